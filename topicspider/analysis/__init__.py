@@ -1,0 +1,1 @@
+"""What can be learned from a page or a URL alone. Nothing here imports Scrapy or touches the store."""
