@@ -1,0 +1,26 @@
+"""Reads the text files that users type."""
+
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from topicspider.errors import UserError
+
+MAX_FILE_BYTES = 200 * 2**20
+# What editors save on English and Chinese systems. Left open, a few short lines fit dozens of code pages.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+
+
+def read_text(path: Path | str) -> str:
+    """The file's text, without a BOM and with plain line ends."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise UserError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB")
+    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    if decoded is None:
+        raise UserError(f"{path} is not a text file: save it as UTF-8")
+    return str(decoded).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
