@@ -1,0 +1,186 @@
+"""Cuts a page into blocks of text, in one walk over its tree."""
+
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborNode
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+PREFORMATTED = frozenset({"pre", "xmp", "listing", "plaintext"})
+BLOCK_TAGS = HEADINGS | PREFORMATTED | {
+    "address", "article", "aside", "blockquote", "body", "button", "caption", "center", "dd", "details", "dialog",
+    "dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "html",
+    "legend", "li", "main", "menu", "nav", "noscript", "ol", "p", "section", "summary", "table", "tbody", "td",
+    "tfoot", "th", "thead", "tr", "ul",
+}  # fmt: skip
+_WITHOUT_TEXT = frozenset({
+    "-comment", "annotation", "annotation-xml", "audio", "canvas", "datalist", "head", "input", "link", "meta",
+    "noembed", "rp", "script", "select", "source", "style", "svg", "template", "textarea", "title", "video", None,
+})  # fmt: skip
+_EMPTY_LINKS = frozenset({"area", "frame", "iframe", "noframes"})
+_MENU_TAGS = frozenset({"nav", "footer", "aside", "menu"})
+_MENU_ROLES = frozenset({"navigation", "menu", "menubar", "banner", "contentinfo", "complementary"})
+_MENU_NAMES = frozenset({
+    "nav", "navbar", "navigation", "menu", "footer", "sidebar", "breadcrumb", "breadcrumbs", "site-footer",
+    "site-header", "main-menu", "main-nav", "topnav", "navheader", "navfooter",
+})  # fmt: skip
+_INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff \n"
+_LINE_BREAK = "\0"  # the parser leaves none in the text
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """An element that holds blocks: those from `start` up to `end`."""
+
+    node: LexborNode
+    tag: str
+    attributes: dict[str, str | None]
+    parent: "Box | None"
+    start: int
+    end: int = 0
+    in_menu: bool = False
+
+
+@dataclass(slots=True)
+class Block:
+    """A run of text that a browser sets on lines of its own: a paragraph, a heading, an item, a cell."""
+
+    text: str
+    tag: str
+    node: LexborNode
+    link_chars: int
+    in_menu: bool
+    box: Box
+    pieces: range  # its place in Layout.pieces
+
+
+@dataclass(slots=True)
+class Anchor:
+    """An element that may lead to another page."""
+
+    node: LexborNode
+    in_menu: bool
+    block: int
+    start: int  # its text is Layout.pieces[start:end]
+    end: int
+
+
+@dataclass(slots=True)
+class Layout:
+    """What the walk found, all in the page's order."""
+
+    blocks: list[Block] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+    anchors: list[Anchor] = field(default_factory=list)
+    pieces: list[str] = field(default_factory=list)  # the text nodes, as they were written
+    image_count: int = 0
+
+
+def lay_out(root: LexborNode) -> Layout:
+    """Walks the tree once, without recursion. This loop is the crawler's hottest, so it is kept in one piece."""
+    layout = Layout()
+    blocks, boxes, pieces = layout.blocks, layout.boxes, layout.pieces
+    box = Box(root, "html", {}, None, 0)
+    boxes.append(box)
+    opened: list[tuple[LexborNode, Box | Anchor | None]] = []
+    first_piece = link_chars = link_depth = pre_depth = 0
+
+    def end_block() -> None:
+        nonlocal first_piece, link_chars
+        written = "".join(pieces[first_piece:])
+        text = _code_text(written) if pre_depth else _flowing_text(written)
+        if text.strip(_INVISIBLE):
+            span = range(first_piece, len(pieces))
+            blocks.append(Block(text, box.tag, box.node, min(link_chars, len(text)), box.in_menu, box, span))
+        first_piece, link_chars = len(pieces), 0
+
+    node = root.first_child
+    while node is not None or opened:
+        if node is None:
+            node, closed = opened.pop()
+            if closed is box:
+                if first_piece < len(pieces):
+                    end_block()
+                box.end = len(blocks)
+                if box.start == box.end:
+                    boxes.pop()
+                if box.tag in PREFORMATTED:
+                    pre_depth -= 1
+                box = box.parent or box
+            elif closed is not None:
+                closed.end = len(pieces)
+                link_depth -= 1
+            node = node.next
+            continue
+
+        tag = node.tag
+        if tag == "-text":
+            text = node.text_content or ""
+            if first_piece < len(pieces) or pre_depth or not text.isspace():
+                pieces.append(text)
+                if link_depth:
+                    link_chars += len(text.strip())
+        elif tag in BLOCK_TAGS and not pre_depth:
+            if first_piece < len(pieces):
+                end_block()
+            attributes = node.attributes
+            box = Box(node, tag, attributes, box, len(blocks), 0, box.in_menu or _is_menu(tag, attributes, box))
+            boxes.append(box)
+            if tag in PREFORMATTED:
+                pre_depth += 1
+            opened.append((node, box))
+            node = node.first_child
+            continue
+        elif tag == "br":
+            if not pre_depth and _after_line_break(pieces, first_piece):
+                end_block()
+            elif pre_depth or first_piece < len(pieces):
+                pieces.append(_LINE_BREAK)
+        elif tag == "img":
+            layout.image_count += 1
+        elif tag in _EMPTY_LINKS:
+            layout.anchors.append(Anchor(node, box.in_menu, len(blocks), len(pieces), len(pieces)))
+        elif tag not in _WITHOUT_TEXT:
+            anchor = None
+            if tag == "a" and "href" in node.attrs:
+                anchor = Anchor(node, box.in_menu, len(blocks), len(pieces), len(pieces))
+                layout.anchors.append(anchor)
+                link_depth += 1
+            elif pre_depth and tag == "div" and first_piece < len(pieces) and not pieces[-1].endswith(("\n", "\0")):
+                pieces.append(_LINE_BREAK)  # highlighters give each line of code a div
+            opened.append((node, anchor))
+            node = node.first_child
+            continue
+        node = node.next
+
+    end_block()
+    box.end = len(blocks)
+    return layout
+
+
+def _flowing_text(written: str) -> str:
+    if _LINE_BREAK not in written:
+        return " ".join(written.split())
+    lines = (" ".join(line.split()) for line in written.split(_LINE_BREAK))
+    return "\n".join(filter(None, lines))
+
+
+def _code_text(written: str) -> str:
+    return written.replace(_LINE_BREAK, "\n").replace("\xa0", " ").rstrip().lstrip("\n")
+
+
+def _after_line_break(pieces: list[str], first_piece: int) -> bool:
+    """Two line breaks in a row are how many pages end a paragraph."""
+    last = len(pieces) - 1
+    if last > first_piece and pieces[last].isspace():
+        last -= 1
+    return last >= first_piece and pieces[last] == _LINE_BREAK
+
+
+def _is_menu(tag: str, attributes: dict[str, str | None], parent: Box) -> bool:
+    if tag in _MENU_TAGS or (tag == "header" and parent.tag == "body"):
+        return True
+    if not attributes or tag == "body":
+        return False
+    if attributes.get("role") in _MENU_ROLES or attributes.get("id") in _MENU_NAMES:
+        return True
+    return not _MENU_NAMES.isdisjoint((attributes.get("class") or "").split())

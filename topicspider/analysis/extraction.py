@@ -1,0 +1,56 @@
+"""One page's text and fields."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from w3lib.encoding import html_to_unicode
+
+from topicspider.analysis.body import Body, find_body
+from topicspider.analysis.document import Document
+from topicspider.analysis.fields import find_fields
+from topicspider.analysis.markdown import render_markdown
+
+
+@dataclass
+class Page:
+    """What a page says. A field that it does not give is None."""
+
+    text: str
+    title: str | None
+    author: str | None
+    published: str | None
+    source: str | None
+    language: str | None
+    keywords: list[str]
+    images: list[str]
+    body: Body = field(repr=False)
+    document: Document = field(repr=False)
+
+    @cached_property
+    def markdown(self) -> str:
+        return render_markdown(self.document, self.body.blocks)
+
+
+def extract(html: str | bytes, url: str | None = None) -> Page:
+    """The main text and the fields of a page. Raises Unreadable if it is too large or too deeply nested."""
+    encoding = "utf-8"
+    if isinstance(html, bytes):
+        encoding, html = html_to_unicode(None, html)
+    return extract_document(Document(html, url, encoding))
+
+
+def extract_document(document: Document) -> Page:
+    body = find_body(document)
+    fields = find_fields(document, body)
+    return Page(
+        text=body.text,
+        title=fields.title,
+        author=fields.author,
+        published=fields.published,
+        source=fields.source,
+        language=fields.language,
+        keywords=body.keywords,
+        images=fields.images,
+        body=body,
+        document=document,
+    )
