@@ -1,0 +1,153 @@
+"""Runs a crawl as a process of its own, which outlives whoever started it and records how it ended.
+
+All that is known of a run lies in the crawl's folder, so any process can watch or stop it:
+
+    run.lock      held for as long as the run's process lives
+    run.json      the run that has not ended yet
+    run.stop      asks that run to stop
+    runs.jsonl    the runs that have ended, oldest first
+    logs/         what the latest runs printed
+"""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from topicspider.errors import UserError
+
+
+class AlreadyRunning(UserError):
+    """The folder's previous run has not ended."""
+
+
+@dataclass(frozen=True)
+class Run:
+    started: str  # ISO 8601
+    log: str  # relative to the folder
+    outcome: str = "running"  # then finished, stopped, failed or died
+    ended: str | None = None
+    message: str = ""  # the last line that it printed
+
+
+def start_crawl(
+    spider: str,
+    arguments: Mapping[str, object],
+    folder: Path,
+    settings: Mapping[str, object] | None = None,
+    environment: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
+) -> Run:
+    """Starts `scrapy crawl`. The crawl is stored in `folder` too, unless `arguments` has an `out`."""
+    arguments = {"out": folder.resolve(), **arguments}
+    command = ["crawl", spider, *options("-a", arguments), *options("-s", settings or {})]
+    return start_command(command, folder, environment, cwd)
+
+
+def options(flag: str, values: Mapping[str, object]) -> list[str]:
+    return [word for name, value in values.items() for word in (flag, f"{name}={value}")]
+
+
+def start_command(
+    command: Sequence[str], folder: Path, environment: Mapping[str, str] | None = None, cwd: Path | None = None
+) -> Run:
+    """Starts one of our commands, and returns once it is the folder's only run. Raises AlreadyRunning."""
+    try:
+        (folder / "logs").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"cannot write to {folder}: {error.strerror}") from None
+    package_parent = str(Path(__file__).resolve().parent.parent)
+    python_path = os.pathsep.join(filter(None, [package_parent, os.environ.get("PYTHONPATH")]))
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-u", "-m", "topicspider.launched", str(folder.resolve())],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        cwd=cwd,
+        env={**os.environ, **(environment or {}), "PYTHONPATH": python_path, "PYTHONIOENCODING": "utf-8"},
+        encoding="utf-8",
+        start_new_session=True,
+    )
+    assert process.stdin and process.stdout
+    # The command goes through a pipe: a database URL may hold a password, and `ps` shows arguments to everyone.
+    with process.stdin, process.stdout:
+        print(json.dumps(list(command)), file=process.stdin, flush=True)
+        answer = process.stdout.read().strip().rpartition("\n")[2]
+    threading.Thread(target=process.wait, daemon=True).start()
+    if answer == "busy":
+        raise AlreadyRunning(f"{folder.name} is already running")
+    if not answer.startswith("{"):
+        raise UserError(f"cannot start a run in {folder}: {answer}")
+    return Run(**json.loads(answer))
+
+
+def stop(folder: Path) -> bool:
+    """Asks the folder's run to finish its pages in hand and end. False if there is none."""
+    if not is_running(folder):
+        return False
+    (folder / "run.stop").touch()
+    return True
+
+
+def is_running(folder: Path) -> bool:
+    if not (folder / "run.json").exists():
+        return False
+    try:
+        with FileLock(folder / "run.lock", timeout=0.05, poll_interval=0.01):  # outlasts another watcher's look
+            return False
+    except Timeout:
+        return True
+
+
+def runs(folder: Path, limit: int = 50) -> list[Run]:
+    """The latest runs, newest first, with the one under way."""
+    alive = is_running(folder)
+    current = current_run(folder)
+    found = _ended_runs(folder, limit)
+    if current and current.log not in {run.log for run in found}:
+        found.append(current if alive or is_running(folder) else as_died(current))
+    return found[::-1][:limit]
+
+
+def current_run(folder: Path) -> Run | None:
+    try:
+        return Run(**json.loads((folder / "run.json").read_text("utf-8")))
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def as_died(run: Run) -> Run:
+    return replace(run, outcome="died", message="the process was killed, or the machine went down")
+
+
+def record_end(folder: Path, run: Run) -> None:
+    with (folder / "runs.jsonl").open("a", encoding="utf-8") as file:
+        file.write(json.dumps(asdict(run)) + "\n")
+    (folder / "run.json").unlink(missing_ok=True)
+
+
+def timestamp() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def _ended_runs(folder: Path, limit: int) -> list[Run]:
+    try:
+        with (folder / "runs.jsonl").open(encoding="utf-8") as file:
+            lines = deque(file, maxlen=limit)
+    except FileNotFoundError:
+        return []
+    found = []
+    for line in lines:
+        try:
+            found.append(Run(**json.loads(line)))
+        except ValueError:  # cut short by a full disk
+            continue
+    return found

@@ -1,0 +1,89 @@
+"""The process that `launch` starts: it takes the folder's lock, runs one command, and records the outcome."""
+
+import json
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from topicspider.launch import Run, as_died, current_run, record_end, timestamp
+
+LOGS_KEPT = 50
+
+
+def main(folder: Path) -> int:
+    command = json.loads(sys.stdin.readline())
+    try:
+        with FileLock(folder / "run.lock", timeout=0.5):
+            run = _begin(folder)
+            status = _execute(command, folder / "run.stop")
+            outcome = "stopped" if (folder / "run.stop").exists() else "failed" if status else "finished"
+            record_end(folder, replace(run, outcome=outcome, ended=timestamp(), message=_last_line(folder / run.log)))
+            return status
+    except Timeout:
+        print("busy")
+        return 1
+
+
+def _begin(folder: Path) -> Run:
+    if unended := current_run(folder):
+        record_end(folder, as_died(unended))
+    (folder / "run.stop").unlink(missing_ok=True)
+    for old_log in sorted(folder.glob("logs/*.log"))[: 1 - LOGS_KEPT]:
+        old_log.unlink()
+    run = Run(timestamp(), f"logs/{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.log")
+    (folder / "run.json").write_text(json.dumps(asdict(run)), "utf-8")
+    with (folder / run.log).open("ab") as log:
+        print(json.dumps(asdict(run)), flush=True)
+        # This closes the pipe, which tells the starter that we are under way.
+        os.dup2(log.fileno(), sys.stdout.fileno())
+        os.dup2(log.fileno(), sys.stderr.fileno())
+    return run
+
+
+def _execute(command: list[str], stop_file: Path) -> int:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs inherit "ignore"
+    try:
+        from scrapy.cmdline import execute
+        from scrapy.utils.project import inside_project
+
+        if not inside_project():
+            os.environ["SCRAPY_SETTINGS_MODULE"] = "topicspider.settings"
+        threading.Thread(target=_interrupt_when_asked, args=[stop_file], daemon=True).start()
+        execute(["topicspider", *command])
+    except SystemExit as exit_request:
+        if isinstance(exit_request.code, str):
+            print(exit_request.code)
+        return 1 if exit_request.code else 0
+    except KeyboardInterrupt:
+        print("stopped before it began")
+        return 1
+    except Exception:
+        traceback.print_exc()
+        return 1
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    return 0
+
+
+def _interrupt_when_asked(stop_file: Path) -> None:
+    while not stop_file.exists():
+        time.sleep(0.2)
+    signal.raise_signal(signal.SIGINT)
+
+
+def _last_line(log: Path) -> str:
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - 2000))
+        return file.read().decode("utf-8", "replace").strip().rpartition("\n")[2]
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))
