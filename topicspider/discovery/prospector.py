@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from topicspider.analysis.keywords import Keyword
-from topicspider.discovery.queries import as_term, queries_from, search_terms
+from topicspider.discovery.queries import as_term, conditions, queries_from, query_of, search_terms
 from topicspider.discovery.results import Result, SearchEngine
 from topicspider.errors import UserError
 
@@ -23,7 +23,8 @@ class Prospector:
         self._terms = search_terms(keywords)
         if not self._terms:
             raise UserError("a search needs at least one keyword with a positive weight")
-        self._fresh = deque(queries_from(self._terms))
+        self._always = conditions(keywords)
+        self._fresh = deque(queries_from(self._terms, self._always))
         self._known_queries = set(self._fresh)
         self._deeper: deque[tuple[str, int]] = deque()
         self._seen: set[str] = set()
@@ -37,7 +38,9 @@ class Prospector:
     def learn(self, terms: Sequence[str]) -> None:
         """Pairs the best keyword with words that the crawl's good pages use, to be asked next."""
         own = {term.strip('"').casefold() for term in self._terms}
-        queries = [f"{self._terms[0]} {as_term(term)}" for term in terms if term.casefold() not in own]
+        queries = [
+            query_of([self._terms[0], as_term(term)], self._always) for term in terms if term.casefold() not in own
+        ]
         new = [query for query in queries if query not in self._known_queries][:_LEARNED_A_ROUND]
         self._known_queries.update(new)
         self._fresh.extendleft(reversed(new))
