@@ -1,0 +1,77 @@
+"""Applies a filter to a page. Nothing here fetches or stores."""
+
+from collections.abc import Collection
+
+from topicspider.tasks.matches import Match, crop, find_all
+from topicspider.tasks.model import Filter, Key, Locator
+from topicspider.tasks.page import TaskPage
+from topicspider.tasks.rows import Row, align, marker_rows
+
+Values = dict[str, str | None]
+
+
+def read_records(one: Filter, page: TaskPage, addresses: Collection[str] = ()) -> list[Values]:
+    """The filter's records on the page; a value that is not there is None.
+
+    `addresses` are the keys that other filters fetch: `task.fetched_keys(one.id)`.
+    """
+    return [values_of(one, row, page, addresses) for row in read_rows(one, page)]
+
+
+def read_rows(one: Filter, page: TaskPage) -> list[Row]:
+    """The cropped matches of each record."""
+    whole = whole_page(page)
+    if one.row is None:
+        rows = _rows(one.keys, whole, page, single=one.limit == 1)
+    else:
+        contexts = find_all(one.row, whole, page)
+        rows = [row for context in contexts for row in _rows(one.keys, context, page, single=True)]
+    return [{key.id: _cropped(key, row.get(key.id)) for key in one.keys} for row in rows[: one.limit]]
+
+
+def values_of(one: Filter, row: Row, page: TaskPage, addresses: Collection[str] = ()) -> Values:
+    return {key.id: value_of(key, row[key.id], page, key.id in addresses) for key in one.keys}
+
+
+def value_of(key: Key, match: Match | None, page: TaskPage, is_address: bool = False) -> str | None:
+    if match is None:
+        return key.default
+    if is_address or key.format == "address":
+        return page.address(match.href) or key.default
+    return match.html.strip() if key.format == "html" else match.text
+
+
+def next_address(locator: Locator, page: TaskPage) -> str | None:
+    """The address of the following page."""
+    addresses = (page.address(match.href) for match in find_all(locator, whole_page(page), page))
+    return next((address for address in addresses if address and address != page.url), None)
+
+
+def whole_page(page: TaskPage) -> Match:
+    return Match(page.selector.root, markup=page.html)
+
+
+def _rows(keys: tuple[Key, ...], context: Match, page: TaskPage, single: bool) -> list[Row]:
+    marked = [key for key in keys if key.locator.start]
+    columns = {key.id: find_all(key.locator, context, page) for key in keys if not key.locator.start}
+    lead = next((key for key in keys if not key.locator.field), keys[0])
+    if marked:
+        by_markers = marker_rows(marked, context.html, single)
+        columns |= {key.id: [match for row in by_markers if (match := row[key.id])] for key in marked}
+        if lead in marked and by_markers:
+            return _joined(by_markers, columns[lead.id], columns)
+    leads = columns[lead.id]
+    if single and any(columns.values()):
+        return [{key.id: next(iter(columns[key.id]), None) for key in keys}]
+    return _joined([{lead.id: match} for match in leads], leads, columns) if leads else []
+
+
+def _joined(rows: list[Row], leads: list[Match], columns: dict[str, list[Match]]) -> list[Row]:
+    for key_id in [key_id for key_id in columns if key_id not in rows[0]]:
+        for row, match in zip(rows, align(leads, columns[key_id]), strict=True):
+            row[key_id] = match
+    return rows
+
+
+def _cropped(key: Key, match: Match | None) -> Match | None:
+    return crop(match, key.crops) if match else None

@@ -1,0 +1,153 @@
+"""A task: an immutable tree of filters, and where its records go. All ids are in lower case."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+FIELDS = ("url", "title", "text", "markdown", "author", "published", "source", "language", "keywords")
+FORMATS = ("text", "html", "address")
+FILE_KINDS = ("images", "attachments", "media")
+
+# The kept pages of a topic crawl act as the records of a filter with this id.
+KEPT = "page"
+KEPT_KEYS = ("url", "title", "text", "author", "published", "source", "language", "keywords", "score", "matched")
+
+
+@dataclass(frozen=True)
+class Locator:
+    """Where something is on a page: between two markers, at a selector, or in an automatic field."""
+
+    start: str = ""
+    end: str = ""
+    css: str = ""
+    xpath: str = ""
+    field: str = ""
+
+
+@dataclass(frozen=True)
+class Paging:
+    next: Locator
+    count: int | None = None  # most pages, the first included
+
+
+@dataclass(frozen=True)
+class Cascade:
+    """What is fetched on behalf of a key's content."""
+
+    files: tuple[str, ...] = ()  # of FILE_KINDS
+    pages: Paging | None = None
+    related: Locator | None = None
+
+
+@dataclass(frozen=True)
+class Key:
+    id: str
+    locator: Locator
+    format: str = "text"
+    default: str | None = None
+    crops: tuple[Locator, ...] = ()
+    cascade: Cascade | None = None
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Reads either the pages at `urls`, or those that another filter's key names (`source`, as FILTER.KEY)."""
+
+    id: str
+    keys: tuple[Key, ...]
+    urls: tuple[str, ...] = ()
+    source: str = ""
+    limit: int | None = None  # most records from one input
+    row: Locator | None = None
+    paging: Paging | None = None
+    class_name: str = ""
+
+    @property
+    def parent(self) -> str:
+        return self.source.partition(".")[0]
+
+    @property
+    def source_key(self) -> str:
+        return self.source.partition(".")[2]
+
+    def key(self, key_id: str) -> Key | None:
+        return next((key for key in self.keys if key.id == key_id), None)
+
+
+@dataclass(frozen=True)
+class Database:
+    url: str = field(default="", repr=False)
+    statements: tuple[str, ...] = ()
+    driver: str = ""
+    username: str = ""
+    password: str = field(default="", repr=False)
+    review: bool = False  # records wait for a person
+    class_name: str = ""
+
+
+@dataclass(frozen=True)
+class Login:
+    url: str
+    username: str
+    password: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
+class UrlRules:
+    """Regular expressions, searched for in an address."""
+
+    allow: tuple[str, ...] = ()
+    deny: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Topic:
+    """The topic spider's arguments, as they are typed."""
+
+    keywords: str = ""
+    seeds: str = ""
+    search: str = ""
+    scope: str = ""
+    depth: str = ""
+    max_pages: str = ""
+    threshold: str = ""
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    filters: tuple[Filter, ...] = ()
+    autotime: str = "-1"
+    database: Database | None = None
+    hashcode: tuple[str, ...] = ()  # each as FILTER.KEY
+    login: Login | None = None
+    rules: UrlRules = UrlRules()
+    topic: Topic = Topic()
+    path: Path | None = field(default=None, compare=False)
+
+    @property
+    def folder(self) -> Path:
+        """Where the task's relative paths start."""
+        return self.path.parent if self.path else Path.cwd()
+
+    @property
+    def roots(self) -> list[Filter]:
+        return [one for one in self.filters if one.urls]
+
+    def filter(self, filter_id: str) -> Filter | None:
+        return next((one for one in self.filters if one.id == filter_id), None)
+
+    def children(self, filter_id: str) -> list[Filter]:
+        return [one for one in self.filters if one.parent == filter_id]
+
+    def fetched_keys(self, filter_id: str) -> frozenset[str]:
+        """The keys of a filter whose values other filters fetch."""
+        return frozenset(child.source_key for child in self.children(filter_id))
+
+    def lineage(self, filter_id: str) -> list[str]:
+        """The ids from a filter's root down to itself. It stops short where the inputs form a cycle."""
+        ids: list[str] = []
+        while filter_id and filter_id not in ids:
+            ids.insert(0, filter_id)
+            found = self.filter(filter_id)
+            filter_id = found.parent if found else ""
+        return ids

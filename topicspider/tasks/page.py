@@ -1,0 +1,61 @@
+"""A fetched page, as filters see it."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from parsel import Selector
+
+from topicspider.analysis.urls import resolve
+
+if TYPE_CHECKING:
+    from topicspider.analysis import extraction
+    from topicspider.analysis.document import Document
+
+
+class TaskPage:
+    """Each view of the page is made when a key first needs it."""
+
+    def __init__(self, html: str, url: str, encoding: str = "utf-8") -> None:
+        # Markers come from XML, whose line ends are always plain. PostgreSQL stores no NUL.
+        self.html = html.replace("\r\n", "\n").replace("\0", "")
+        self.url = url
+        self.encoding = encoding
+
+    @cached_property
+    def selector(self) -> Selector:
+        return parse_html(self.html)
+
+    @cached_property
+    def document(self) -> "Document":
+        from topicspider.analysis.document import Document
+
+        return Document(self.html, self.url, self.encoding)
+
+    @cached_property
+    def fields(self) -> "extraction.Page":
+        from topicspider.analysis.extraction import extract_document
+
+        return extract_document(self.document)
+
+    @cached_property
+    def base_url(self) -> str:
+        href = self.selector.xpath("//base/@href").get()
+        return (href and self._resolve(href, self.url)) or self.url
+
+    def address(self, href: str) -> str | None:
+        """The absolute form of a link, or None if it leads to no other web page."""
+        href = href.strip()
+        return self._resolve(href, self.base_url) if href and not href.startswith("#") else None
+
+    def _resolve(self, href: str, base: str) -> str | None:
+        try:
+            return resolve(href, base, self.encoding)
+        except ValueError:
+            return None
+
+
+def parse_html(html: str) -> Selector:
+    # lxml drops what follows these end tags; browsers show it.
+    for tag in ("</body>", "</BODY>", "</html>", "</HTML>"):
+        html = html.replace(tag, "")
+    return Selector(text=html or "<html></html>", type="html")
