@@ -1,0 +1,105 @@
+"""Tells what a reply holds from its first bytes, because servers often label it wrongly."""
+
+import codecs
+import re
+from html import escape
+from textwrap import dedent
+from typing import Literal
+
+Kind = Literal["html", "text", "xml", "pdf", "gzip", "other"]
+
+_SAMPLE_BYTES = 4096
+_MAX_CONTROL_SHARE = 0.02
+_MAX_TITLE_LENGTH = 120
+_BINARY = re.compile(
+    rb"PK\x03\x04|\x89PNG|GIF8[79]a|\xff\xd8\xff|RIFF.{4}(?:WEBP|WAVE|AVI )|OggS\0|ID3[\2-\4]|\x7fELF|\xd0\xcf\x11\xe0"
+    rb"|Rar!\x1a|7z\xbc\xaf|\xfd7zXZ|BZh\d1AY|\0\0\0.ftyp|%!PS|\{\\rtf|.{257}ustar[\0 ]",
+    re.DOTALL,
+)
+_PDF = re.compile(rb"%PDF-\d\.\d[^\r\n<]{0,20}[\r\n]")
+_CONTROL = re.compile(r"[\x01-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_ROOT = re.compile(r"(?:\s|<\?[^>]*>|<!--.*?-->)*+<(?:!doctype\s+)?(?:[\w.-]+:)?([a-z][\w.-]*)(?=[\s/>\[])", re.DOTALL)
+_LISTING_ROOTS = {"urlset", "sitemapindex", "rss", "feed", "rdf"}
+_PAGE_ROOTS = {"html", "head", "body", "title", "meta", "frameset"}
+_TAG = re.compile(r"<(?:!doctype html|html|head|body|title|meta|script|div|p|a|h[1-6]|table|br|ul|span|pre)[\s/>]")
+_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{\]"]|\[\s*[\d"{\[]|-?[\d.]+\s*,))')
+_HTML_TYPES = {"text/html", "application/xhtml+xml"}
+_TEXT_TYPES = {"text/plain", "text/markdown", "text/x-markdown", "text/x-rst"}
+_VAGUE_TYPES = {"", "application/octet-stream", "binary/octet-stream", "application/unknown", "unknown/unknown", "*/*"}
+_CODE_TYPE = re.compile(r"json|script|css")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_LAID_OUT = re.compile(r"\S {3,}\S|\t|\n {2,}\S|\n\s*(?:[-*•]|\d+[.)]) ")
+_URL = re.compile(r"(https?://[!#-&*-;=?-Z_a-z~]*[\w/=#-])", re.ASCII)
+
+
+def kind_of(body: bytes, content_type: str) -> Kind:
+    label = content_type.partition(";")[0].partition(",")[0].strip().lower()
+    sample = body[:_SAMPLE_BYTES]
+    if sample.startswith(b"\x1f\x8b"):
+        return "gzip"
+    if _BINARY.match(sample):
+        return "other"
+    pdf = _PDF.search(sample, 0, 1024)
+    if pdf and (label == "application/pdf" or not sample[: pdf.start()].strip(b"\xef\xbb\xbf\0 \t\r\n")):
+        return "pdf"
+    start = _characters(sample, content_type)
+    if len(_CONTROL.findall(start)) > _MAX_CONTROL_SHARE * len(start) + 2 or (sample and not start):
+        return "other"
+    return _kind_of_text(start, label)
+
+
+def text_to_html(text: str) -> str:
+    """A page with the text's paragraphs and links. A short first paragraph is its title."""
+    lines = text.removeprefix("\ufeff").replace("\0", "").splitlines()
+    paragraphs = [part for part in _BLANK_LINE.split("\n".join(lines)) if part.strip()]
+    first = paragraphs[0].strip().strip("#=-*\n ") if paragraphs else ""
+    title = first if len(first) <= _MAX_TITLE_LENGTH and "\n" not in first else ""
+    content = "\n".join(map(_paragraph, paragraphs))
+    return f"<!doctype html><html><head><title>{escape(title)}</title></head><body><article>{content}</article></body></html>"
+
+
+def linked(text: str) -> str:
+    """`text` as HTML in which the addresses are links."""
+    pieces = [escape(piece) for piece in _URL.split(text)]
+    pieces[1::2] = [f'<a href="{url}">{url}</a>' for url in pieces[1::2]]
+    return "".join(pieces)
+
+
+def _paragraph(text: str) -> str:
+    tag = "pre" if _LAID_OUT.search(dedent(text)) else "p"
+    return f"<{tag}>{linked(text)}</{tag}>"
+
+
+def _characters(sample: bytes, content_type: str) -> str:
+    """Enough of a decoding to see the markup."""
+    if sample.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif sample.startswith(b"\0<") or "utf-16be" in content_type.lower():
+        encoding = "utf-16-be"
+    else:
+        encoding = "utf-16-le" if sample.startswith(b"<\0") else "utf-8-sig"
+    return sample.decode(encoding, "replace").replace("\0", "").lower()
+
+
+def _kind_of_text(start: str, label: str) -> Kind:
+    opening = _ROOT.match(start)
+    root = opening[1] if opening else ""
+    if root in _LISTING_ROOTS:
+        return "xml"
+    if root in _PAGE_ROOTS:
+        return "html"
+    if root == "svg" and label not in _HTML_TYPES:
+        return "other"
+    if _JSON.match(start) or _CODE_TYPE.search(label):
+        return "other"
+    if label in _HTML_TYPES:
+        return "html"
+    if label.endswith(("/xml", "+xml")) or start.lstrip().startswith("<?xml"):
+        return "xml"
+    if label in _TEXT_TYPES:
+        return "text"
+    if label in _VAGUE_TYPES and _TAG.search(start):
+        return "html"
+    return "other" if label else "text"
