@@ -1,13 +1,17 @@
 """A page's title, author, date, source, language and images. What the page does not say is None."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from topicspider.analysis.body import Body
-    from topicspider.analysis.document import Document
+from topicspider.analysis.body import Body
+from topicspider.analysis.document import Document
+from topicspider.analysis.fields.author import find_author
+from topicspider.analysis.fields.byline import find_byline
+from topicspider.analysis.fields.images import find_images
+from topicspider.analysis.fields.language import find_language
+from topicspider.analysis.fields.linked_data import read_linked_data
+from topicspider.analysis.fields.published import find_published
+from topicspider.analysis.fields.source import declared_site, find_source
+from topicspider.analysis.fields.title import find_title
 
 
 @dataclass(slots=True)
@@ -21,5 +25,16 @@ class Fields:
 
 
 def find_fields(document: Document, body: Body) -> Fields:
-    meta = document.meta
-    return Fields(document.title or None, meta.get("author"), None, meta.get("og:site_name"), None, [])
+    data = read_linked_data(document)
+    site = declared_site(document, data)
+    title = find_title(document, data, site)
+    byline = find_byline(document, body, title.block)
+    language = find_language(document, body.text)
+    return Fields(
+        title=title.text,
+        author=find_author(document, data, byline),
+        published=find_published(document, data, byline, language),
+        source=find_source(document, byline, site or title.site),
+        language=language,
+        images=find_images(document, body),
+    )

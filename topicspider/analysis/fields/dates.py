@@ -1,0 +1,73 @@
+"""Reads whole dates, as English and Chinese pages write them, into ISO 8601."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
+
+FIRST_YEAR = 1800
+
+_MONTH_NAMES = "january february march april may june july august september october november december".split()
+_MONTHS = {name: number for number, full in enumerate(_MONTH_NAMES, 1) for name in (full, full[:3])} | {"sept": 9}
+_YEAR = r"(?:1[89]|20)\d\d"
+_HAS_YEAR = re.compile(_YEAR)
+_DATE = re.compile(
+    rf"(?<![\d.])(?:(?P<y1>{_YEAR}) ?[-/.年] ?(?P<m1>\d\d?) ?[-/.月] ?(?P<d1>\d\d?)(?:(?!\d)|(?=\d\d:))"
+    rf"|(?P<d2>\d\d?)(?:st|nd|rd|th|\.)?(?: of)?[ -](?P<m2>{'|'.join(_MONTHS)})\.?,?[ -](?P<y2>{_YEAR})"
+    rf"|(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)(?P=mark)(?P<y4>{_YEAR})(?!\d))"
+    rf"|(?P<m3>{'|'.join(_MONTHS)})\.? (?P<d3>\d\d?)(?:st|nd|rd|th)?(?:, ?| )(?:[\d:]{{8}} \S+ )?(?P<y3>{_YEAR})",
+    re.IGNORECASE,
+)
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+_COMPACT = re.compile(rf"({_YEAR})(\d\d)(\d\d)(?:T?\d{{4,6}}Z?)?")
+_UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
+
+
+def parse_date(value: str, day_first: bool | None = None) -> str | None:
+    """The date in a value that is meant for machines, with its time if that is given in ISO 8601."""
+    value = value.strip()[:100]
+    if value.startswith("1970-01-01"):  # a time stamp that was never set
+        return None
+    if _ISO_TIME.match(value):
+        try:
+            moment = datetime.fromisoformat(value)
+        except ValueError:
+            pass
+        else:
+            return moment.isoformat(timespec="seconds") if moment.year >= FIRST_YEAR else None
+    if seconds := _UNIX_TIME.fullmatch(value):
+        return datetime.fromtimestamp(int(seconds[1]), UTC).isoformat()
+    if compact := _COMPACT.fullmatch(value):
+        return _day(*map(int, compact.groups()))
+    return next((day for day, _ in dates_in(value, day_first)), None)
+
+
+def dates_in(text: str, day_first: bool | None = None) -> Iterator[tuple[str, re.Match[str]]]:
+    """Each date and its place. 03/04/2020 counts only if `day_first` says how to read it."""
+    if not _HAS_YEAR.search(text):
+        return
+    for found in _DATE.finditer(text):
+        if found["y1"]:
+            day = _day(int(found["y1"]), int(found["m1"]), int(found["d1"]))
+        elif found["y4"]:
+            day = _numeric_day(int(found["y4"]), int(found["a"]), int(found["b"]), found["mark"] == "." or day_first)
+        else:
+            month = _MONTHS.get((found["m2"] or found["m3"]).lower(), 0)
+            day = _day(int(found["y2"] or found["y3"]), month, int(found["d2"] or found["d3"]))
+        if day:
+            yield day, found
+
+
+def _numeric_day(year: int, first: int, second: int, day_first: bool | None) -> str | None:
+    as_day_first, as_month_first = _day(year, second, first), _day(year, first, second)
+    if as_day_first is None or as_month_first is None or first == second:
+        return as_day_first or as_month_first
+    if day_first is None:
+        return None
+    return as_day_first if day_first else as_month_first
+
+
+def _day(year: int, month: int, day: int) -> str | None:
+    try:
+        return date(year, month, day).isoformat()
+    except ValueError:
+        return None

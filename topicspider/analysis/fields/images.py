@@ -1,0 +1,72 @@
+"""The pictures that belong to the main text."""
+
+import re
+from bisect import bisect_left
+
+from selectolax.lexbor import LexborNode
+
+from topicspider.analysis.blocks import Box
+from topicspider.analysis.body import Body
+from topicspider.analysis.document import Document
+from topicspider.analysis.hrefs import try_resolve
+
+MAX_IMAGES = 200
+MIN_PIXELS = 50
+MAX_WRAPPERS = 12
+
+# Where a lazy loader is at work, src holds only a placeholder.
+_ADDRESSES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "src", "data-srcset", "srcset")
+_DECORATION = re.compile(
+    r"(?<![a-z])(?:avatar|gravatar|icons?|logo|emoji|smil(?:ey|ies)|spacer|spinner|placeholder)(?![a-z])"
+)
+_PIXELS = re.compile(r"(\d{1,5})(?:px)?")
+
+
+def find_images(document: Document, body: Body) -> list[str]:
+    """The absolute addresses of the images in and between the body's blocks, in order."""
+    if not body.blocks or not document.image_count:
+        return []
+    container = _container(document, body.blocks[0], body.blocks[-1])
+    boxes = {box.node.mem_id: box for box in document.layout.boxes}
+    found: dict[str, None] = {}
+    for image in container.node.css("img"):
+        if _is_in_body(image, boxes, body.blocks) and (href := _address(image.attributes)):
+            if url := try_resolve(href, document.base_url, document.encoding):
+                found[url] = None
+            if len(found) == MAX_IMAGES:
+                break
+    return list(found)
+
+
+def _container(document: Document, first: int, last: int) -> Box:
+    box = document.blocks[first].box
+    while box.parent is not None and (box.end <= last or box.tag == "p"):
+        box = box.parent
+    return box
+
+
+def _is_in_body(image: LexborNode, boxes: dict[int, Box], chosen: list[int]) -> bool:
+    """An image goes with the text of the nearest element around it that has any, captions aside."""
+    node = image.parent
+    for _ in range(MAX_WRAPPERS):
+        if node is None or node.tag in ("nav", "aside", "footer"):
+            break
+        box = boxes.get(node.mem_id)
+        if box is not None and box.tag != "figure" and "caption" not in (box.attributes.get("class") or ""):
+            return bisect_left(chosen, box.start) < bisect_left(chosen, box.end)
+        node = node.parent
+    return False
+
+
+def _address(attributes: dict[str, str | None]) -> str | None:
+    for side in ("width", "height"):
+        pixels = _PIXELS.fullmatch(attributes.get(side) or "")
+        if pixels and int(pixels[1]) < MIN_PIXELS:
+            return None
+    for name in _ADDRESSES:
+        href = (attributes.get(name) or "").strip()
+        if href and not href.startswith("data:"):
+            href = href.split()[0].rstrip(",") if name.endswith("srcset") else href
+            names = f"{attributes.get('class')} {href.rpartition('/')[2]}"
+            return None if _DECORATION.search(names.lower()) else href
+    return None

@@ -1,0 +1,104 @@
+"""When the page was published."""
+
+import re
+from collections.abc import Iterator
+
+from topicspider.analysis.document import Block, Document
+from topicspider.analysis.fields.byline import Byline
+from topicspider.analysis.fields.dates import dates_in, parse_date
+from topicspider.analysis.fields.linked_data import LinkedData
+
+_PUBLISHED_TAGS = (
+    "article:published_time", "datepublished", "citation_publication_date", "citation_date", "citation_online_date",
+    "dc.date.issued", "dcterms.issued", "prism.publicationdate", "og:published_time", "og:article:published_time",
+    "article:published", "publishdate", "pubdate", "publish_date", "publish-date", "published_time", "published_at",
+    "publication_date", "published", "parsely-pub-date", "sailthru.date", "og:release_date", "og:time",
+    "firstpublishedtime", "dc.date", "dcterms.date", "dc.date.created", "dcterms.created", "datecreated", "date",
+)  # fmt: skip
+_UPDATED_TAGS = ("article:modified_time", "datemodified", "og:updated_time", "dcterms.modified", "dc.date.modified")
+_SAYS_PUBLISHED = re.compile(
+    r"(?:publish|post|creat|written|releas|asked|\bdate\b|发[布表稿]|發[布佈表]|时间|日期)", re.I
+)
+_SAYS_UPDATED = re.compile(r"updat|modif|edited|revi[se]|更新|修改|编辑于", re.IGNORECASE)
+_SAYS_OTHER = re.compile(
+    r"\b(?:until|since|ends?|expires?|deadline|due|joined|born|died|from|before|after|today|accessed|retrieved)\b"
+    r"|截止|注册|今天|推荐",
+    re.IGNORECASE,
+)
+_LABEL_LENGTH = 24
+_MAX_UNLABELLED_LENGTH = 110
+_SENTENCE_END = re.compile(r"(?:[a-z]{3}|\d{4})[.!?]$|。|，")
+
+
+def find_published(document: Document, data: LinkedData, byline: Byline, language: str | None) -> str | None:
+    """The day of first publication. A page that gives only the day of its last update gets that."""
+    day_first = _is_day_first(document, language)
+    declared = [*data.values("datePublished"), *map(document.meta.get, _PUBLISHED_TAGS), *data.values("dateCreated")]
+    if day := _first_date(declared, day_first):
+        return day
+    shown = list(_shown_dates(byline, day_first))
+    first = next((day for day, is_update in shown if not is_update), None)
+    updates = [day for day, _ in shown] + data.values("dateModified")
+    return (
+        first
+        or _first_date(_marked_up(document), day_first)
+        or _first_date([*updates, *map(document.meta.get, _UPDATED_TAGS)], day_first)
+    )
+
+
+def _first_date(values: list[str | None] | list[str], day_first: bool | None) -> str | None:
+    return next((day for value in values if value and (day := parse_date(value, day_first))), None)
+
+
+def _shown_dates(byline: Byline, day_first: bool | None) -> Iterator[tuple[str, bool]]:
+    """The dates in the byline, each with whether it is the date of an update."""
+    above = ""
+    for block in byline.opening:
+        yield from _in_time_elements(block, day_first)
+        is_bare = len(block.text) <= _MAX_UNLABELLED_LENGTH and not _SENTENCE_END.search(block.text)
+        yield from _in_text(block, above, day_first, needs_label=not is_bare or block.tag in ("h1", "h2", "h3"))
+        above = block.text if len(block.text) <= _LABEL_LENGTH else ""
+    for block in byline.closing:
+        yield from _in_text(block, "", day_first, needs_label=True)
+
+
+def _in_time_elements(block: Block, day_first: bool | None) -> Iterator[tuple[str, bool]]:
+    if block.box.end - block.box.start > 6:
+        return
+    for node in block.node.css("time[datetime], relative-time[datetime]"):
+        if day := parse_date(node.attributes["datetime"] or "", day_first):
+            label = block.text.partition(node.text(strip=True) or "\0")[0][-_LABEL_LENGTH:]
+            names = f"{node.attributes.get('class')} {node.attributes.get('itemprop')}"
+            if not _SAYS_OTHER.search(label):
+                yield day, bool(_SAYS_UPDATED.search(f"{label} {names}")) and "publish" not in names.lower()
+
+
+def _in_text(block: Block, above: str, day_first: bool | None, needs_label: bool) -> Iterator[tuple[str, bool]]:
+    start = 0
+    for day, found in dates_in(block.text, day_first):
+        label = block.text[start : found.start()][-_LABEL_LENGTH:] or above
+        start = found.end()
+        is_update = _SAYS_UPDATED.search(label) is not None
+        if (is_update or _SAYS_PUBLISHED.search(label) or not needs_label) and not _SAYS_OTHER.search(label):
+            yield day, is_update
+
+
+def _marked_up(document: Document) -> list[str]:
+    """The date in microdata or microformats, unless there are many, as on an index."""
+    nodes = document.tree.css('[itemprop~="datePublished"], .published, .dt-published')
+    if len(nodes) > 2:
+        return []
+    return [
+        node.attrs.get("datetime") or node.attrs.get("content") or node.attrs.get("title") or node.text()
+        for node in nodes
+    ]
+
+
+def _is_day_first(document: Document, language: str | None) -> bool | None:
+    root = document.tree.root
+    locale = (
+        ((root.attrs.get("lang") if root else None) or document.meta.get("og:locale", "")).lower().replace("_", "-")
+    )
+    if language != "en":
+        return None if language in (None, "zh", "ja", "ko") else True
+    return {"en-us": False, "en-gb": True, "en-au": True, "en-nz": True, "en-ie": True, "en-in": True}.get(locale)
