@@ -32,7 +32,7 @@ def find_fields(document: Document, body: Body) -> Fields:
     language = find_language(document, body.text)
     return Fields(
         title=title.text,
-        author=find_author(document, data, byline),
+        author=find_author(document, data, byline, site),
         published=find_published(document, data, byline, language),
         source=find_source(document, byline, site or title.site),
         language=language,

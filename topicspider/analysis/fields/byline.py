@@ -14,7 +14,9 @@ LINES_BEFORE = 4
 LINES_AFTER = 14
 MAX_PARAGRAPHS = 2  # a summary and a caption may come before the byline
 
-_FOREIGN = re.compile(r"(?<![a-z-])comments?(?:-?list|-?area|-body)?(?![a-z-])|related|recommend|testimonial|reviews")
+_FOREIGN = re.compile(
+    r"(?:^|\s)(?:comments?(?:[-_]?(?:list|area|body|meta|author|section))?(?:\s|$)|related|recommend|testimonial|reviews)"
+)
 _ANCESTORS = 5
 
 
@@ -23,14 +25,6 @@ class Byline:
     opening: list[Block]  # near the headline or the start of the text, likeliest first
     closing: list[Block]  # near the end of the text
     lead: str  # the start of the first paragraph
-
-    def select(self, selector: str) -> list[LexborNode]:
-        """The elements in the opening lines that match."""
-        found = []
-        for block in self.opening:
-            if block.box.end - block.box.start <= 6:
-                found += block.node.css(selector)
-        return found
 
 
 def find_byline(document: Document, body: Body, headline: int | None) -> Byline:
@@ -60,10 +54,10 @@ def _below(blocks: list[Block], headline: int) -> range:
 
 def _lines(blocks: list[Block], places: list[int]) -> list[Block]:
     near = (blocks[place] for place in dict.fromkeys(places) if 0 <= place < len(blocks))
-    return [block for block in near if len(block.text) <= MAX_LINE_LENGTH and not _is_foreign(block.box)]
+    return [block for block in near if len(block.text) <= MAX_LINE_LENGTH and not is_foreign(block.box)]
 
 
-def _is_foreign(box: Box | None) -> bool:
+def is_foreign(box: Box | None) -> bool:
     """Whether the box belongs to comments, other articles or the site's menus."""
     for _ in range(_ANCESTORS):
         if box is None or box.tag in ("body", "main"):
@@ -72,6 +66,11 @@ def _is_foreign(box: Box | None) -> bool:
             return True
         box = box.parent
     return False
+
+
+def inline_elements(block: Block, selector: str) -> list[LexborNode]:
+    """The matching elements in a line. Loose text in a large container has none, as they could be anywhere in it."""
+    return block.node.css(selector) if block.box.end - block.box.start <= 3 else []
 
 
 def names_of(box: Box) -> str:

@@ -1,10 +1,10 @@
 """When the page was published."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from topicspider.analysis.document import Block, Document
-from topicspider.analysis.fields.byline import Byline
+from topicspider.analysis.fields.byline import Byline, inline_elements, is_foreign, names_of
 from topicspider.analysis.fields.dates import dates_in, parse_date
 from topicspider.analysis.fields.linked_data import LinkedData
 
@@ -21,32 +21,41 @@ _SAYS_PUBLISHED = re.compile(
 )
 _SAYS_UPDATED = re.compile(r"updat|modif|edited|revi[se]|更新|修改|编辑于", re.IGNORECASE)
 _SAYS_OTHER = re.compile(
-    r"\b(?:until|since|ends?|expires?|deadline|due|joined|born|died|from|before|after|today|accessed|retrieved)\b"
+    r"\b(?:until|since|ends?|expires?|deadline|due|joined|registered|born|died|from|before|after|today|accessed|retrieved)\b"
     r"|截止|注册|今天|推荐",
     re.IGNORECASE,
 )
+_YEAR = re.compile(r"\d{4}")
+_DATELINE = re.compile(r"(?<![a-z])date|publish|posted")
 _LABEL_LENGTH = 24
 _MAX_UNLABELLED_LENGTH = 110
-_SENTENCE_END = re.compile(r"(?:[a-z]{3}|\d{4})[.!?]$|。|，")
+_SENTENCE_END = re.compile(r"(?:[a-z]{3}|\b(?:on|in|by) [\w ,]{0,16}\d{4})[.!?]$|。|，")
 
 
 def find_published(document: Document, data: LinkedData, byline: Byline, language: str | None) -> str | None:
     """The day of first publication. A page that gives only the day of its last update gets that."""
     day_first = _is_day_first(document, language)
     declared = [*data.values("datePublished"), *map(document.meta.get, _PUBLISHED_TAGS), *data.values("dateCreated")]
-    if day := _first_date(declared, day_first):
-        return day
+    stated = _first_date(declared, day_first)
     shown = list(_shown_dates(byline, day_first))
     first = next((day for day, is_update in shown if not is_update), None)
-    updates = [day for day, _ in shown] + data.values("dateModified")
+    if stated:
+        return first if first and _corrects(first, stated) else stated
+    updates = [*(day for day, _ in shown), *data.values("dateModified"), *map(document.meta.get, _UPDATED_TAGS)]
     return (
         first
         or _first_date(_marked_up(document), day_first)
-        or _first_date([*updates, *map(document.meta.get, _UPDATED_TAGS)], day_first)
+        or _elsewhere(document, day_first)
+        or _first_date(updates, day_first)
     )
 
 
-def _first_date(values: list[str | None] | list[str], day_first: bool | None) -> str | None:
+def _corrects(shown: str, stated: str) -> bool:
+    """Site builders stamp a page anew at each release, and servers in their own time zone: the byline is then older."""
+    return shown[:10] < stated[:10]
+
+
+def _first_date(values: Iterable[str | None], day_first: bool | None) -> str | None:
     return next((day for value in values if value and (day := parse_date(value, day_first))), None)
 
 
@@ -63,9 +72,7 @@ def _shown_dates(byline: Byline, day_first: bool | None) -> Iterator[tuple[str, 
 
 
 def _in_time_elements(block: Block, day_first: bool | None) -> Iterator[tuple[str, bool]]:
-    if block.box.end - block.box.start > 6:
-        return
-    for node in block.node.css("time[datetime], relative-time[datetime]"):
+    for node in inline_elements(block, "time[datetime], relative-time[datetime]"):
         if day := parse_date(node.attributes["datetime"] or "", day_first):
             label = block.text.partition(node.text(strip=True) or "\0")[0][-_LABEL_LENGTH:]
             names = f"{node.attributes.get('class')} {node.attributes.get('itemprop')}"
@@ -92,6 +99,22 @@ def _marked_up(document: Document) -> list[str]:
         node.attrs.get("datetime") or node.attrs.get("content") or node.attrs.get("title") or node.text()
         for node in nodes
     ]
+
+
+def _elsewhere(document: Document, day_first: bool | None) -> str | None:
+    """A date far from the headline: one that the address bears out, or the only one that is set as a page's date."""
+    in_address = next((day for day, _ in dates_in(document.url or "")), None)
+    days = set()
+    for block in document.blocks:
+        if len(block.text) > _MAX_UNLABELLED_LENGTH or not _YEAR.search(block.text):
+            continue
+        is_dateline = _DATELINE.search(names_of(block.box)) is not None
+        if in_address and any(day == in_address for day, _ in dates_in(block.text, day_first)):
+            return in_address
+        found = [day for day, is_update in _in_text(block, "", day_first, not is_dateline) if not is_update]
+        if found and not is_foreign(block.box):
+            days.update(found)
+    return days.pop() if len(days) == 1 else None
 
 
 def _is_day_first(document: Document, language: str | None) -> bool | None:

@@ -37,4 +37,4 @@ def find_source(document: Document, byline: Byline, site: str | None) -> str | N
     declared = document.meta.get("contentsource") or document.meta.get("source", "")
     if not declared.isascii() and len(declared) <= MAX_NAME_LENGTH:  # a custom of Chinese news sites
         return declared.removeprefix("来源：")
-    return site or host_of(document.url or "").removeprefix("www.") or None
+    return (site or "").strip("【】") or host_of(document.url or "").removeprefix("www.") or None

@@ -18,6 +18,11 @@ _SEPARATOR = re.compile(
 _WORD = re.compile(rf"[{_HAN}]|[^\W_{_HAN}]+")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _ANCHOR_MARK = re.compile(r"\s*(?:¶|\s#|🔗|\[(?:edit|编辑)\])$")
+_OUTLET = re.compile(
+    r"\b(?:news|times|post|daily|herald|gazette|journal|tribune|magazine|blog|forums?|community|docs|documentation)$"
+    r"|wiki|\.(?:com|org|net)$",
+    re.IGNORECASE,
+)
 _CHINESE_SITE = re.compile(r".{1,12}(?:网|網|频道|论坛|博客|新闻|百科|日报|社区|首页)】?")
 
 
@@ -42,7 +47,9 @@ def find_title(document: Document, data: LinkedData, site: str | None) -> Title:
     if block is not None:
         return Title(headings[block], block, names.found or _remainder(document.title, headings[block]))
     block = next((index for index in headings if document.blocks[index].tag == "h1"), None)
-    if declared:
+    # A title that leads with the site's name goes on with its slogan as often as with the page's subject.
+    is_slogan = names.leads and block is not None and sum(b.tag == "h1" for b in document.blocks) == 1
+    if declared and not is_slogan:
         return Title(declared[0], block, names.found)
     return Title((document.title[:MAX_TITLE_LENGTH] or None) if block is None else headings[block], block, names.found)
 
@@ -55,6 +62,7 @@ class _SiteNames:
         self.host = host_of(document.url or "").removeprefix("www.")
         self.labels = [_letters(label) for label in self.host.split(".")[:-1] if len(label) > 2]
         self.found: str | None = None
+        self.leads = False
 
     def includes(self, text: str) -> bool:
         letters = _letters(text)
@@ -65,11 +73,11 @@ class _SiteNames:
         if len(pieces) == 1:
             return title
         if self.includes(pieces[0]) and not self.includes(pieces[-1]):
-            self.found = pieces[0]
+            self.found, self.leads = pieces[0], True
             return "".join(pieces[2:])
         if self._resembles(pieces[-1]):
             self.found = self.found or pieces[-1]
-        elif not (pieces[-2].strip() in ("|", "｜", "_") and len(pieces[-1]) < len("".join(pieces[:-2]))):
+        elif not _ends_in_a_name(pieces):
             return title
         del pieces[-2:]
         while len(pieces) > 1 and (self.includes(pieces[-1]) or _is_section(pieces)):
@@ -85,6 +93,14 @@ class _SiteNames:
         initials = _letters("".join(word[0] for word in words if word not in ("of", "the", "and", "for")))
         names = [name for name in (self.site, *self.labels) if name]
         return any(name in letters or (len(letters) > 3 and letters in name) or name == initials for name in names)
+
+
+def _ends_in_a_name(pieces: list[str]) -> bool:
+    """A bar sets off the site's name. A dash may as well set off a subtitle, so more is asked of what follows it."""
+    last, rest = pieces[-1], "".join(pieces[:-2])
+    if pieces[-2].strip() in ("|", "｜", "_"):
+        return len(last) < len(rest)
+    return 2 * len(last) < len(rest) and _OUTLET.search(last) is not None
 
 
 def _is_section(pieces: list[str]) -> bool:
@@ -123,7 +139,9 @@ def _borne_out(headings: dict[int, str], declared: list[str], document: Document
         elif is_main:
             words = set(_WORD.findall(heading.lower()))
             shared = [len(words & title) for title in titles]
-            score = max((2 * n / (len(words) + len(t)) for n, t in zip(shared, titles) if n > 1), default=0)
+            score = max(
+                (2 * n / (len(words) + len(t)) for n, t in zip(shared, titles, strict=True) if n > 1), default=0
+            )
         else:
             continue
         if score > best_score and score >= MIN_SHARED_WORDS:
@@ -138,13 +156,9 @@ def _is_last_part(letters: str, title: str) -> bool:
 
 
 def _remainder(title: str, heading: str) -> str | None:
-    """The last part of a title that is the heading and something more."""
-    pieces = _SEPARATOR.split(title[len(heading) : MAX_TITLE_LENGTH])
-    return (
-        pieces[-1]
-        if title.startswith(heading) and len(pieces) > 1 and not pieces[0] and len(pieces[-1]) <= 40
-        else None
-    )
+    """What follows the heading in a title of two parts."""
+    pieces = _SEPARATOR.split(title[len(heading) : MAX_TITLE_LENGTH]) if title.startswith(heading) else []
+    return pieces[2] if len(pieces) == 3 and not pieces[0] and 0 < len(pieces[2]) <= 40 else None
 
 
 def _letters(text: str) -> str:
