@@ -1,7 +1,6 @@
 """A topic's keywords: how users write them, and where they occur."""
 
 import csv
-import io
 import math
 import os
 import re
@@ -20,7 +19,7 @@ MAX_WEIGHT = 1e9
 
 _LIST_SEPARATOR = re.compile("[,，、;；\n]")
 _FILE_NAME = re.compile(r"(?i)^(\.{1,2}[/\\]|~/|/.*/|[a-z]:\\)|\.(txt|csv|tsv|lst|list|xlsx?)$")
-_COMMENT = re.compile(r'^[\s"]*#.*|\s#(\s.*)?$')
+_COMMENT = re.compile(r'^\s*#.*|^"# (?!.*",[-\d.e]*$).*|\s#(\s[^"]*)?$')
 _KEYWORD_HEADINGS = {"keyword", "keywords", "key word", "key words", "关键词", "关键字", "關鍵詞", "キーワード"}
 _WEIGHT_HEADINGS = {"weight", "weights", "score", "importance", "权重", "权值", "權重", "重み"}
 _HEADER_WITHIN = 6  # rows; a title may stand above the header
@@ -66,7 +65,8 @@ def read_keywords(argument: str) -> list[Keyword]:
 def parse_keyword_file(text: str, name: str = "keywords") -> list[Keyword]:
     """The keywords of a file's text: one a line, with an optional weight in a second column."""
     rows = [(number, _cells(line, f"{name}, line {number}")) for number, line in enumerate(text.splitlines(), 1)]
-    rows = [(number, cells) for number, cells in rows if any(cells)]
+    used = {column for _, cells in rows for column, cell in enumerate(cells) if cell}
+    rows = [(number, [cell for i, cell in enumerate(cells) if i in used]) for number, cells in rows if any(cells)]
     text_column, weight_column, has_notes = 0, 1, False
     for position, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
         if columns := _header_columns(cells, is_first=position == 0):
@@ -86,13 +86,11 @@ def parse_keyword_file(text: str, name: str = "keywords") -> list[Keyword]:
 
 def format_keywords(keywords: Iterable[Keyword]) -> str:
     """The text of a keyword file that reads back as these keywords."""
-    file = io.StringIO()
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["keyword", "weight"])
+    lines = ["keyword,weight"]
     for keyword in keywords:
-        weight = "" if keyword.excluded else f"{keyword.weight:.12g}"
-        writer.writerow([str(keyword), weight])
-    return file.getvalue()
+        cell = f'"{keyword}"' if re.search("[,;|#]", keyword.text) else str(keyword)
+        lines.append(cell if keyword.excluded else f"{cell},{keyword.weight:.12g}")
+    return "\n".join(lines) + "\n"
 
 
 def identity(keyword: Keyword) -> str:
@@ -112,7 +110,7 @@ def _cells(line: str, place: str) -> list[str]:
     if re.fullmatch("sep=.", line):  # Excel's hint
         return []
     unquoted = re.sub('"[^"]*"', "", line)
-    separator = next((mark for mark in "\t;|" if mark in unquoted.strip()), ",")
+    separator = next((mark for mark in "\t;|" if mark in unquoted.rstrip("\t ")), ",")
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     except csv.Error as error:
@@ -136,7 +134,7 @@ def _header_columns(cells: list[str], is_first: bool) -> tuple[int, int] | None:
 
 def _weight(cell: str, place: str) -> float:
     try:
-        weight = float(fold(cell).replace(",", ".").replace("\u2212", "-") or 1)
+        weight = float(re.sub(r"(?<=\d),", ".", fold(cell)).replace("\u2212", "-") or 1)
     except ValueError:
         weight = math.nan
     if math.isnan(weight):
@@ -147,8 +145,10 @@ def _weight(cell: str, place: str) -> float:
 
 
 def _keyword(entry: str, weight: float, place: str) -> Keyword:
+    entry = " ".join(re.sub('["“”]', "", entry).split())
     sign, text = (entry[0], entry[1:]) if re.match(r"[+-][^+\-\s]", entry) else ("", entry)
-    text = " ".join(text.strip('"“”').split())
+    if re.search(r"[\x00-\x1f]", text):
+        raise UserError(f"{place}: the keyword {entry[:40]!r} has a control character")
     if not any(character.isalnum() for character in text):
         raise UserError(f"{place}: the keyword {entry[:40]!r} has no letter or digit")
     if len(text) > MAX_KEYWORD_LENGTH:

@@ -1,0 +1,73 @@
+"""F1 of the kept and irrelevant verdicts at the default threshold, on Wikispeedia's articles.
+
+Each topic's articles are mixed with 500 others. The topics in DATA/topics.json were labelled by the
+encyclopaedia's editors; those in verdict_topics.json are model-labelled from the articles' titles.
+Columns 1 to 50 use the topic's first so many keywords. The other columns learn from examples, which are
+then left out of the test: 1,000 suggested keywords, or ten keywords with ten examples and ten counterexamples.
+
+Usage: python -m benchmarks.verdicts DATA   (a folder with topics.json and the articles as *.jsonl.xz)
+"""
+
+import json
+import lzma
+import random
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+from urllib.parse import unquote
+
+from topicspider.analysis.body import find_body
+from topicspider.analysis.document import Document
+from topicspider.analysis.keywords import read_keywords
+from topicspider.analysis.parts import page_parts
+from topicspider.analysis.relevance import DEFAULT_THRESHOLD, Scorer
+
+Articles = dict[str, dict[str, str]]  # the parts of each article, by its name
+
+
+def read_articles(folder: Path) -> Articles:
+    articles = {}
+    for shard in sorted(folder.glob("*.jsonl.xz")):
+        with lzma.open(shard, "rt", encoding="utf-8") as lines:
+            for record in map(json.loads, lines):
+                document = Document(record["html"])
+                articles[unquote(record["name"])] = page_parts(document, find_body(document))
+    return articles
+
+
+def f1(scorer: Scorer, articles: Articles, wanted: list[str], others: list[str]) -> float:
+    kept = {name for name in wanted + others if scorer.score_parts(articles[name]).score >= DEFAULT_THRESHOLD}
+    return 2 * len(kept.intersection(wanted)) / (len(kept) + len(wanted))
+
+
+def trials(topic: dict, articles: Articles) -> Iterator[tuple[str, float]]:
+    chance = random.Random(0)
+    wanted = sorted(articles.keys() & topic["articles"])
+    others = chance.sample(sorted(articles.keys() - wanted), 500)
+    keywords = read_keywords(topic["keywords"])
+    for size in (1, 3, 10, 50):
+        if size <= len(keywords):
+            yield str(size), f1(Scorer(keywords[:size]), articles, wanted, others)
+
+
+def main(folder: Path) -> None:
+    articles = read_articles(folder)
+    for file in (folder / "topics.json", Path(__file__).with_name("verdict_topics.json")):
+        columns = defaultdict(list)
+        for name, topic in json.loads(file.read_text("utf-8")).items():
+            row = dict(trials(topic, articles))
+            print(f"{name:14}", *(f"{column}: {value:.2f}" for column, value in row.items()), sep="  ", flush=True)
+            for column, value in row.items():
+                columns[column].append(value)
+        print(f"mean of {file.name}:", *(f"{column}: {fmean(values):.3f}" for column, values in columns.items()))
+    scorer, started = Scorer(read_keywords("river, city, king, trade, war")), time.process_time()
+    for parts in articles.values():
+        scorer.score_parts(parts)
+    print(f"{1000 * (time.process_time() - started) / len(articles):.2f} ms of CPU an article")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

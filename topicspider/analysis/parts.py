@@ -1,0 +1,60 @@
+"""Sorts a page's text into the parts that relevance weighs differently."""
+
+import re
+
+from topicspider.analysis.blocks import HEADINGS
+from topicspider.analysis.body import Body
+from topicspider.analysis.document import Block, Document
+from topicspider.analysis.words import fold
+
+_DESCRIPTION_NAMES = ("description", "keywords")
+# Meta tags that are about the site or for the browser, or that repeat the title.
+_OTHER_META = re.compile(
+    "site|app|title|image|url|type|viewport|robots|generator|copyright|publisher|creator|verif|token|theme|content-"
+)
+_TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«/]|::|--)\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])(?:_|--?|——)")
+
+
+def page_parts(document: Document, body: Body) -> dict[str, str]:
+    """Each part's text. `elsewhere` is what a site repeats on its pages: menus, footers and its own name."""
+    main = set(body.blocks)
+    headings, paragraphs, elsewhere = [], [], []
+    for index, block in enumerate(document.blocks):
+        if index in main and not _is_menu_entry(block):
+            paragraphs.append(block.text)
+            if block.tag in HEADINGS:
+                headings.append(block.text)
+        elif block.tag == "h1" and not block.in_menu and not block.link_chars and not headings:
+            headings.append(block.text)  # the headline often stands outside the main text
+        else:
+            elsewhere.append(block.text)
+    title, site_name = _split_title(document.title, headings[:2], document.meta.get("og:site_name", ""))
+    return {
+        "title": title,
+        "description": "\n".join(document.meta.get(name, "") for name in _DESCRIPTION_NAMES),
+        "headings": "\n".join(headings),
+        "meta": "\n".join(content for name, content in document.meta.items() if _describes_page(name, content)),
+        "body": "\n".join(paragraphs) if main else body.text,
+        "elsewhere": "\n".join([site_name, *elsewhere]),
+    }
+
+
+def _is_menu_entry(block: Block) -> bool:
+    return block.in_menu and block.link_chars > len(block.text) / 2
+
+
+def _describes_page(name: str, content: str) -> bool:
+    return name not in _DESCRIPTION_NAMES and "://" not in content and not _OTHER_META.search(name)
+
+
+def _split_title(title: str, headlines: list[str], site_name: str) -> tuple[str, str]:
+    """The page's own title, and the rest of its <title>."""
+    pieces = [piece for piece in _TITLE_SEPARATOR.split(title) if piece]
+    if len(pieces) < 2:
+        return title, ""
+    headline = fold("\n".join(headlines))
+    unnamed = [piece for piece in pieces if fold(piece) != fold(site_name)]
+    own = [piece for piece in unnamed if fold(piece) in headline]
+    if not own:
+        own = unnamed if len(unnamed) < len(pieces) else pieces[:-1]
+    return "\n".join(own), "\n".join(piece for piece in pieces if piece not in own)
