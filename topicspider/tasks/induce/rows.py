@@ -1,0 +1,104 @@
+"""Finds what a page lists: the group of like elements that holds the most, outside its menus."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from statistics import fmean
+
+from topicspider.tasks.induce.elements import HEADINGS, Element, classes_of
+from topicspider.tasks.induce.survey import Survey, own_chars
+
+_GROUPS_STUDIED = 150
+_ROWS_STUDIED = 20
+_PARTS_STUDIED = 300
+_FULL_ROW_CHARS = 1500
+_IMAGE_CHARS = 40
+_MENU_WEIGHT = 0.1
+_NEVER_ROWS = HEADINGS | {"b", "strong", "em", "i", "code", "pre", "label", "button", "option", "th", "br", "img"}
+
+
+def find_rows(survey: Survey) -> list[Element]:
+    """The rows of the page's main list in order, or none."""
+    return best_group(groups_of(survey), survey)
+
+
+def best_group(groups: list[list[Element]], survey: Survey) -> list[Element]:
+    groups = sorted(groups, key=lambda group: -_bulk(group, survey))[:_GROUPS_STUDIED]
+    scores = [score_of(group, survey) for group in groups]
+    if not any(scores):
+        return []
+    return groups[scores.index(max(scores))]
+
+
+def groups_of(survey: Survey) -> list[list[Element]]:
+    """Every set of elements that could be rows: siblings of one tag, and cousins of one class."""
+    groups: defaultdict[Hashable, list[Element]] = defaultdict(list)
+    for element, measure in survey.measures.items():
+        parent = element.getparent()
+        if parent is None or element.tag in _NEVER_ROWS or not measure.chars or _is_table_head(element):
+            continue
+        classes = classes_of(element)
+        keys: list[Hashable] = [(parent, element.tag), (measure.path, measure.in_menu, classes_of(parent), classes)]
+        keys += [(measure.path, measure.in_menu, name) for name in classes]
+        keys += [(parent, element.tag, name) for name in classes]
+        if element.tag != "td":
+            for key in keys:
+                groups[key].append(element)
+    distinct = dict.fromkeys(tuple(group) for group in groups.values() if len(group) > 1)
+    return [list(group) for group in distinct]
+
+
+def score_of(rows: Sequence[Element], survey: Survey) -> float:
+    """High for many rows that are built alike, of several parts, and say different things."""
+    sample = sample_of(rows)
+    shapes = [_shape(row, survey) for row in sample]
+    counts = Counter(part for shape in shapes for part in shape)
+    usual = {part for part, count in counts.items() if count > 0.6 * len(sample)}
+    likeness = fmean(len(usual & shape.keys()) / len(usual) for shape in shapes) if usual else 0
+    # In a section that holds a whole list, the same parts come again and again.
+    repeats = fmean(max((shape[part] for part in usual if part[1] == "link"), default=1) or 1 for shape in shapes)
+    variety = len({row.text_content() for row in sample}) / len(sample)
+    targets = {survey.target_of(link) for row in sample for link in row.iter("a")} - {None}
+    linked = min(1, len(targets) / len(sample))
+    parts = min(len(usual), 5)
+    richness = (0.1, 0.1, 0.3, 0.6, 0.9, 1)[parts] + linked * (0, 0.3, 0.4, 0.4, 0.25, 0.2)[parts]
+    few = 0.6 if len(rows) == 2 else 1
+    return _bulk(rows, survey) * likeness * variety * richness * few / math.sqrt(max(1, repeats / 2))
+
+
+def sample_of(rows: Sequence[Element]) -> Sequence[Element]:
+    return rows[:: math.ceil(len(rows) / _ROWS_STUDIED)]
+
+
+def _bulk(rows: Sequence[Element], survey: Survey) -> float:
+    """Grows faster with the number of rows than with their size, so that a list beats the sections that hold it."""
+    total = 0.0
+    for row in rows:
+        measure = survey.measures[row]
+        chars = min(measure.chars, _FULL_ROW_CHARS) + _IMAGE_CHARS * bool(measure.images)
+        total += chars**0.7 * (_MENU_WEIGHT if measure.in_menu else 1)
+    return total
+
+
+def _shape(row: Element, survey: Survey) -> Counter[tuple[int, str]]:
+    """How often the row has text, a link or a picture at each path."""
+    shape: Counter[tuple[int, str]] = Counter()
+    targets = set()
+    for count, element in enumerate(row.iter("*")):
+        measure = survey.measures.get(element)
+        if count > _PARTS_STUDIED:
+            break
+        if measure is None:
+            continue
+        if element.tag == "img":
+            shape[measure.path, "image"] += 1
+        elif own_chars(element) > 1:
+            shape[measure.path, "." + "".join(classes_of(element)[:1])] += 1
+        if element.tag == "a" and (target := survey.target_of(element)) and (measure.path, target) not in targets:
+            targets.add((measure.path, target))
+            shape[measure.path, "link"] += 1
+    return shape
+
+
+def _is_table_head(element: Element) -> bool:
+    return element.tag == "tr" and element.find("td") is None

@@ -1,0 +1,126 @@
+"""Studies a list page and a few of the pages that it leads to, and writes a task that collects them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Protocol
+
+from topicspider.analysis.limits import Unreadable, check_limits
+from topicspider.analysis.urls import host_of
+from topicspider.errors import UserError
+from topicspider.tasks.filters import next_address, read_records
+from topicspider.tasks.induce.details import detail_keys
+from topicspider.tasks.induce.paging import find_next_link, selectors_for_next
+from topicspider.tasks.induce.row_keys import Column, find_parts
+from topicspider.tasks.induce.rows import find_rows, sample_of
+from topicspider.tasks.induce.selectors import select, selector_for_all, selector_within
+from topicspider.tasks.induce.survey import Survey
+from topicspider.tasks.model import Database, Filter, Key, Locator, Paging, Task
+from topicspider.tasks.page import TaskPage
+
+DETAILS_STUDIED = 4
+PAGES_TO_READ = 5  # a first run should not walk through a site's whole archive
+
+
+class Fetched(Protocol):
+    @property
+    def url(self) -> str: ...
+
+    @property
+    def text(self) -> str: ...
+
+
+Fetch = Callable[[str], Fetched]
+
+
+def suggest_task(url: str, fetch: Fetch) -> Task:
+    """`fetch` raises UserError for a page that it cannot get, which is fatal for the list page alone."""
+    page = _page(url, fetch)
+    listing = _with_paging(suggest_list(page), page, fetch)
+    records = read_records(listing, page)
+    name = re.sub(r"\W+", "-", host_of(page.url).removeprefix("www.")).strip("-") or "task"
+    if not listing.key("url"):
+        # Dates such as "2 days ago" and prices change while the record stays the same.
+        lasting = tuple(f"list.{key.id}" for key in listing.keys if key.id not in ("date", "price"))
+        return Task(name, (listing,), hashcode=lasting)
+    titles = {record["url"]: record.get("title") or "" for record in records if record["url"]}
+    addresses = list(titles)[:: max(1, len(titles) // DETAILS_STUDIED)][:DETAILS_STUDIED]
+    samples = [(found, titles[address]) for address in addresses if (found := _try_page(address, fetch))]
+    detail = Filter("detail", detail_keys(samples), source="list.url", limit=1)
+    return Task(name, (listing, detail), hashcode=("list.url",))
+
+
+def suggest_list(page: TaskPage) -> Filter:
+    """The filter that reads the page's rows."""
+    survey = survey_of(page)
+    rows = find_rows(survey)
+    if not rows:
+        raise UserError(f"{page.url} has no repeated rows: give a page that lists things, and needs no script to do so")
+    keys = [_key(name, column) for name, column in find_parts(rows, survey).items()]
+    if not any(key.id in ("url", "title", "body") for key in keys):
+        keys.append(Key("body", Locator(xpath=".")))
+    keys[0] = replace(keys[0], default=None) if keys[0].id in ("url", "title", "body") else keys[0]
+    return Filter("list", tuple(keys), urls=(page.url,), row=Locator(css=selector_for_all(rows)))
+
+
+def with_database(task: Task, url: str, table: str = "records") -> Task:
+    """The task, publishing each record as a row of `table`, which is made if need be."""
+    if not re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)?", table, re.ASCII):
+        raise UserError(f"{table!r} cannot name a table: use letters, digits and underscores")
+    values: dict[str, str] = {}
+    for one in reversed(task.filters):
+        for key in one.keys:
+            values[f"{one.id}_{key.id}" if key.id in values else key.id] = f"${{{one.id}.{key.id}}}"
+    kind = "LONGTEXT" if re.match(r"(jdbc:)?(mysql|mariadb)", url) else "TEXT"
+    create = f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(f'{column} {kind}' for column in values)})"
+    insert = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join(values.values())})"
+    return replace(task, database=Database(url, (create, insert)))
+
+
+def survey_of(page: TaskPage) -> Survey:
+    return Survey(page.selector.root, page.url, page.encoding)
+
+
+def _key(name: str, column: Column) -> Key:
+    selector = selector_within([(row, column[row]) for row in sample_of(list(column))])
+    if name == "url":
+        return Key(name, Locator(css=selector), format="address")
+    if name == "date" and all(element.get("datetime") for element in column.values()):
+        selector += "::attr(datetime)"
+    return Key(name, Locator(css=selector), default="")
+
+
+def _with_paging(listing: Filter, page: TaskPage, fetch: Fetch) -> Filter:
+    """Believes a next-page link unless its page has no new rows, and prefers a selector that works there too."""
+    assert listing.row
+    records = read_records(listing, page)
+    rows = select(page.selector.root, listing.row.css)
+    link = find_next_link(survey_of(page), rows, {url for record in records if (url := record.get("url"))})
+    if link is None:
+        return listing
+    locators = [Locator(css=selector) for selector in selectors_for_next(link)]
+    address = next_address(locators[0], page)
+    if second := address and _try_page(address, fetch):
+        if all(record in records for record in read_records(listing, second)):
+            return listing
+        locators.sort(key=lambda locator: next_address(locator, second) in (None, page.url))
+    return replace(listing, paging=Paging(locators[0], PAGES_TO_READ))
+
+
+def _page(url: str, fetch: Fetch) -> TaskPage:
+    fetched = fetch(url)
+    html = getattr(fetched, "text", None)  # Scrapy's responses have none if they are binary
+    if html is None:
+        raise UserError(f"{url} is not a web page")
+    try:
+        check_limits(html)
+    except Unreadable as error:
+        raise UserError(f"cannot study {url}: {error}") from None
+    return TaskPage(html, fetched.url, getattr(fetched, "encoding", None) or "utf-8")
+
+
+def _try_page(url: str, fetch: Fetch) -> TaskPage | None:
+    try:
+        return _page(url, fetch)
+    except UserError:
+        return None
