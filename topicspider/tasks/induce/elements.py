@@ -18,6 +18,7 @@ _STATE = re.compile(
 )
 # Ids of records, and the hashes of style tools such as css-1x2y3z and Card_title__a8Zq1.
 _GENERATED = re.compile(r"\d{3}|^(?:css|sc|jsx|svelte|emotion|astro)-|\d[A-Za-z]+\d|__(?=[\w-]{5}$).*[A-Z\d]")
+_RANDOM = re.compile(r"[a-z][A-Z]{2}|[A-Z]{2}[a-z]|[A-Z][a-z][A-Z]")
 # Names of layout frameworks say how an element looks, not what it is.
 _LOOKS = re.compile(
     r"^(?:tw-|u-)?(?:[mp][trblxyse]?|[wh]|d|col|gap|text|font|bg|border|rounded|flex|grid-cols|items|justify|align|z"
@@ -55,4 +56,4 @@ def text_of(element: Element) -> str:
 def _lasting(classes: str) -> tuple[str, ...]:
     names = [name for name in dict.fromkeys(classes.split()) if _PLAIN_NAME.fullmatch(name)]
     names = [name for name in names if not _STATE.search(name.lower()) and not _GENERATED.search(name)]
-    return tuple(sorted(names, key=lambda name: (bool(_LOOKS.search(name)), "--" in name)))[:6]
+    return tuple(sorted(names, key=lambda name: (bool(_LOOKS.search(name) or _RANDOM.search(name)), "--" in name)))[:6]

@@ -3,13 +3,14 @@
 import re
 
 from topicspider.analysis.urls import origin_of
-from topicspider.tasks.induce.elements import Element, names_of, text_of
+from topicspider.tasks.induce.elements import Element, classes_of, id_of, names_of, text_of
 from topicspider.tasks.induce.selectors import select, selector_within
 from topicspider.tasks.induce.survey import Survey
 
 _SAYS_NEXT = re.compile(
     r"\W*(?:(?:go to )?next(?: page| \d+)?|older(?: posts| entries| articles| stories)?|(?:load|show) more"
-    r"|下一?[页頁]|[后後]一?[页頁]|次へ|次のページ|다음|weiter|nächste(?: seite)?|suivante?|siguiente|próxima|далее)\W*",
+    r"|下一?[页頁]|[后後]一?[页頁]|次へ|次のページ|다음"
+    r"|weiter|nächste(?: seite)?|suivante?|siguiente|próxima|далее)\W*",
     re.IGNORECASE,
 )
 _ARROW = re.compile(r"[>›»→❯]|>>")
@@ -38,10 +39,10 @@ def selectors_for_next(link: Element) -> list[str]:
     text = text_of(link)
     by_name = selector_within([(root, link)])
     candidates = [by_name] if "next" in by_name.lower() and ":nth" not in by_name else []
-    if text and not text.isdecimal() and not re.search(r'["\\]', text):
-        candidates += [f'a:contains("{text}")', f'{_pager_of(link)} a:contains("{text}")']
     candidates += [f'a[{name}="{link.get(name)}"]' for name in ("title", "aria-label") if _is_label(link.get(name))]
     candidates += [f'a:has(img[alt="{alt}"])' for alt in link.xpath("img/@alt") if _is_label(alt)]
+    if _is_label(text):  # inside the pager, as a row's title may say "Next" some day
+        candidates += [f'{_pager_of(link)} a:contains("{text}")', f'a:contains("{text}")']
     if text.isdecimal():
         candidates += _after_current(link)
     href = [link.get("href")]
@@ -63,7 +64,8 @@ def _score(link: Element, url: str, page_url: str) -> int:
     if is_said:
         # Without a pager or a page number, "next" leads to the next chapter or thread.
         is_page = counts_on or in_pager or any(re.search(r"page|older|[页頁]", label.lower()) for label in labels)
-        return 6 + is_related + counts_on if is_page or _NUMBER.search(url[len(origin_of(url)) :]) else 0
+        is_same_list = url.startswith(page_url.partition("?")[0].removesuffix(".html")) and _NUMBER.search(url[-12:])
+        return 6 + is_related + counts_on if is_page or is_same_list else 0
     if _ARROW.fullmatch(text) and (counts_on or in_pager):
         return 3 + 2 * counts_on
     return 3 if text.isdecimal() and counts_on and _after_current(link) else 0
@@ -90,9 +92,10 @@ def _after_current(link: Element) -> list[str]:
 
 
 def _pager_of(link: Element) -> str:
-    pagers = [element for element in [*link.iterancestors()][:4] if _PAGER.search(names_of(element))]
-    pager = pagers[-1] if pagers else link.getparent().getparent()
-    return "html" if pager is None else selector_within([(link.getroottree().getroot(), pager)])
+    around = [*link.iterancestors()][:4]
+    pagers = [element for element in around if element.tag != "li" and _PAGER.search(names_of(element))]
+    named = pagers or [element for element in around if classes_of(element) or id_of(element)]
+    return selector_within([(link.getroottree().getroot(), named[0] if named else around[0])])
 
 
 def _is_label(text: str | None) -> bool:

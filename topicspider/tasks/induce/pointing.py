@@ -21,7 +21,7 @@ Place = int | str | Sequence[int]
 
 
 def numbered_html(page: TaskPage) -> str:
-    """The page with a number on each element. Unlike a path, it holds after a sanitiser or a browser reshapes the tree."""
+    """The page with a number on each element. Unlike a path, it holds when a sanitiser reshapes the tree."""
     root = deepcopy(page.selector.root)
     for number, element in enumerate(root.iter("*")):
         element.set(NUMBER_ATTRIBUTE, str(number))
@@ -103,9 +103,7 @@ def _twin(element: Element, row: Element, other: Element) -> Element | None:
     parent = _twin(element.getparent(), row, other)
     if parent is None:
         return None
-    own, theirs = (
-        [child for child in around if child.tag == element.tag] for around in (element.getparent(), parent)
-    )
+    own, theirs = ([child for child in around if child.tag == element.tag] for around in (element.getparent(), parent))
     if classes := set(element.classes):
         own, theirs = ([child for child in group if classes & set(child.classes)] for group in (own, theirs))
     return theirs[own.index(element)] if own.index(element) < len(theirs) else None

@@ -24,6 +24,7 @@ _DATE = re.compile(
 )
 _PRICE = re.compile(r"[$€£¥￥₹]\s?\d|\d\s?(?:[€元]|USD|EUR|GBP)")
 _AUTHOR = re.compile(r"author|byline|user-?_?name|creator|poster|nickname|hnuser|comment-user")
+_UNSEEN = re.compile(r"sr-only|-sr\b|-sr_|visually-?hidden|screen-reader|signature")
 _BODY = re.compile(r"body|content|message|text|post|summary|excerpt|desc|cooked")
 
 
@@ -33,19 +34,26 @@ def find_parts(rows: Sequence[Element], survey: Survey) -> dict[str, Column]:
     texts = {element: text_of(element) for column in columns for element in column.values()}
 
     def best(score: Callable[[Element, str], float]) -> Column:
-        totals = [
-            sum(score(element, texts[element]) for element in column.values()) / len(rows) for column in columns
-        ]
+        totals = [sum(score(element, texts[element]) for element in column.values()) / len(rows) for column in columns]
         top = max(totals, default=0)
         # Of equals the last lies deepest, with the least around the value.
         return columns[len(totals) - 1 - totals[::-1].index(top)] if top >= _USUAL else {}
 
-    parts = {"url": _link_column(columns, texts, survey), "author": best(_as_author), "date": best(_as_date)}
-    parts["price"] = best(_as_price)
+    parts = {"author": best(_as_author), "date": best(_as_date), "price": best(_as_price)}
     parts["body"] = best(lambda element, text: _as_body(element, text, survey))
-    is_post = bool(parts["author"] and parts["body"]) and not parts["url"]
-    parts["title"] = {} if is_post else _title_column(columns, texts, parts["url"])
-    return {name: parts[name] for name in ("url", "title", "author", "date", "price", "body") if parts[name]}
+    parts["url"] = _link_column(columns, texts, survey)
+    if parts["author"] and parts["body"] and not _are_headlines(parts["url"], texts):
+        parts["url"] = parts["title"] = {}  # posts: their links only quote, share or like them
+    else:
+        parts["title"] = _title_column(columns, texts, parts)
+    if any(texts[body] == texts.get(parts["title"].get(row)) for row, body in parts["body"].items()):
+        parts["body"] = {}
+    return {name: parts[name] for name in ("url", "title", "body", "author", "date", "price") if parts[name]}
+
+
+def _are_headlines(links: Column, texts: dict[Element, str]) -> bool:
+    distinct = {texts[link] for link in links.values() if len(texts[link]) > 3 and not _DATE.match(texts[link])}
+    return len(distinct) > 0.6 * len(links) and sum(map(_is_heading, links.values())) > 0.6 * len(links)
 
 
 def _columns(rows: Sequence[Element], survey: Survey) -> list[Column]:
@@ -79,7 +87,7 @@ def _link_column(columns: list[Column], texts: dict[Element, str], survey: Surve
 
 
 def _weight_of(link: Element, text: str, row: Element, survey: Survey) -> float:
-    if _is_heading(link) or link is row:
+    if link is row or (text and _is_heading(link)):
         return 3 + min(len(text), 60) / 60
     if len(text) < 40 and (_DATE.search(text) or re.fullmatch(r"#?\d+", text)):  # a post's own address
         return 0
@@ -91,29 +99,34 @@ def _weight_of(link: Element, text: str, row: Element, survey: Survey) -> float:
 def _is_aside(url: str, page_url: str) -> bool:
     """A profile, a tag or a button, unless the page lists just those."""
     found = _ABOUT_THE_ROW.search(url, url.find("/", 8))
-    return bool(found) and found[0].strip("/.?") not in urlsplit(page_url).path.split("/")  # type: ignore[index]
+    return found is not None and found[0].strip("/.?") not in urlsplit(page_url).path.split("/")
 
 
-def _title_column(columns: list[Column], texts: dict[Element, str], links: Column) -> Column:
+def _title_column(columns: list[Column], texts: dict[Element, str], parts: dict[str, Column]) -> Column:
     def score(column: Column) -> float:
         values = {texts[element] for element in column.values() if 0 < len(texts[element]) <= 250}
-        if len(values) < 0.5 * len(columns[0]):
+        if len(values) < 0.5 * len(columns[0]) or any(column is parts[name] for name in ("author", "date", "price")):
             return 0
         return len(values) * fmean(weight(row, element) for row, element in column.items())
 
     def weight(row: Element, element: Element) -> float:
-        link = links.get(row)
+        text, link = texts[element], parts["url"].get(row)
         is_linked = link is not None and (element is link or link in element.iterancestors("a"))
         is_named = _is_heading(element) and not _AUTHOR.search(names_of(element))
-        is_plain = own_chars(element) > 0.5 * len(texts[element]) and not _PRICE.search(texts[element])
-        return (2 * is_named + is_linked + 0.5 * (element is link)) * (1 if is_plain else 0.6)
+        is_plain = own_chars(element) > 0.5 * len(text) and not _PRICE.search(text)
+        says = min(sum(map(str.isalpha, text)), 10) / 10
+        return (
+            says
+            * (0.3 * bool(link is not None) + 2 * is_named + is_linked + 0.5 * (element is link))
+            * (1 if is_plain else 0.6)
+        )
 
     scores = [score(column) for column in columns]
     return columns[scores.index(max(scores))] if any(scores) else {}
 
 
 def _is_heading(element: Element) -> bool:
-    near = [element, element.getparent(), *element[:1]]
+    near = [element, element.getparent(), *element[:3]]
     tags = [other for other in near if other is not None and isinstance(other.tag, str)]
     return any(other.tag in HEADINGS or re.search(r"title|headline|product.?name", names_of(other)) for other in tags)
 
@@ -121,7 +134,9 @@ def _is_heading(element: Element) -> bool:
 def _as_author(element: Element, text: str) -> float:
     if not 1 < len(text) < 50 or _DATE.search(text):
         return 0
-    is_profile = bool(re.search(r"/(?:u|users?|members?|profile|author)[/.]|member(?:list)?\.php", element.get("href") or ""))
+    is_profile = bool(
+        re.search(r"/(?:u|users?|members?|profile|author)[/.]|member(?:list)?\.php", element.get("href") or "")
+    )
     is_inside = bool(_AUTHOR.search(names_of(element.getparent()))) and element.tag == "a"
     return bool(_AUTHOR.search(names_of(element))) + is_profile + 0.8 * is_inside
 
@@ -145,7 +160,8 @@ def _as_body(element: Element, text: str, survey: Survey) -> float:
     """Prose, with as little of the row's other parts as may be."""
     measure = survey.measures[element]
     prose = sum(chars for part in element.iter("*") if part in survey.measures and (chars := own_chars(part)) > 50)
-    if element.tag in HEADINGS or element.tag == "a" or not prose or element.xpath(".//h2 | .//h3 | .//time"):
+    if element.tag in HEADINGS or element.tag == "a" or not prose or _UNSEEN.search(names_of(element)):
         return 0
     purity = prose / measure.chars * (1 - measure.link_chars / measure.chars)
+    purity *= 0.6 if element.xpath(".//h2 | .//h3 | .//time[not(ancestor::blockquote)]") else 1
     return purity * (prose / 60) ** 0.5 * (1.2 if _BODY.search(names_of(element)) else 1)

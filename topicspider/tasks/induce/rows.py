@@ -1,6 +1,7 @@
 """Finds what a page lists: the group of like elements that holds the most, outside its menus."""
 
 import math
+import random
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from statistics import fmean
@@ -13,8 +14,8 @@ _ROWS_STUDIED = 20
 _PARTS_STUDIED = 300
 _FULL_ROW_CHARS = 1500
 _IMAGE_CHARS = 40
-_MENU_WEIGHT = 0.1
-_NEVER_ROWS = HEADINGS | {"b", "strong", "em", "i", "code", "pre", "label", "button", "option", "th", "br", "img"}
+_MENU_WEIGHT = 0.12
+_NEVER_ROWS = HEADINGS | {"b", "strong", "em", "i", "code", "pre", "label", "button", "option", "td", "th", "br", "img"}
 
 
 def find_rows(survey: Survey) -> list[Element]:
@@ -38,12 +39,17 @@ def groups_of(survey: Survey) -> list[list[Element]]:
         if parent is None or element.tag in _NEVER_ROWS or not measure.chars or _is_table_head(element):
             continue
         classes = classes_of(element)
-        keys: list[Hashable] = [(parent, element.tag), (measure.path, measure.in_menu, classes_of(parent), classes)]
-        keys += [(measure.path, measure.in_menu, name) for name in classes]
+        keys: list[Hashable] = [(parent, element.tag), (measure.path, measure.menus > 0, classes_of(parent), classes)]
+        keys += [(measure.path, measure.menus > 0, name) for name in classes]
         keys += [(parent, element.tag, name) for name in classes]
-        if element.tag != "td":
-            for key in keys:
-                groups[key].append(element)
+        if element.tag == "a":
+            keys.append((parent.getparent(), measure.path))
+            # A table of contents lists pages at every depth, among links to their sections.
+            lists = list(element.iterancestors("ul", "ol", "dl"))
+            if lists and "#" not in element.get("href", "#"):
+                keys.append((lists[-1], "pages"))
+        for key in keys:
+            groups[key].append(element)
     distinct = dict.fromkeys(tuple(group) for group in groups.values() if len(group) > 1)
     return [list(group) for group in distinct]
 
@@ -58,8 +64,9 @@ def score_of(rows: Sequence[Element], survey: Survey) -> float:
     # In a section that holds a whole list, the same parts come again and again.
     repeats = fmean(max((shape[part] for part in usual if part[1] == "link"), default=1) or 1 for shape in shapes)
     variety = len({row.text_content() for row in sample}) / len(sample)
-    targets = {survey.target_of(link) for row in sample for link in row.iter("a")} - {None}
-    linked = min(1, len(targets) / len(sample))
+    linked = min(1, len(_targets(sample, survey)) / len(sample))
+    if all(survey.measures[row].link_chars > 0.9 * survey.measures[row].chars for row in sample):
+        variety *= min(1, len(_targets(rows, survey)) / len(rows))  # mere links count by the pages they lead to
     parts = min(len(usual), 5)
     richness = (0.1, 0.1, 0.3, 0.6, 0.9, 1)[parts] + linked * (0, 0.3, 0.4, 0.4, 0.25, 0.2)[parts]
     few = 0.6 if len(rows) == 2 else 1
@@ -67,7 +74,13 @@ def score_of(rows: Sequence[Element], survey: Survey) -> float:
 
 
 def sample_of(rows: Sequence[Element]) -> Sequence[Element]:
-    return rows[:: math.ceil(len(rows) / _ROWS_STUDIED)]
+    """At random, since every second row may be of another kind, but the same each time."""
+    chosen = random.Random(0).sample(range(len(rows)), min(len(rows), _ROWS_STUDIED))
+    return [rows[index] for index in sorted(chosen)]
+
+
+def _targets(rows: Sequence[Element], survey: Survey) -> set[str]:
+    return {target for row in rows for link in row.iter("a") if (target := survey.target_of(link))}
 
 
 def _bulk(rows: Sequence[Element], survey: Survey) -> float:
@@ -76,7 +89,7 @@ def _bulk(rows: Sequence[Element], survey: Survey) -> float:
     for row in rows:
         measure = survey.measures[row]
         chars = min(measure.chars, _FULL_ROW_CHARS) + _IMAGE_CHARS * bool(measure.images)
-        total += chars**0.7 * (_MENU_WEIGHT if measure.in_menu else 1)
+        total += chars**0.7 * _MENU_WEIGHT**measure.menus
     return total
 
 

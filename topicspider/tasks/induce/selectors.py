@@ -65,6 +65,8 @@ def _candidates(targets: Sequence[Element], scopes: set[Element]) -> Iterator[st
         above = _named_steps(level)[:2] + [_tag(level)] * (_tag(level) in _TELLING_TAGS - {"body"})
         yield from (f"{ancestor} {step}" for ancestor in above for step in steps)
         yield from (f"{ancestor} > {between}{step}" for ancestor in above for step in steps)
+        if tag == "a":
+            yield from (f'{ancestor} a:not([href*="#"])' for ancestor in above[:1])
         if tag in ("tr", "li", "dt"):  # leaves out a table's head and a list's captions
             yield from (f"{ancestor} {tag}:has({part})" for ancestor in above[:1] for part in ("td", "a"))
         between = f"{_tag(level)} > {between}"

@@ -21,7 +21,7 @@ class Measure:
     chars: int = 0
     link_chars: int = 0
     images: int = 0
-    in_menu: bool = False
+    menus: int = 0  # how many of it and its ancestors look like menus, up to 2
 
 
 class Survey:
@@ -32,6 +32,7 @@ class Survey:
         self._base = url
         self._base = self.address(next(iter(root.xpath("//base/@href")), "")) or url
         self.measures: dict[Element, Measure] = {}
+        self._targets: dict[str, str | None] = {}
         self._walk()
         self._add_up()
         self._mark_menus()
@@ -47,8 +48,10 @@ class Survey:
         href = link.get("href")
         if href is None or href.strip().startswith("#"):
             return None
-        url = self.address(href)
-        return None if url is None or url == self.url or is_asset(url) else url
+        if href not in self._targets:
+            url = self.address(href)
+            self._targets[href] = None if url is None or url == self.url or is_asset(url) else url
+        return self._targets[href]
 
     def _walk(self) -> None:
         paths: dict[tuple[int, str], int] = {}
@@ -71,7 +74,7 @@ class Survey:
     def _mark_menus(self) -> None:
         for element, measure in self.measures.items():
             parent = self.measures.get(element.getparent())
-            measure.in_menu = (parent is not None and parent.in_menu) or self._is_menu(element, measure)
+            measure.menus = min(2, (parent.menus if parent else 0) + self._is_menu(element, measure))
 
     def _is_menu(self, element: Element, measure: Measure) -> bool:
         if element.tag in _MENU_TAGS or element.get("hidden") is not None or _HIDDEN.search(element.get("style") or ""):
@@ -81,8 +84,9 @@ class Survey:
         if element.tag in ("html", "body", "main") or not _MENU_NAMES.search(names_of(element)):
             return False
         # A wrapper is often named after its layout, as in "with-sidebar".
-        is_wrapper = measure.chars > 0.6 * self.measures[self.root].chars or element.xpath(".//h1 | .//main")
-        return not is_wrapper
+        is_mostly_links = measure.link_chars > 0.8 * measure.chars
+        is_large = measure.chars > 0.6 * self.measures[self.root].chars and not is_mostly_links
+        return not is_large and not element.xpath(".//h1 | .//main")
 
 
 def own_chars(element: Element) -> int:
