@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import pairwise
@@ -14,14 +15,19 @@ ROWS = 4
 MAX_ADDED_SHARE = 0.12
 MAX_ADDED_WORDS = 80
 MAX_REWORDED_SHARE = 0.04
-WORDS_PER_CHANGED_FACT = 500
+WORDS_PER_CHANGED_FACT = 400
+MAX_CHANGED_FACTS = 2  # a date and a count of views
 MIN_WORDS_UNDER_NEW_TITLE = 150
 
 _SHINGLE_BYTES = 16  # about three English words or five Chinese characters
 _SHORT_LINE_WORDS = 12
 _EMPTY = np.iinfo(np.uint64).max
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+[+#]*")
+_WORD = re.compile(rf"[{_UNSPACED}]|[$€£¥]?[^\W{_UNSPACED}]+[+#€]*")
+_PRICE_OR_CODE = re.compile(r"[$€£¥]\d|\d€|[a-z]\d{2}|\d{3}[a-z]{2}")
+_PRINT_VIEW = re.compile(
+    r"^print(?: view| version)? ?[:|-]|[-|(\[] ?print(?:able|er.friendly)?(?: view| version| page)?[)\]]?$|打印(?:版|页|预览)"
+)
 
 Line = tuple[str, ...]
 
@@ -42,13 +48,13 @@ def is_near_duplicate(title_a: str | None, text_a: str, title_b: str | None, tex
     """Whether one page can stand for the other. In doubt it cannot, as a dropped page is lost."""
     if min(len(text_a), len(text_b)) < 0.75 * max(len(text_a), len(text_b)):
         return False
-    name_a, name_b = _words(title_a or ""), _words(title_b or "")
+    name_a, name_b = _name(title_a), _name(title_b)
     if _are_siblings(name_a, name_b):
         return False
     lines_a, lines_b = _lines(text_a, name_a), _lines(text_b, name_b)
     size = min(sum(map(len, lines_a)), sum(map(len, lines_b)))
     if not size:
-        return name_a == name_b and lines_a == lines_b
+        return name_a == name_b and _fold(text_a).split() == _fold(text_b).split()
     a, b = _Changes(lines_a, lines_b), _Changes(lines_b, lines_a)
     if max(a.added, b.added) > min(MAX_ADDED_SHARE * size, MAX_ADDED_WORDS):
         return False
@@ -57,10 +63,11 @@ def is_near_duplicate(title_a: str | None, text_a: str, title_b: str | None, tex
         return (
             size >= MIN_WORDS_UNDER_NEW_TITLE and not (a.words and b.words) and not _names_differ(a, b, name_a, name_b)
         )
-    if (a.paragraphs and b.paragraphs) or (a.heading and b.heading):
+    if (a.paragraphs and b.paragraphs) or (a.has_own_subject() and b.has_own_subject()):
         return False
+    allowed_facts = min(1 + size // WORDS_PER_CHANGED_FACT, MAX_CHANGED_FACTS)
     reworded = max(a.words - a.added, b.words - b.added)
-    return reworded <= MAX_REWORDED_SHARE * size and min(a.facts, b.facts) <= 1 + size // WORDS_PER_CHANGED_FACT
+    return reworded <= MAX_REWORDED_SHARE * size and min(a.facts, b.facts) <= allowed_facts
 
 
 class _Changes:
@@ -72,7 +79,8 @@ class _Changes:
         self.paragraphs = 0  # wholly new long lines
         self.facts = 0  # changed short lines and numbers: names, prices, rows of a table
         self.heading = False
-        self.vocabulary: set[str] = set()
+        self.vocabulary: Counter[str] = Counter()
+        self.other_words = {word for line in others for word in line}
         shared = set(others)
         own = [line for line in lines if line not in shared]
         known = _word_pairs(others) if own else set()
@@ -81,6 +89,12 @@ class _Changes:
             if new:
                 self._count(line, new)
                 self.heading |= line is lines[0] and len(line) < _SHORT_LINE_WORDS
+
+    def has_own_subject(self) -> bool:
+        """Whether the changes hold a heading, a price, a product code, or a name that recurs."""
+        own = [word for word in self.vocabulary if word not in self.other_words]
+        is_named = any(word.isalpha() and self.vocabulary[word] > 1 for word in own)
+        return self.heading or is_named or any(map(_PRICE_OR_CODE.search, own))
 
     def _count(self, line: Line, new: list[str]) -> None:
         self.words += len(new)
@@ -94,7 +108,7 @@ class _Changes:
 
 def _names_differ(a: _Changes, b: _Changes, name_a: Line, name_b: Line) -> bool:
     """Whether a page's own text is about what only its own title names."""
-    return bool(a.vocabulary & (set(name_a) - set(name_b)) or b.vocabulary & (set(name_b) - set(name_a)))
+    return bool(a.vocabulary.keys() & (set(name_a) - set(name_b)) or b.vocabulary.keys() & (set(name_b) - set(name_a)))
 
 
 def _are_siblings(name_a: Line, name_b: Line) -> bool:
@@ -120,8 +134,8 @@ def _lines(text: str, title: Line) -> list[Line]:
     return [line for line in lines if line and line != title]
 
 
-def _words(text: str) -> Line:
-    return tuple(_WORD.findall(_fold(text)))
+def _name(title: str | None) -> Line:
+    return tuple(_WORD.findall(_PRINT_VIEW.sub("", _fold(title or ""))))
 
 
 def _fold(text: str) -> str:

@@ -5,29 +5,29 @@ and the page is an article. Each of the three alone also fits indexes, manuals a
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import dropwhile
 
 from topicspider.analysis.blocks import HEADINGS
 from topicspider.analysis.body import Body
 from topicspider.analysis.document import Document, Link
 from topicspider.analysis.hrefs import try_resolve
+from topicspider.analysis.page_numbers import Place, consecutive, numbered, unnumbered
 from topicspider.analysis.urls import origin_of
 
-MAX_PARTS = 50
 MIN_ARTICLE_BYTES = 150
 MAX_LINK_SHARE = 0.4
 MIN_TEASERS = 3
 
-_PAGE_PARAMETER = re.compile(r"(page|pg|pn|pagina|seite|page_?(?:no|num|number|index)|part|p)=(\d{1,3})", re.IGNORECASE)
-_PAGE_SUFFIX = re.compile(r"(.*?)(?:[/_,-](page|seite|p)[/_-]?|[/_,-])(\d{1,2})", re.IGNORECASE)
-_ENDING = re.compile(r"(?:/index)?\.(?:[sx]?html?|php|aspx?|jsp)$|/$")
 _INDEX_PATH = re.compile(
-    r"/(?:tags?|categor(?:y|ies)|archives?|authors?|search|collections|list\w*|index|blog|news|forums?|\d{4}(?:/\d\d)?)$"
-    r"|/(?:tags?|categor(?:y|ies)|authors?|collections|threads?|t)/|/(?:(?:view|show)(?:topic|thread)|thread-)",
+    r"/(?:tags?|categor(?:y|ies)|archives?|authors?|search|collections|list\w*|index|blog|news|forums?)$"
+    r"|/\d{4}(?:/\d\d)?$|/(?:tags?|categor(?:y|ies)|authors?|collections)/",
     re.IGNORECASE,
 )
+# A thread grows and its pages have different authors, so each stays a page of its own.
+_THREAD = re.compile(r"//(?:forums?|bbs|discuss)\.|/(?:forums?|threads?|discussions?|t)/|(?:view|show)(?:topic|thread)")
+_FILTER = re.compile(r"\b(?:[qs]|query|cat|category|tag|sort)=")
 _NAMES_ONE_ARTICLE = re.compile(r"\d{5}[^/]*$")
 _LABEL_TRIM = " <>«»‹›←→[]()【】.…|-"
 _NEXT = re.compile(r"next(?: page| part)?|continue(?:d| reading)?(?: on .*)?|[下后後]一?[页頁]|weiter|nächste seite|")
@@ -43,32 +43,23 @@ _PAGER_LINE = re.compile(
 _OPENING_LINES = 6
 
 
-@dataclass(frozen=True, slots=True)
-class _Place:
-    """An address read as an article's address and a number."""
-
-    stem: str
-    number: int | None
-    says_page: bool = False  # ?page=2 does, while /2 and ?p=2 may as well number posts or chapters
-
-
 def next_part(document: Document, body: Body) -> str | None:
     """The address of the next page of the same article."""
     if not document.url:
         return None
     for link in _pager_links(document, _NEXT, "next"):
-        step = _step(document.url, link.url)
+        step = consecutive(document.url, link.url)
         if step and _is_pager_step(document, link, *step) and _is_article(document, body.blocks, step[1].stem):
-            return link.url
+            return None if _follows_headlines(document, body, link) else link.url
     return None
 
 
 def is_later_part(document: Document) -> bool:
     """Whether the page continues an article that begins at another address."""
-    here = _numbered(document.url or "")
+    here = numbered(document.url or "")
     if here is None or not here.number:
         return False
-    steps = ((link, _step(link.url, document.url or "")) for link in _pager_links(document, _PREVIOUS, "prev"))
+    steps = ((link, consecutive(link.url, document.url or "")) for link in _pager_links(document, _PREVIOUS, "prev"))
     leads_back = any(step and _is_pager_step(document, link, *step) for link, step in steps)
     if not leads_back and not (here.number > 1 and _has_counter(document)):
         return False
@@ -86,12 +77,16 @@ def join_parts(texts: Iterable[str]) -> str:
         while lines and (not lines[-1].strip() or _is_pager_line(lines[-1])):
             lines.pop()
         if parts:
-            lines = list(dropwhile(lambda line: _unmarked(line) in opening or _is_pager_line(line), lines))
+            lines = _without_opening(lines, opening)
         else:
             opening = {"", *[_unmarked(line) for line in lines if line.strip()][:_OPENING_LINES]}
         if lines:
             parts.append("\n".join(lines))
     return "\n\n".join(parts)
+
+
+def _without_opening(lines: list[str], opening: set[str]) -> list[str]:
+    return list(dropwhile(lambda line: _unmarked(line) in opening or _is_pager_line(line), lines))
 
 
 def _unmarked(line: str) -> str:
@@ -107,7 +102,7 @@ def _label(link: Link) -> str:
 
 
 def _pager_links(document: Document, wording: re.Pattern[str], rel: str) -> Iterator[Link]:
-    stem = (_numbered(document.url or "") or _whole(document.url or "")).stem.partition("?")[0]
+    stem = (numbered(document.url or "") or unnumbered(document.url or "")).stem.partition("?")[0]
     for link in document.links:
         if link.url.startswith(stem) and link.url != document.url:
             label = _label(link)
@@ -119,22 +114,7 @@ def _pager_links(document: Document, wording: re.Pattern[str], rel: str) -> Iter
         yield Link(url, rel=rel)
 
 
-def _step(earlier: str, later: str) -> tuple[_Place, _Place] | None:
-    """The two addresses as consecutive pages of one thing, if they can be read so."""
-    second = _numbered(later)
-    if second is None or second.number is None or second.number > MAX_PARTS:
-        return None
-    first = _numbered(earlier)
-    if first and first.stem == second.stem and first.number == second.number - 1:
-        return first, second
-    first = _whole(earlier)
-    # Some systems count from nought, so that story_1.html is the second page.
-    if first.stem == second.stem and (second.number == 2 or (second.number == 1 and "_1." in later)):
-        return first, second
-    return None
-
-
-def _is_pager_step(document: Document, link: Link, first: _Place, second: _Place) -> bool:
+def _is_pager_step(document: Document, link: Link, first: Place, second: Place) -> bool:
     if second.says_page or _has_counter(document):
         return True
     if first.number is None:
@@ -143,7 +123,9 @@ def _is_pager_step(document: Document, link: Link, first: _Place, second: _Place
     others = [other for other in document.links if other.url.startswith(first.stem.partition("?")[0])]
     for other in others:
         label = _label(other)
-        if (label in ("1", "首页", "第一页") or _PREVIOUS.fullmatch(label)) and _whole(other.url).stem == first.stem:
+        if (label in ("1", "首页", "第一页") or _PREVIOUS.fullmatch(label)) and unnumbered(
+            other.url
+        ).stem == first.stem:
             return first.stem != origin_of(first.stem)
     is_numbered = any(other.url == link.url and _NUMBER.fullmatch(_label(other)) for other in others)
     return is_numbered or _NAMES_ONE_ARTICLE.search(first.stem) is not None
@@ -153,34 +135,12 @@ def _has_counter(document: Document) -> bool:
     return any(len(block.text) < 120 and _COUNTER.search(block.text) for block in document.blocks)
 
 
-def _whole(url: str) -> _Place:
-    address, _, query = url.partition("?")
-    return _Place(_stem(_ENDING.sub("", address), query.split("&")), None)
-
-
-def _numbered(url: str) -> _Place | None:
-    address, _, query = url.partition("?")
-    address, parameters = _ENDING.sub("", address), query.split("&")
-    numbers = [found for found in map(_PAGE_PARAMETER.fullmatch, parameters) if found]
-    if numbers:
-        number = max(numbers, key=lambda found: len(found[1]))  # in ?p=7&page=2, p names the post
-        parameters.remove(number[0])
-        return _Place(_stem(address, parameters), int(number[2]), number[1] != "p")
-    origin = origin_of(address)
-    suffix = _PAGE_SUFFIX.fullmatch(address, len(origin))
-    if suffix is None:
-        return None
-    return _Place(_stem(origin + suffix[1], parameters), int(suffix[3]), suffix[2] not in (None, "p"))
-
-
-def _stem(address: str, parameters: list[str]) -> str:
-    return f"{address}?{'&'.join(sorted(parameters))}".rstrip("?")
-
-
 def _is_article(document: Document, chosen: list[int], stem: str) -> bool:
     """Whether the blocks are one text, and not a list of teasers, goods or posts."""
     path, _, query = stem.removeprefix(origin_of(stem)).partition("?")
-    if not chosen or (not query and (not path or _INDEX_PATH.search(path))) or re.search(r"\b(?:[qs]|cat|tag)=", query):
+    if not chosen or _THREAD.search(stem) or _FILTER.search(query):
+        return False
+    if not query and (not path or _INDEX_PATH.search(path)):
         return False
     blocks = [document.blocks[index] for index in chosen]
     prose = sum(size for block in blocks if (size := len(block.text.encode()) - block.link_chars) >= 80)
@@ -189,7 +149,17 @@ def _is_article(document: Document, chosen: list[int], stem: str) -> bool:
     span = [block for block in document.blocks[max(chosen[0] - 1, 0) : chosen[-1] + 1] if not block.in_menu]
     if sum(block.link_chars for block in span) > MAX_LINK_SHARE * sum(len(block.text) for block in span):
         return False
+    entries = [box for box in document.layout.boxes if box.tag == "article" and not box.in_menu]
+    if sum(bisect_left(chosen, box.start) < bisect_left(chosen, box.end) for box in entries) >= MIN_TEASERS:
+        return False
     return _count_teasers(document, set(chosen)) < MIN_TEASERS
+
+
+def _follows_headlines(document: Document, body: Body, pager: Link) -> bool:
+    """Whether the pager belongs to a list of links that comes after an introduction."""
+    between = document.blocks[body.blocks[-1] : max(pager.block, 0)]
+    headlines = [block for block in between if block.tag in HEADINGS and block.link_chars and not block.in_menu]
+    return len(headlines) >= 2 * MIN_TEASERS
 
 
 def _count_teasers(document: Document, chosen: set[int]) -> int:

@@ -55,7 +55,7 @@ def text_to_html(text: str) -> str:
     first = paragraphs[0].strip().strip("#=-*\n ") if paragraphs else ""
     title = first if len(first) <= _MAX_TITLE_LENGTH and "\n" not in first else ""
     content = "\n".join(map(_paragraph, paragraphs))
-    return f"<!doctype html><html><head><title>{escape(title)}</title></head><body><article>{content}</article></body></html>"
+    return f"<!doctype html><title>{escape(title)}</title><article>{content}</article>"
 
 
 def linked(text: str) -> str:

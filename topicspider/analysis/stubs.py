@@ -12,12 +12,14 @@ from topicspider.analysis.hrefs import try_resolve
 MAX_STUB_TEXT = 150
 MAX_NOTICE_TEXT = 600  # for a stub that says that it is one
 MAX_SHELL_TEXT = 200
+MAX_NOSCRIPT_NOTICE = 1000  # more is the content itself, as forums offer it to crawlers
 MAX_DELAY_SECONDS = 30  # a longer wait is a session's time-out or a slide show
 MAX_SCRIPT_LENGTH = 3000
 
 _REFRESH = re.compile(r"\s*(?:([\d.]+)(?:\s*[;,]|\s)|(?=url))\s*(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
 _NOTICE = re.compile(
-    r"redirect|\b(?:has|have|has been|we've|page|site) moved|new (?:address|location)|forwarded|跳转|跳轉|重定向|转向|迁移|新网址",
+    r"redirect|\b(?:has|have|has been|we've|page|site) moved|new (?:address|location)|forwarded"
+    r"|跳转|跳轉|重定向|转向|迁移|新网址",
     re.IGNORECASE,
 )
 _STRING = r"""(?P<quote>["'`])(?P<literal>[^"'`\n]+)(?P=quote)"""
@@ -54,6 +56,8 @@ def needs_scripts(document: Document) -> bool:
     """Whether the page is empty as it stands, and has a script that could fill it."""
     text = _own_text(document, MAX_SHELL_TEXT)
     if text is None or document.tree.css_first("frameset") is not None:
+        return False
+    if sum(len(block.text) for block in document.blocks if _inside(block.node, "noscript")) > MAX_NOSCRIPT_NOTICE:
         return False
     for script in _scripts(document):
         address = script.attributes.get("src")
@@ -92,7 +96,7 @@ def _own_text(document: Document, limit: int) -> str | None:
 
 
 def _inside(node: LexborNode | None, *tags: str) -> bool:
-    for _ in range(8):
+    for _ in range(12):
         if node is None or node.tag in tags:
             return node is not None
         node = node.parent

@@ -8,6 +8,8 @@ from topicspider.analysis.fields.byline import Byline, inline_elements, is_forei
 from topicspider.analysis.fields.dates import dates_in, parse_date
 from topicspider.analysis.fields.linked_data import LinkedData
 
+FIRST_WEB_YEAR = "1995"  # an earlier date under a headline is that of an event
+
 _PUBLISHED_TAGS = (
     "article:published_time", "datepublished", "citation_publication_date", "citation_date", "citation_online_date",
     "dc.date.issued", "dcterms.issued", "prism.publicationdate", "og:published_time", "og:article:published_time",
@@ -27,6 +29,7 @@ _SAYS_OTHER = re.compile(
 )
 _YEAR = re.compile(r"\d{4}")
 _DATELINE = re.compile(r"(?<![a-z])date|publish|posted")
+_IN_A_PHRASE = re.compile(r"\b(?:on|of|in|for|to) $")
 _LABEL_LENGTH = 24
 _MAX_UNLABELLED_LENGTH = 110
 _SENTENCE_END = re.compile(r"(?:[a-z]{3}|\b(?:on|in|by) [\w ,]{0,16}\d{4})[.!?]$|。|，")
@@ -52,7 +55,7 @@ def find_published(document: Document, data: LinkedData, byline: Byline, languag
 
 def _corrects(shown: str, stated: str) -> bool:
     """Site builders stamp a page anew at each release, and servers in their own time zone: the byline is then older."""
-    return shown[:10] < stated[:10]
+    return FIRST_WEB_YEAR <= shown[:10] < stated[:10]
 
 
 def _first_date(values: Iterable[str | None], day_first: bool | None) -> str | None:
@@ -86,7 +89,8 @@ def _in_text(block: Block, above: str, day_first: bool | None, needs_label: bool
         label = block.text[start : found.start()][-_LABEL_LENGTH:] or above
         start = found.end()
         is_update = _SAYS_UPDATED.search(label) is not None
-        if (is_update or _SAYS_PUBLISHED.search(label) or not needs_label) and not _SAYS_OTHER.search(label):
+        is_bare = not needs_label and (not _IN_A_PHRASE.search(label) or "by" in block.text.lower().split())
+        if (is_update or is_bare or _SAYS_PUBLISHED.search(label)) and not _SAYS_OTHER.search(label):
             yield day, is_update
 
 

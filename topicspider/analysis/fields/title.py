@@ -39,9 +39,9 @@ def find_title(document: Document, data: LinkedData, site: str | None) -> Title:
     written = [*data.values("headline")[:1], meta.get("og:title"), meta.get("twitter:title"), document.title]
     written = [meta.get("citation_title"), *written]
     names = _SiteNames(document, site)
-    declared = [names.cut_from(" ".join(title[:MAX_TITLE_LENGTH].split())) for title in written if title]
+    declared = [names.cut_from(" ".join(title[:MAX_TITLE_LENGTH].split())) for title in dict.fromkeys(written) if title]
     declared = [title for title in declared if title and not names.includes(title)]
-    headings = _headings(document, names)
+    headings = _headings(document, names, declared)
 
     block = _borne_out(headings, declared, document)
     if block is not None:
@@ -108,14 +108,16 @@ def _is_section(pieces: list[str]) -> bool:
     return " " not in pieces[-2] and len(pieces[-1]) <= 8 and len(pieces[-1]) < len(pieces[0])
 
 
-def _headings(document: Document, names: _SiteNames) -> dict[int, str]:
+def _headings(document: Document, names: _SiteNames, declared: list[str]) -> dict[int, str]:
+    """The main headings, and the lesser ones that begin as a declared title does, by block."""
+    openings = {title[:4].lower() for title in declared}
     found = {}
     for index, block in enumerate(document.blocks):
-        if block.tag == "h1" or (block.tag in ("h2", "h3") and not block.in_menu and len(found) < MAX_HEADINGS):
+        if block.tag == "h1" or (block.tag in ("h2", "h3") and block.text[:4].lower() in openings):
             text = _ANCHOR_MARK.sub("", " ".join(block.text[: MAX_TITLE_LENGTH + 1].split()))
             if len(text) <= MAX_TITLE_LENGTH and not names.includes(text):
                 found[index] = text
-            if len(found) > 2 * MAX_HEADINGS:
+            if len(found) == MAX_HEADINGS:
                 break
     return found
 
