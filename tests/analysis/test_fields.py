@@ -139,10 +139,30 @@ def test_images_of_the_body_only():
     assert page.images == [f"https://www.coastpost.example/{name}.jpg" for name in ("ship", "quay")]
 
 
-KEYS = st.sampled_from(["@type", "@graph", "@id", "@value", "mainEntity", "author", "name", "headline", "datePublished"])
+KEYS = st.sampled_from(
+    ["@type", "@graph", "@id", "@value", "mainEntity", "author", "name", "headline", "datePublished"]
+)
 LEAVES = st.none() | st.integers() | st.text(max_size=8) | st.sampled_from(["Article", "WebSite", "a\0\ud800b"])
 VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4))
-PIECES = ["By ", "by", ",", " and ", "Ann", " ", "2019", "-", "3", "/", " May ", "作者：", "来源：", "|", "(", "_", "the "]
+PIECES = [
+    "By ",
+    "by",
+    ",",
+    " and ",
+    "Ann",
+    " ",
+    "2019",
+    "-",
+    "3",
+    "/",
+    " May ",
+    "作者：",
+    "来源：",
+    "|",
+    "(",
+    "_",
+    "the ",
+]
 LINES = st.lists(st.sampled_from(PIECES), max_size=10).map("".join)
 
 

@@ -92,10 +92,18 @@ def test_later_parts():
 
 
 def test_joined_parts_have_one_heading_and_no_pagers():
-    parts = ["Notes\n\nBy Ann\n\nOne.\n\nPage 1 of 3 Next page", "Notes (2)\n\nBy Ann\n\n    two()\n\n1969", "Notes\n\nEnd."]
+    parts = [
+        "Notes\n\nBy Ann\n\nOne.\n\nPage 1 of 3 Next page",
+        "Notes (2)\n\nBy Ann\n\n    two()\n\n1969",
+        "Notes\n\nEnd.",
+    ]
     assert join_parts(parts) == "Notes\n\nBy Ann\n\nOne.\n\n    two()\n\n1969\n\nEnd."
 
 
 def test_joining_part_by_part_gives_the_same_text():
     parts = [f"港口\n\n第{n}段正文。\n\n上一页 1 2 3 下一页" for n in "一二三"]
-    assert join_parts([join_parts(parts[:2]), parts[2]]) == join_parts(parts) == "港口\n\n第一段正文。\n\n第二段正文。\n\n第三段正文。"
+    assert (
+        join_parts([join_parts(parts[:2]), parts[2]])
+        == join_parts(parts)
+        == "港口\n\n第一段正文。\n\n第二段正文。\n\n第三段正文。"
+    )

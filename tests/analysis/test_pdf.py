@@ -36,7 +36,9 @@ STORY = (
 
 
 def test_paragraphs_fields_and_links():
-    page = extract(pdf_to_html(make_pdf([STORY], "/Title(draft3.docx)/Author(Ann Lee)/CreationDate(D:20190302101500Z)")))
+    page = extract(
+        pdf_to_html(make_pdf([STORY], "/Title(draft3.docx)/Author(Ann Lee)/CreationDate(D:20190302101500Z)"))
+    )
     assert (page.title, page.author, page.published) == ("Harbour notes", "Ann Lee", "2019-03-02")
     assert "with timber and salt from the <south>, as they had done for many years.\n\nNobody was" in page.text
     assert [link.url for link in page.document.links] == ["https://example.org/more"]

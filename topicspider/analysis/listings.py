@@ -22,7 +22,7 @@ MAX_NESTING = 100
 MAX_GZIP_LAYERS = 3
 
 _ROOT = re.compile(r"<(?:[\w.-]+:)?([A-Za-z][\w.-]*)")
-_PROLOGUE = re.compile(r"(?:[^<]+|<!--.*?-->|<[?!][^<>]*)*+", re.DOTALL)
+_PROLOGUE = re.compile(r"(?:[^<]+|<!--.*?(?:-->|\Z)|<[?!][^<>]*)*+", re.DOTALL)
 _ENTRY_OF_ROOT = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "rdf": "item", "feed": "entry"}
 _CDATA_OR_STRAY_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x\w+);)", re.S)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
@@ -47,6 +47,8 @@ def read_listing(body: bytes, url: str) -> Listing | None:
         return _plain_sitemap(text, url)
     if root[1].lower() not in _ENTRY_OF_ROOT:
         return None
+    if text.count("&") > MAX_ELEMENTS:
+        raise Unreadable(f"more than {MAX_ELEMENTS:,} XML entities")
     # Without its DTD, and with every other ampersand escaped, a document has no entities to expand.
     markup = _CDATA_OR_STRAY_AMPERSAND.sub(lambda found: found[1] or "&amp;", text[root.start() :])
     reader = _Reader(url, _ENTRY_OF_ROOT[root[1].lower()])

@@ -7,7 +7,7 @@ and the page is an article. Each of the three alone also fits indexes, manuals a
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile
+from itertools import dropwhile, islice
 
 from topicspider.analysis.blocks import HEADINGS
 from topicspider.analysis.body import Body
@@ -19,6 +19,7 @@ from topicspider.analysis.urls import origin_of
 MIN_ARTICLE_BYTES = 150
 MAX_LINK_SHARE = 0.4
 MIN_TEASERS = 3
+MAX_PAGER_LINKS = 6
 
 _INDEX_PATH = re.compile(
     r"/(?:tags?|categor(?:y|ies)|archives?|authors?|search|collections|list\w*|index|blog|news|forums?)$"
@@ -47,10 +48,11 @@ def next_part(document: Document, body: Body) -> str | None:
     """The address of the next page of the same article."""
     if not document.url:
         return None
-    for link in _pager_links(document, _NEXT, "next"):
-        step = consecutive(document.url, link.url)
-        if step and _is_pager_step(document, link, *step) and _is_article(document, body.blocks, step[1].stem):
-            return None if _follows_headlines(document, body, link) else link.url
+    steps = ((link, consecutive(document.url, link.url)) for link in _pager_links(document, _NEXT, "next"))
+    for link, step in islice(((link, step) for link, step in steps if step), MAX_PAGER_LINKS):
+        if _is_pager_step(document, link, *step):
+            is_part = _is_article(document, body.blocks, step[1].stem) and not _follows_headlines(document, body, link)
+            return link.url if is_part else None
     return None
 
 
@@ -60,7 +62,8 @@ def is_later_part(document: Document) -> bool:
     if here is None or not here.number:
         return False
     steps = ((link, consecutive(link.url, document.url or "")) for link in _pager_links(document, _PREVIOUS, "prev"))
-    leads_back = any(step and _is_pager_step(document, link, *step) for link, step in steps)
+    back = islice(((link, step) for link, step in steps if step), MAX_PAGER_LINKS)
+    leads_back = any(_is_pager_step(document, link, *step) for link, step in back)
     if not leads_back and not (here.number > 1 and _has_counter(document)):
         return False
     blocks = document.blocks
@@ -118,7 +121,8 @@ def _is_pager_step(document: Document, link: Link, first: Place, second: Place) 
     if second.says_page or _has_counter(document):
         return True
     if first.number is None:
-        return bool(link.anchor) and "post" not in _label(link)
+        label = _label(link)
+        return bool(link.anchor) and any(wording.fullmatch(label) for wording in (_NEXT, _PREVIOUS, _NUMBER))
     # Between /story/2 and /story/3 the page must show that these are not posts or chapters.
     others = [other for other in document.links if other.url.startswith(first.stem.partition("?")[0])]
     for other in others:
@@ -137,7 +141,8 @@ def _has_counter(document: Document) -> bool:
 
 def _is_article(document: Document, chosen: list[int], stem: str) -> bool:
     """Whether the blocks are one text, and not a list of teasers, goods or posts."""
-    path, _, query = stem.removeprefix(origin_of(stem)).partition("?")
+    address, _, query = stem.partition("?")
+    path = address.removeprefix(origin_of(address))
     if not chosen or _THREAD.search(stem) or _FILTER.search(query):
         return False
     if not query and (not path or _INDEX_PATH.search(path)):

@@ -138,9 +138,11 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
 
 
 def _starts_paragraph(above: Line, line: Line, usual_step: float) -> bool:
+    step = above.bottom - line.baseline
+    if abs(step) < 0.6 * max(above.size, line.size):  # a raised or lowered run of the same line
+        return False
     if max(above.size, line.size) > _HEADING_SCALE * min(above.size, line.size) or _LIST_ITEM.match(line.text):
         return True
-    step = above.bottom - line.baseline
     if step > max(1.25 * usual_step, 1.4 * line.size):
         return True
     ends_sentence = above.text.endswith((".", "!", "?", ":", "。", "！", "？"))

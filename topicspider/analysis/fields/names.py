@@ -26,7 +26,7 @@ _ROLE = re.compile(
 _NOBODY = re.compile(
     r"(?:admin(?:istrator)?|(?:topic |the )?authors?|by|unknown|anonymous|null|none|undefined|user|guest|name|writer"
     r"|follow|share|佚名|未知|管理员)$|(?:about|view|more|read|see|meet|all|visit|articles|posts) "
-    r"|.*(?:https?:|www\.|[{}<>=/:。]|\w@\w|关注|comsenz|discuz)|[\W\d_]*$",
+    r"|.*(?:https?:|www\.|[{}<>=/:：。]|\w@\w|关注|comsenz|discuz)|[\W\d_]*$",
     re.IGNORECASE,
 )
 
