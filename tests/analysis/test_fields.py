@@ -132,6 +132,11 @@ def test_language(lang, text, expected):
     assert read(lang=lang, text=text).language == expected
 
 
+def test_images_beside_the_menu_are_left_out():
+    html = f'<div><img src="/banner.png"></div><nav>Home</nav>{TEXT}<img src="/ship.jpg">{TEXT}'
+    assert extract(html, "https://example.org/").images == ["https://example.org/ship.jpg"]
+
+
 def test_images_of_the_body_only():
     pictures = """<figure><img src="/ship.jpg"><figcaption>A ship</figcaption></figure><img src="/dot.gif" width="1">
     <p><img src="data:," data-src="/quay.jpg"></p><img class="avatar" src="/ann.jpg">"""

@@ -5,7 +5,7 @@ from topicspider.analysis.document import Document
 from topicspider.analysis.paging import is_later_part, join_parts, next_part
 
 SITE = "https://example.org"
-TEXT = "<p>The harbour opened early that spring, and the first ships came in with timber, salt and news from the south.</p>"
+TEXT = "<p>The harbour opened early that spring, and the first ships came in with timber, salt and southern news.</p>"
 ARTICLE = f"<article><h1>Harbour notes</h1>{TEXT * 4}</article>"
 NEXT = '<a rel="next" href="{}">Next page</a>'
 

@@ -26,7 +26,8 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[$€£¥]?[^\W{_UNSPACED}]+[+#€]*")
 _PRICE_OR_CODE = re.compile(r"[$€£¥]\d|\d€|[a-z]\d{2}|\d{3}[a-z]{2}")
 _PRINT_VIEW = re.compile(
-    r"^print(?: view| version)? ?[:|-]|[-|(\[] ?print(?:able|er.friendly)?(?: view| version| page)?[)\]]?$|打印(?:版|页|预览)"
+    r"^print(?: view| version)? ?[:|-]|[-|(\[] ?print(?:able|er.friendly)?(?: view| version| page)?[)\]]?$"
+    r"|打印(?:版|页|预览)"
 )
 
 Line = tuple[str, ...]

@@ -65,7 +65,8 @@ def convert(body: bytes) -> str:
 
 
 def _read_pages(document: pdfium.PdfDocument) -> tuple[list[list[Line]], dict[str, str]]:
-    pages, links, characters = [], {}, 0
+    pages, characters = [], 0
+    links: dict[str, str] = {}
     for page in document:
         text_page = page.get_textpage()
         characters += text_page.count_chars()

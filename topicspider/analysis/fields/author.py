@@ -21,13 +21,14 @@ _MARKED = (
     '[rel~="author"], [itemprop~="author"], [class*="author" i], a[href*="/author/"], a[href*="/authors/"], .fn, '
     'a[class*="username"]'
 )
-_POSTER = re.compile(r"author(?!i[sz]ed|ity)|byline|user-?name|creator")
+_POSTER = re.compile(r"author(?!i)|byline|user-?name|creator")
 _CREDIT_IN_LINE = re.compile(rf"(?:^|[|·•/—–-] ?|\d,? |[ap]m )(?:{CREDIT})\s*", re.IGNORECASE)
 _PLAIN_CREDIT = re.compile(r"(?:(?:this \w+ was )?(?:written|posted) by\b:?|by:|author:)\s*", re.IGNORECASE)
 _CHINESE_NAME = r"(?!来源|责任|编辑|时间|日期|发布|摄影|报道|通讯员|实习)[\u3400-\u9fff·]{2,4}(?![\u3400-\u9fff:：])"
 _CHINESE_CREDIT = re.compile(
     rf"(?:(?<!关于)(?<!原文)作\s?者|撰文|撰稿人?|(?<![\u3400-\u9fff])文)\s?[:：/｜|]\s*"
-    rf"(?!来源|责任|编辑|时间|日期|发布)(.{{2,20}}?(?:[ 、]{_CHINESE_NAME})*)(?=$|[\s|)）\]】，]|来源|责任|编辑|时间|日期|发布)"
+    rf"(?!来源|责任|编辑|时间|日期|发布)(.{{2,20}}?(?:[ 、]{_CHINESE_NAME})*)"
+    r"(?=$|[\s|)）\]】，]|来源|责任|编辑|时间|日期|发布)"
 )
 _REPORTER = re.compile(rf"记者[ :：]+({_CHINESE_NAME}(?:[ 、]{_CHINESE_NAME})*)")
 
@@ -74,7 +75,7 @@ def _marked(byline: Byline) -> Iterator[list[str]]:
     """The names in elements whose class or link says that they hold an author."""
     for block in byline.opening:
         for node in inline_elements(block, _MARKED):
-            if "authoriz" not in (node.attrs.get("class") or "").lower():
+            if "authori" not in (node.attrs.get("class") or "").lower():
                 yield shown_names(_first_text(node))
         boxes = [block.box, block.box.parent or block.box]
         if any(_POSTER.search(names_of(box)) and box.end - box.start <= 6 for box in boxes):

@@ -6,7 +6,10 @@ from datetime import UTC, date, datetime
 
 FIRST_YEAR = 1800
 
-_MONTH_NAMES = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+_MONTH_NAMES = (
+    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
+    "december",
+)  # fmt: skip
 _MONTHS = {name: number for number, full in enumerate(_MONTH_NAMES, 1) for name in (full, full[:3])} | {"sept": 9}
 _YEAR = r"(?:1[89]|20)\d\d"
 _HAS_YEAR = re.compile(_YEAR)

@@ -13,6 +13,7 @@ from topicspider.analysis.hrefs import try_resolve
 MAX_IMAGES = 200
 MIN_PIXELS = 50
 MAX_WRAPPERS = 12
+MAX_SIBLINGS = 20
 
 # Where a lazy loader is at work, src holds only a placeholder.
 _ADDRESSES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "src", "data-srcset", "srcset")
@@ -46,16 +47,35 @@ def _container(document: Document, first: int, last: int) -> Box:
 
 
 def _is_in_body(image: LexborNode, boxes: dict[int, Box], chosen: list[int]) -> bool:
-    """An image goes with the text of the nearest element around it that has any, captions aside."""
-    node = image.parent
+    """An image goes with the text around it, captions aside. Where that is mixed, it goes with its neighbours."""
+    wrapper = image
     for _ in range(MAX_WRAPPERS):
+        node = wrapper.parent
         if node is None or node.tag in ("nav", "aside", "footer"):
             break
         box = boxes.get(node.mem_id)
         if box is not None and box.tag != "figure" and "caption" not in (box.attributes.get("class") or ""):
-            return bisect_left(chosen, box.start) < bisect_left(chosen, box.end)
-        node = node.parent
+            count = _count_chosen(box, chosen)
+            if count in (0, box.end - box.start):
+                return count > 0
+            beside = [_neighbour(wrapper, side, boxes) for side in ("prev", "next")]
+            return not any(beside) or any(_count_chosen(one, chosen) for one in beside if one)
+        wrapper = node
     return False
+
+
+def _neighbour(node: LexborNode, side: str, boxes: dict[int, Box]) -> Box | None:
+    for _ in range(MAX_SIBLINGS):
+        node = getattr(node, side)
+        if node is None:
+            break
+        if node.mem_id in boxes and node.tag != "figure":
+            return boxes[node.mem_id]
+    return None
+
+
+def _count_chosen(box: Box, chosen: list[int]) -> int:
+    return bisect_left(chosen, box.end) - bisect_left(chosen, box.start)
 
 
 def _address(attributes: dict[str, str | None]) -> str | None:

@@ -5,7 +5,7 @@ from collections import Counter
 
 from topicspider.analysis.document import Document
 
-SAMPLE_LENGTH = 1000
+SAMPLE_LENGTH = 1500
 MIN_COMMON_WORDS = 5
 
 _TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_][\w-]+)?\s*$", re.IGNORECASE)
@@ -25,13 +25,15 @@ _SCRIPTS = [
 # Frequent words that are rare in the other languages.
 _COMMON_WORDS = {
     "en": "the and that with this from which are you your have it was they be",
-    "de": "und nicht ist mit für auf ein eine sich auch werden wird von dem zu",
-    "fr": "et est dans pour une qui sur pas avec sont du au vous ce être",
-    "es": "y los las pero más su sus puede también muy hay cuando esto",
+    "de": "der das im oder wenn und nicht ist mit für auf ein eine sich auch werden wird von dem zu",
+    "fr": "à ou cette peut aux et est dans pour une qui sur pas avec sont du au vous ce être",
+    "es": "el y los las pero más su sus puede también muy hay cuando esto",
     "pt": "não uma um com são você também mais em ao pode dos é",
     "it": "di che per della non sono è gli anche più questo nel delle",
     "nl": "het een van niet zijn voor dat wordt ook naar deze worden",
-    "ru": "что это как или если только также можно был его который чтобы",
+    "ar": "في على إلى التي هذا هذه الذي يمكن عن مع",
+    "fa": "در به از که را این است برای با یک",
+    "ru": "из он она от все при что это как или если только также можно был его который чтобы",
 }
 _LANGUAGE_OF = {word: language for language, words in _COMMON_WORDS.items() for word in words.split()}
 
