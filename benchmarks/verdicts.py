@@ -2,8 +2,8 @@
 
 Each topic's articles are mixed with 500 others. The topics in DATA/topics.json were labelled by the
 encyclopaedia's editors; those in verdict_topics.json are model-labelled from the articles' titles.
-Columns 1 to 50 use the topic's first so many keywords. The other columns learn from examples, which are
-then left out of the test: 1,000 suggested keywords, or ten keywords with ten examples and ten counterexamples.
+Columns 1 to 50 use the topic's first so many keywords. The other columns learn from ten examples, which are then
+left out of the test: a classifier (with ten counterexamples), or keywords suggested in place of the topic's own.
 
 Usage: python -m benchmarks.verdicts DATA   (a folder with topics.json and the articles as *.jsonl.xz)
 """
@@ -20,10 +20,12 @@ from statistics import fmean
 from urllib.parse import unquote
 
 from topicspider.analysis.body import find_body
+from topicspider.analysis.classifier import train
 from topicspider.analysis.document import Document
 from topicspider.analysis.keywords import read_keywords
 from topicspider.analysis.parts import page_parts
 from topicspider.analysis.relevance import DEFAULT_THRESHOLD, Scorer
+from topicspider.analysis.suggestions import suggest
 
 Articles = dict[str, dict[str, str]]  # the parts of each article, by its name
 
@@ -51,6 +53,16 @@ def trials(topic: dict, articles: Articles) -> Iterator[tuple[str, float]]:
     for size in (1, 3, 10, 50):
         if size <= len(keywords):
             yield str(size), f1(Scorer(keywords[:size]), articles, wanted, others)
+    chance.shuffle(wanted)
+    examples, counterexamples = ([articles[name]["body"] for name in names[:10]] for names in (wanted, others))
+    scorers = {
+        "1+examples": Scorer(keywords[:1], classifier=train(keywords[:1], examples, counterexamples)),
+        "10+examples": Scorer(keywords[:10], classifier=train(keywords[:10], examples, counterexamples)),
+        "30 suggested": Scorer(suggest(examples, 30)),
+        "1000 suggested": Scorer(suggest(examples, 1000)),
+    }
+    for column, scorer in scorers.items():
+        yield column, f1(scorer, articles, wanted[10:], others[10:])
 
 
 def main(folder: Path) -> None:

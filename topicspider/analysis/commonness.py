@@ -1,6 +1,7 @@
 """How common a word is in everyday English and Chinese, by the tables of the wordfreq package."""
 
 import gzip
+import math
 from functools import cache
 from importlib.metadata import distribution
 
@@ -9,12 +10,18 @@ import msgpack
 from topicspider.analysis.inflections import inflections
 
 RARE = 1e-6  # the tables end at once in a million words
+_FUNCTION_WORD = 1e-3
 _PHRASE_SHARE = 0.1  # of the uses of a phrase's rarest word
 
 
 def frequency(word: str) -> float:
     """The share of running text that this folded word makes up; 0 for a rare word or another language."""
     return table("en" if word.isascii() else "zh").get(word, 0.0)
+
+
+def rarity(share: float) -> float:
+    """How much a word of this frequency says about a text: from 0 for "the" to 1 for a rare word."""
+    return max(0.0, math.log(_FUNCTION_WORD / max(share, RARE)) / math.log(_FUNCTION_WORD / RARE))
 
 
 def keyword_frequency(phrase: str) -> float:
@@ -26,6 +33,7 @@ def keyword_frequency(phrase: str) -> float:
 @cache
 def table(language: str) -> dict[str, float]:
     # Reading the file takes 6 ms; importing wordfreq with its tokenisers would add 230 ms to every start.
-    packed = distribution("wordfreq").locate_file(f"wordfreq/data/small_{language}.msgpack.gz").read_bytes()
-    _header, *bands = msgpack.unpackb(gzip.decompress(packed))
+    file = distribution("wordfreq").locate_file(f"wordfreq/data/small_{language}.msgpack.gz")
+    with gzip.open(str(file)) as packed:
+        _header, *bands = msgpack.unpack(packed)
     return {word: 10 ** (-centibels / 100) for centibels, band in enumerate(bands) for word in band}

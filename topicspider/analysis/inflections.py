@@ -6,7 +6,7 @@ differ in meaning, such as universe and university; here they only weed out wron
 
 import Stemmer
 
-_stem = Stemmer.Stemmer("english", 0).stemWord
+stem = Stemmer.Stemmer("english", 0).stemWord
 
 _IRREGULAR_GROUPS = """
     alga algae, bacterium bacteria, calf calves, child children, corpus corpora, criterion criteria,
@@ -50,7 +50,7 @@ def inflections(word: str) -> set[str]:
     bases = _bases(word) | set(_IRREGULAR.get(word, [])[:1])
     for base in bases:
         forms.add(base)
-        forms.update(form for form in _regular_forms(base) if _stem(form) == _stem(base))
+        forms.update(form for form in _regular_forms(base) if stem(form) == stem(base))
         if _IRREGULAR.get(base, [""])[0] == base:
             forms.update(_IRREGULAR[base])
     return forms
@@ -69,7 +69,7 @@ def _bases(word: str) -> set[str]:
     """The word, and the dictionary forms that it may be an inflection of."""
     guesses = {word[:-1], word[:-2], word[:-3], word[:-4], word[:-3] + "y", word[:-3] + "e"}
     return {word} | {
-        guess for guess in guesses if len(guess) > 2 and word in _regular_forms(guess) and _stem(guess) == _stem(word)
+        guess for guess in guesses if len(guess) > 2 and word in _regular_forms(guess) and stem(guess) == stem(word)
     }
 
 

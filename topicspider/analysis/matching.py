@@ -24,7 +24,7 @@ class PhraseFinder:
     def __init__(self, phrases: Sequence[str]) -> None:
         owners: dict[str, list[int]] = {}
         for index, phrase in enumerate(phrases):
-            for spelling in _spellings(phrase):
+            for spelling in spellings_of(phrase):
                 owners.setdefault(spelling, []).append(index)
         self._automaton = ahocorasick.Automaton()
         for spelling, indexes in owners.items():
@@ -56,7 +56,8 @@ def searchable(text: str) -> str:
     return text
 
 
-def _spellings(phrase: str) -> set[str]:
+def spellings_of(phrase: str) -> set[str]:
+    """Every searchable text that counts as the phrase."""
     pieces = _PIECES.findall(searchable(phrase))
     if not pieces:
         return set()

@@ -12,6 +12,7 @@ from statistics import fmean
 from typing import Any
 
 from topicspider.analysis.body import Body
+from topicspider.analysis.classifier import Classifier
 from topicspider.analysis.commonness import RARE, keyword_frequency
 from topicspider.analysis.document import Document
 from topicspider.analysis.keywords import Keyword, Matcher, identity
@@ -42,6 +43,7 @@ class Relevance:
 
     keywords: for the best keywords, their `points` and how often each part has them (`counts`)
     missing, excluded: the required keywords that the page lacks and the excluded ones that it has, if any
+    examples: if there is a classifier, the score `before` it had its say, and the `terms` that moved it
     """
 
     score: float
@@ -50,7 +52,13 @@ class Relevance:
 
 
 class Scorer:
-    def __init__(self, keywords: Sequence[Keyword], part_weights: Mapping[str, float] | None = None) -> None:
+    def __init__(
+        self,
+        keywords: Sequence[Keyword],
+        part_weights: Mapping[str, float] | None = None,
+        classifier: Classifier | None = None,
+    ) -> None:
+        self._classifier = classifier
         self.keywords = list(keywords)
         self._matcher = Matcher(keywords)
         self._part_weights = checked_part_weights(part_weights or {})
@@ -82,8 +90,12 @@ class Scorer:
         }
         vetoes = self._vetoes(points)
         score = 0.0 if vetoes else max(math.fsum(points.values()), 0.0)
+        detail: dict[str, Any] = {"keywords": explained, **vetoes}
+        if self._classifier and not vetoes:
+            shifted, terms = self._classifier.shift(score, parts.get("body", ""))
+            score, detail["examples"] = shifted, {"before": round(score, 3), "terms": terms}
         matched = [self.keywords[index].text for index in ranked if index in points and self._worth[index] >= 0]
-        return Relevance(float(f"{score:.4g}"), matched, {"keywords": explained} | vetoes)
+        return Relevance(float(f"{score:.4g}"), matched, detail)
 
     def _mentions(self, part: str, text: str) -> dict[int, tuple[int, float]]:
         """For each keyword in the text: how often it occurs, and how many times it earns the part's weight."""
