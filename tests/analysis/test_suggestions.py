@@ -2,7 +2,7 @@ from topicspider.analysis.keywords import Keyword, format_keywords, parse_keywor
 from topicspider.analysis.suggestions import suggest
 
 TEXTS = [
-    f"A black hole bends the light of the galaxies. Each galaxy has a black hole, and the telescope saw one. {aside}"
+    f"A black hole is in all of the galaxies. A galaxy has a black hole, as the telescope will show. {aside}"
     for aside in ("Marmalade, marmalade!", "It is so.", "We were there.", "They said so.")
 ]
 
