@@ -2,7 +2,7 @@
 
 Every page of a manual has content of its own, so each pair that is printed should be read as a possible loss.
 Each page is also offered again with a small edit, to see that the copy is found.
-Usage: python benchmarks/duplicates.py FOLDER [MOST_PAGES]
+Usage: python -m benchmarks.duplicates FOLDER [MOST_PAGES]
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """A page's title, author, date, source, language and images. What the page does not say is None."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from topicspider.analysis.body import Body
 from topicspider.analysis.document import Document
@@ -14,14 +15,20 @@ from topicspider.analysis.fields.source import declared_site, find_source
 from topicspider.analysis.fields.title import find_title
 
 
-@dataclass(slots=True)
+@dataclass
 class Fields:
     title: str | None
     author: str | None
     published: str | None
     source: str | None
     language: str | None
-    images: list[str]
+    document: Document = field(repr=False)
+    body: Body = field(repr=False)
+
+    @cached_property
+    def images(self) -> list[str]:
+        """Found on demand, as only a page that is kept needs them."""
+        return find_images(self.document, self.body)
 
 
 def find_fields(document: Document, body: Body) -> Fields:
@@ -36,5 +43,6 @@ def find_fields(document: Document, body: Body) -> Fields:
         published=find_published(document, data, byline, language),
         source=find_source(document, byline, site or title.site),
         language=language,
-        images=find_images(document, body),
+        document=document,
+        body=body,
     )

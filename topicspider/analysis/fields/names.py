@@ -8,7 +8,7 @@ MAX_NAME_LENGTH = 60
 
 CREDIT = (
     r"(?:(?:written|post(?:ed)?|published|created|started|authored|story|words|text|recipe|article|submitted) )?"
-    r"by(?:\b:?|(?-i:(?=[A-Z][a-z]+ [A-Z])))|authors?(?:\(s\))? ?:|thread starter"
+    r"by(?!-)(?:\b:?|(?-i:(?=[A-Z][a-z]+ [A-Z])))|authors?(?:\(s\))? ?:|thread starter"
 )
 _LEADING_CREDIT = re.compile(rf"(?:{CREDIT}|authors?\b|作者[:：]?)\s*", re.IGNORECASE)
 _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]")
@@ -25,7 +25,7 @@ _ROLE = re.compile(
 )
 _NOBODY = re.compile(
     r"(?:admin(?:istrator)?|(?:topic |the )?authors?|by|unknown|anonymous|null|none|undefined|user|guest|name|writer"
-    r"|follow|share|佚名|未知|管理员)$|(?:about|view|more|read|see|meet|all|visit|articles|posts) "
+    r"|home|follow|share|佚名|未知|管理员)$|(?:about|view|more|read|see|meet|all|visit|articles|posts) "
     r"|.*(?:https?:|www\.|[{}<>=/:：。]|\w@\w|关注|comsenz|discuz)|[\W\d_]*$",
     re.IGNORECASE,
 )

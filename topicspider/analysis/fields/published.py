@@ -28,6 +28,7 @@ _SAYS_OTHER = re.compile(
     re.IGNORECASE,
 )
 _YEAR = re.compile(r"\d{4}")
+_POSTED = re.compile(r"published|posted|发[布表]|發[布佈表]", re.IGNORECASE)
 _DATELINE = re.compile(r"(?<![a-z])date|publish|posted")
 _IN_A_PHRASE = re.compile(r"\b(?:on|of|in|for|to) $")
 _LABEL_LENGTH = 24
@@ -115,6 +116,8 @@ def _elsewhere(document: Document, day_first: bool | None) -> str | None:
         is_dateline = _DATELINE.search(names_of(block.box)) is not None
         if in_address and any(day == in_address for day, _ in dates_in(block.text, day_first)):
             return in_address
+        if not is_dateline and not _POSTED.search(block.text):
+            continue
         found = [day for day, is_update in _in_text(block, "", day_first, not is_dateline) if not is_update]
         if found and not is_foreign(block.box):
             days.update(found)
