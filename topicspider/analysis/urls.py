@@ -47,6 +47,11 @@ def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
     return None
 
 
+def join(href: str, base: str) -> str:
+    """The address that `href` names, with the session ids and tracking parameters that `resolve` removes."""
+    return join_url(base, href).partition("#")[0]
+
+
 def normalise(url: str) -> str:
     """The stored form of an absolute address. Raises ValueError if it is malformed."""
     return _tidy(normalize_url(url))

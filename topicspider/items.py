@@ -1,0 +1,119 @@
+"""What a spider yields for each fetch."""
+
+from __future__ import annotations
+
+from dataclasses import InitVar, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from topicspider.analysis.body import Body
+    from topicspider.analysis.document import Document
+    from topicspider.analysis.fingerprint import Fingerprint
+    from topicspider.analysis.links import Link
+
+KEPT = "kept"
+IRRELEVANT = "irrelevant"
+DUPLICATE = "duplicate"
+REDIRECT = "redirect"
+SKIPPED = "skipped"
+FAILED = "failed"
+MERGED = "merged"
+VERDICTS = (KEPT, IRRELEVANT, DUPLICATE, MERGED, REDIRECT, SKIPPED, FAILED)
+
+
+@dataclass(slots=True)
+class Lease:
+    """A frontier row that this worker alone may fetch, for as long as its token holds."""
+
+    token: int
+    url_id: int
+    url: str
+    host_id: int
+    depth: int
+    priority: float
+    parent: str | None = None
+    anchor: str | None = None
+    evidence: bytes | None = None
+    is_seed: bool = False
+    is_suspect: bool = False  # only pages with nothing new on them link here
+    hops: int = 0  # redirects or nested sitemaps that led here
+    attempts: int = 0
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+@dataclass(slots=True)
+class Setback:
+    """A failure that may pass, so that the URL is tried again."""
+
+    retries: int  # further tries in this run; the next run always tries again
+    wait: float = 0  # what the host asked for, in seconds
+    blames_host: bool = True
+
+
+@dataclass(slots=True)
+class Visit:
+    """The working data of one fetch. It goes through the pipelines with its item, but into no feed."""
+
+    lease: Lease | None = None
+    url_id: int = 0  # known once the commit has begun
+    status: int | None = None
+    was_sent: bool = True  # false where a rule refused the URL before any request
+    is_unchanged: bool = False  # the reply was 304
+    is_permanent: bool = False  # of a redirect
+    is_listing: bool = False  # a sitemap or a feed
+    is_barren: bool = False  # nothing on the page is new to the crawl
+    setback: Setback | None = None
+    is_retried: bool = False  # the URL is back in the queue, so this outcome is not its last
+    etag: str | None = None
+    last_modified: str | None = None
+    content: bytes = b""
+    content_type: str = ""
+    encoding: str = "utf-8"
+    document: Document | None = None
+    body: Body | None = None
+    detail: Any = None  # which keywords scored where
+    fingerprint: Fingerprint | None = None
+    canonical: str | None = None
+    next_part: str | None = None
+    article_id: int | None = None  # the first page of the article that this one is part of
+    links: list[Link] = field(default_factory=list)
+    bad_links: list[str] = field(default_factory=list)
+    urgent_links: list[str] = field(default_factory=list)  # parts of this page, fetched ahead of ranked links
+    listings: list[str] = field(default_factory=list)
+    may_follow: bool = True
+
+
+@dataclass
+class PageItem:
+    """One URL's outcome. `verdict` stays None until a component has one; the commit has the last word."""
+
+    url: str
+    verdict: str | None = None
+    reason: str | None = None
+    same_as: str | None = None
+    score: float | None = None
+    matched: list[str] | None = None
+    title: str | None = None
+    text: str | None = None
+    author: str | None = None
+    published: str | None = None
+    source: str | None = None
+    language: str | None = None
+    keywords: list[str] | None = None
+    images: list[str] | None = None
+    parent: str | None = None
+    depth: int = 0
+    link_count: int | None = None
+    image_count: int | None = None
+    extra: dict[str, Any] = field(default_factory=dict)  # fields that a site's own spider adds
+    lease: InitVar[Lease | None] = None
+
+    def __post_init__(self, lease: Lease | None) -> None:
+        self.visit = Visit(lease)
+        if lease:
+            self.parent, self.depth = lease.parent, lease.depth
+
+    def decide(self, verdict: str, reason: str | None = None) -> PageItem:
+        self.verdict, self.reason = verdict, reason
+        return self

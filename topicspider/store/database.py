@@ -1,0 +1,86 @@
+"""One small interface over SQLite and PostgreSQL, so that every query is written once.
+
+Queries use `?` for a value, and `IN ?` for a list of values.
+"""
+
+from __future__ import annotations
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+Row = tuple[Any, ...]
+Values = Sequence[Any]
+
+
+class Database(ABC):
+    dialect: str
+    types: dict[str, str]  # what the schema files' {placeholders} stand for
+    skip_locked = ""  # ends a SELECT whose row this transaction is about to claim
+
+    @abstractmethod
+    def execute(self, sql: str, values: Values = ()) -> Any:
+        """Runs one statement and returns its cursor. Outside a transaction it is committed at once."""
+
+    @abstractmethod
+    def execute_many(self, sql: str, rows: Iterable[Values]) -> None: ...
+
+    @abstractmethod
+    def stream(self, sql: str, values: Values = ()) -> Iterator[Row]:
+        """Yields a result of any size in bounded memory."""
+
+    @abstractmethod
+    def transaction(self, exclusive: bool = True) -> AbstractContextManager[None]:
+        """All or nothing. Exclusive transactions run one at a time, across all processes.
+
+        A transaction inside another is simply part of it.
+        """
+
+    @abstractmethod
+    def tables(self) -> list[str]: ...
+
+    @abstractmethod
+    def run_script(self, script: str) -> None:
+        """Runs a schema file inside the current transaction."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def make_room(self) -> None:  # noqa: B027
+        """Prepares the place for a new crawl's tables."""
+
+    def now(self) -> float:
+        """Seconds since the epoch, by a clock that all workers share."""
+        return time.time()
+
+    def rows(self, sql: str, values: Values = ()) -> list[Row]:
+        return list(self.execute(sql, values).fetchall())
+
+    def row(self, sql: str, values: Values = ()) -> Row | None:
+        return next(iter(self.rows(sql, values)), None)
+
+    def value(self, sql: str, values: Values = ()) -> Any:
+        row = self.row(sql, values)
+        return row[0] if row else None
+
+    def column(self, sql: str, values: Values = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, values)]
+
+    def dicts(self, sql: str, values: Values = ()) -> list[dict[str, Any]]:
+        cursor = self.execute(sql, values)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    def upsert(self, table: str, key: str, row: dict[str, Any]) -> None:
+        updates = ", ".join(f"{name} = excluded.{name}" for name in row if name != key)
+        self.execute(
+            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+            f" ON CONFLICT ({key}) DO UPDATE SET {updates}",
+            list(row.values()),
+        )
+
+    def next_id(self, table: str) -> int:
+        """A free id, which holds until the exclusive transaction around this call ends."""
+        return int(self.value(f"SELECT coalesce(max(id), 0) + 1 FROM {table}"))

@@ -1,0 +1,66 @@
+"""Readies a crawl's frontier for one more run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from filelock import FileLock, Timeout
+
+from topicspider.analysis.seeds import SAVED_PAGE_SUFFIXES
+from topicspider.analysis.urls import normalise
+from topicspider.errors import UserError
+from topicspider.store import Store
+from topicspider.store.frontier import NAMED_SEED
+from topicspider.store.pages import NEW_RULES, NEXT_RUN
+from topicspider.store.recorder import Recorder
+
+
+def lock_folder(folder: Path) -> FileLock:
+    """Makes this process the folder's only crawler. The lock ends with the process, however that ends."""
+    lock = FileLock(folder / "crawl.lock", thread_local=False)
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        raise UserError(f"another process is crawling into {folder}; several workers need PostgreSQL") from None
+    return lock
+
+
+def resume(store: Store, recorder: Recorder, seeds: list[str], revisit: float | None) -> None:
+    recorder.leases.reclaim(everything=store.folder is not None)
+    recorder.sites.add(seeds)
+    store.frontier.add_seeds([url for seed in seeds for url in _pages_of(seed)], NAMED_SEED)
+    store.hosts.unpark_all()
+    store.frontier.queue_again(store.pages.to_retry(NEXT_RUN), conditional=True)
+    if revisit is not None:
+        store.frontier.queue_again(store.pages.older_than(revisit), conditional=True)
+
+
+def adopt_rules(store: Store, recorder: Recorder, rules: dict[str, Any]) -> int:
+    """Judges waiting and refused URLs anew if `rules` or the sites have changed. Returns how many that queued."""
+    recorder.sites.load()
+    reach = {"scope": rules["scope"], "depth": rules["depth"], "sites": recorder.sites.last_id}
+    if store.state.get("rules") == rules and store.state.get("reach") == reach:
+        return 0
+    queued = store.frontier.apply_scope(recorder.scope.admits) if store.state.get("reach") != reach else 0
+    refused = store.pages.to_retry(NEW_RULES) if store.state.get("rules") != rules else []
+    with store.db.transaction():
+        store.frontier.queue_again(refused)
+        store.state.put("rules", rules)
+        store.state.put("reach", reach)
+    return queued + len(refused)
+
+
+def _pages_of(seed: str) -> Iterator[str]:
+    if not (seed.startswith("file:") and seed.endswith("/")):
+        yield seed
+        return
+    folder = Path(url2pathname(urlsplit(seed).path))
+    pages = [path for path in folder.rglob("*") if path.suffix.lower() in SAVED_PAGE_SUFFIXES and path.is_file()]
+    if not pages:
+        raise UserError(f"there are no saved pages ({', '.join(SAVED_PAGE_SUFFIXES)}) in {folder}")
+    for path in sorted(pages, key=lambda path: (len(path.parts), path.stem != "index", path)):
+        yield normalise(path.as_uri())
