@@ -1,0 +1,47 @@
+import argparse
+import difflib
+import sys
+from typing import Any
+
+from scrapy.commands import crawl
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+
+from topicspider.errors import UserError
+from topicspider.terminal import plain
+
+
+class Command(crawl.Command):
+    """Scrapy's command, but a crawl that cannot do its job exits with a non-zero status and names the cause."""
+
+    default_settings = {"LOG_LEVEL": "WARNING"}
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        process = self.crawler_process
+        if len(args) != 1 or not isinstance(process, AsyncCrawlerProcess):
+            super().run(args, opts)
+            return
+        try:
+            self._crawl(process, args[0], opts.spargs)
+        except UserError as error:
+            print(f"error: {plain(str(error))}", file=sys.stderr)
+            self.exitcode = 1
+
+    def _crawl(self, process: AsyncCrawlerProcess, name: str, arguments: dict[str, Any]) -> None:
+        spiders = process.spider_loader.list()
+        if name not in spiders:
+            close = difflib.get_close_matches(name, spiders) or sorted(spiders)
+            raise UserError(f"there is no spider {name!r}: try {' or '.join(close)}")
+        crawler = self._create_crawler(name)
+        crawling = process.crawl(crawler, **arguments)
+        process.start()
+        if crawling.done() and not crawling.cancelled():
+            crawling.result()
+        if cause := getattr(crawler.spider, "failure", None) or _feed_failure(crawler):
+            raise UserError(cause)
+
+
+def _feed_failure(crawler: Crawler) -> str | None:
+    stats = crawler.stats.get_stats()
+    if any(name.startswith("feedexport/failed_count") for name in stats):
+        return "the feed could not be written; the pages are stored, and `scrapy export` writes them"
+    return None

@@ -1,0 +1,85 @@
+"""The settings of a topic crawl. A project, a spider or `-s` can override any of them."""
+
+from typing import Any
+
+from topicspider import __version__
+
+DEFAULTS: dict[str, Any] = {
+    "SCHEDULER": "topicspider.scheduler.Scheduler",
+    "LOG_LEVEL": "INFO",
+    "DEFAULT_DROPITEM_LOG_LEVEL": "DEBUG",
+    "FEED_EXPORT_ENCODING": "utf-8",
+    # Politeness
+    "USER_AGENT": f"topicspider/{__version__} (a focused crawler that obeys robots.txt)",
+    "ROBOTSTXT_OBEY": True,
+    "ROBOTSTXT_USER_AGENT": "topicspider",
+    "DOWNLOAD_DELAY": 1.0,
+    "DOWNLOAD_DELAY_JITTER": 0,  # a delay is a minimum
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 2,
+    "AUTOTHROTTLE_ENABLED": True,
+    "AUTOTHROTTLE_START_DELAY": 0,
+    "AUTOTHROTTLE_MAX_DELAY": 10,
+    "AUTOTHROTTLE_TARGET_CONCURRENCY": 2,
+    # Safety
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "DOWNLOAD_MAXSIZE": 10 * 2**20,
+    "DOWNLOAD_WARNSIZE": 0,
+    "DOWNLOAD_TIMEOUT": 30,
+    "DNS_TIMEOUT": 20,
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+    "TOPIC_ALLOW_NETWORKS": [],
+    # Pages
+    "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"},
+    "METAREFRESH_ENABLED": False,
+    "CONCURRENT_ITEMS": 1,  # Scrapy starts this many tasks for every response, and a page is one item
+    "WARN_ON_GENERATOR_RETURN_VALUE": False,
+    "TOPIC_PART_WEIGHTS": {},
+    "TOPIC_MODEL": "auto",
+    "TOPIC_DATABASE_PATIENCE": 3600,
+}
+
+# Merged into the project's own, so that its components run beside these.
+COMPONENTS: dict[str, dict[str, Any]] = {
+    "DOWNLOAD_HANDLERS": {
+        "http": "topicspider.downloader.GuardedHandler",
+        "https": "topicspider.downloader.GuardedHandler",
+        "data": None,
+        "file": None,
+        "ftp": None,
+        "s3": None,
+    },
+    "DOWNLOADER_MIDDLEWARES": {
+        "topicspider.middlewares.rules.UrlRules": 40,
+        "topicspider.middlewares.robots.Robots": 100,
+        "topicspider.middlewares.formats.Formats": 520,
+        "topicspider.middlewares.redirects.HttpRedirects": 600,
+        "topicspider.middlewares.cookies.Cookies": 700,
+        "topicspider.middlewares.folder.SavedPages": 740,
+        "topicspider.middlewares.guard.AddressGuard": 760,
+        "topicspider.middlewares.politeness.Politeness": 770,
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+        "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    },
+    "SPIDER_MIDDLEWARES": {
+        "topicspider.middlewares.frames.Frames": 400,
+        "topicspider.middlewares.outlinks.Outlinks": 410,
+        "topicspider.middlewares.redirects.SoftRedirects": 420,
+        "topicspider.middlewares.output.OnePageItem": 430,
+    },
+    "ITEM_PIPELINES": {
+        "topicspider.pipelines.body.BodyPipeline": 100,
+        "topicspider.pipelines.relevance.RelevancePipeline": 120,
+        "topicspider.pipelines.dedupe.DedupePipeline": 140,
+        "topicspider.pipelines.priority.PriorityPipeline": 160,
+        "topicspider.pipelines.linkgraph.LinkGraphPipeline": 180,
+        "topicspider.pipelines.commit.CommitPipeline": 800,
+        "topicspider.pipelines.kept.KeptPipeline": 850,
+    },
+    "EXTENSIONS": {
+        "topicspider.extensions.progress.Progress": 100,
+        "topicspider.extensions.summary.Summary": 110,
+    },
+    "FEED_EXPORTERS": {"csv": "topicspider.exports.feeds.SpreadsheetExporter"},
+}

@@ -1,0 +1,79 @@
+"""A live line on a terminal, and a plain log line now and then elsewhere."""
+
+import logging
+import shutil
+import sys
+import time
+from collections import deque
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.utils.asyncio import create_looping_call
+
+from topicspider.component import Component
+from topicspider.items import KEPT, PageItem
+from topicspider.signals import page_done
+
+logger = logging.getLogger("topicspider")
+
+_LIVE_SECONDS = 0.5
+_LOG_SECONDS = 10.0
+_MAX_COUNTED = 100_000  # counting a longer queue would slow the crawl
+_CLEAR_LINE = "\r\x1b[K"
+
+
+class Progress(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        is_chatty = self.settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG) and not self.settings["LOG_FILE"]
+        self._is_live = sys.stderr.isatty() and self.settings.getbool("LOG_ENABLED") and not is_chatty
+        self._clock = create_looping_call(self._show)
+        self._history = deque([(time.monotonic(), 0)], maxlen=20 if self._is_live else 2)
+        crawler.signals.connect(self._open, signals.spider_opened)
+        crawler.signals.connect(self._close, signals.spider_closed)
+        crawler.signals.connect(self._count, page_done)
+
+    def _open(self) -> None:
+        logger.info("Crawling into %s. Ctrl-C stops; the same command continues.", self.spider.store.name)
+        self._clock.start(_LIVE_SECONDS if self._is_live else _LOG_SECONDS, now=False)
+        if self._is_live:
+            for handler in logging.root.handlers:
+                handler.addFilter(self._make_room)
+
+    def _close(self) -> None:
+        if self._clock.running:
+            self._clock.stop()
+        self._make_room()
+
+    def _make_room(self, record: logging.LogRecord | None = None) -> bool:
+        if self._is_live:
+            sys.stderr.write(_CLEAR_LINE)
+        return True
+
+    def _count(self, item: PageItem, is_stored: bool) -> None:
+        visit, stats = item.visit, self.crawler.stats
+        if is_stored and not visit.is_retried:
+            stats.inc_value("topic/unchanged" if visit.is_unchanged else f"topic/verdict/{item.verdict}")
+            stats.inc_value("topic/fetched", visit.was_sent)
+            stats.inc_value("topic/scored", item.score is not None)
+
+    def _show(self) -> None:
+        with self.spider.minding_the_store():
+            line = self._line()
+            if self._is_live:
+                sys.stderr.write(_CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1])
+                sys.stderr.flush()
+            else:
+                logger.info(line)
+
+    def _line(self) -> str:
+        fetched, scored, kept = (
+            self.crawler.stats.get_value(f"topic/{name}", 0) for name in ("fetched", "scored", f"verdict/{KEPT}")
+        )
+        self._history.append((time.monotonic(), fetched))
+        (then, before), (now, _) = self._history[0], self._history[-1]
+        queued = self.spider.store.frontier.queued_count(_MAX_COUNTED)
+        return (
+            f"fetched {fetched:,} | kept {kept:,} | harvest {kept / max(scored, 1):.0%}"
+            f" | queue {queued:,}{'+' * (queued == _MAX_COUNTED)} | {(fetched - before) / (now - then):.1f} pages/s"
+        )

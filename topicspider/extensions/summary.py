@@ -1,0 +1,98 @@
+"""Says how a run ended: the best pages, the counts by verdict, and what to run next."""
+
+import logging
+import sys
+import time
+from collections.abc import Iterator
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from topicspider.component import Component
+from topicspider.errors import StoreError
+from topicspider.items import FAILED, IRRELEVANT, KEPT, REDIRECT, VERDICTS, PageItem
+from topicspider.signals import page_done
+from topicspider.terminal import command, plain
+
+logger = logging.getLogger("topicspider")
+
+_SHOWN = 5
+
+
+class Summary(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._began = time.monotonic()
+        self._any_was_read = False
+        crawler.signals.connect(self._note, page_done)
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    def _note(self, item: PageItem) -> None:
+        self._any_was_read |= item.visit.was_sent and item.verdict not in (FAILED, REDIRECT)
+
+    def _close(self, reason: str) -> None:
+        if not self.spider.run_id:
+            return
+        try:
+            if reason == "finished" and not self._any_was_read:
+                self.spider.failure = self.spider.failure or self._why_no_seed_was_read()
+            text = "\n".join(self._lines(reason))
+        except StoreError as error:
+            self.spider.failure = self.spider.failure or str(error)
+            return
+        if self.settings["LOG_FILE"]:
+            logger.info(text)
+        if self.settings.getbool("LOG_ENABLED"):
+            print(text, file=sys.stderr)
+
+    def _why_no_seed_was_read(self) -> str | None:
+        troubles = self.spider.store.runs.seed_troubles()
+        if not troubles:
+            return None
+        url, trouble = next(iter(troubles.items()))
+        others = f" (and {len(troubles) - 1} more)" if len(troubles) > 1 else ""
+        return f"no seed could be read: {url}: {plain(trouble)}{others}"
+
+    def _lines(self, reason: str) -> Iterator[str]:
+        store = self.spider.store
+        counts = store.pages.counts()
+        if best := store.pages.best(_SHOWN):
+            yield "\nBest pages"
+            for page in best:
+                yield f"  {page['score'] or 0:6.1f}  {plain(page['title'] or '(no title)', 70)}"
+                yield f"          {page['url']}"
+        if counts:
+            yield "\n" + ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts.get(verdict))
+        yield from self._remarks(counts)
+        if self.spider.failure:
+            return
+        if counts.get(KEPT):
+            yield "\nNext"
+            yield f"  {command('search', store.name, 'some words')}"
+            yield f"  {command('export', store.name, '-O', 'pages.jsonl')}"
+            yield f"  {command('serve', store.name)}"
+        if self.spider.plan.is_sample:
+            yield "\nThat was the sample site. For a real one:"
+            yield f'  {command("crawl", "topic")} -a seeds=https://example.org/ -a keywords="telescope, comet"'
+        yield f"\n{self._last_line(reason, counts.get(KEPT, 0))}"
+
+    def _remarks(self, counts: dict[str, int]) -> Iterator[str]:
+        parked = self.spider.store.hosts.parked()
+        for origin, why in list(parked.items())[:_SHOWN]:
+            yield f"Left for the next run: {origin} ({plain(why)})"
+        if len(parked) > _SHOWN:
+            yield f"Left for the next run: {len(parked) - _SHOWN:,} more hosts"
+        shells = self.crawler.stats.get_value("topic/needs_scripts")
+        if shells and str(self.spider.render or "never").lower() == "never":
+            yield f"{shells:,} of the pages seemed to need their scripts: -a render=auto runs them in a browser."
+        if counts.get(IRRELEVANT) and not counts.get(KEPT):
+            yield "No page reached the threshold: try more keywords, or a lower -a threshold=."
+
+    def _last_line(self, reason: str, kept: int) -> str:
+        store = self.spider.store
+        fetched, queued = self.crawler.stats.get_value("topic/fetched", 0), store.frontier.queued_count()
+        line = (
+            f"{'Finished' if reason == 'finished' else 'Stopped'}: {fetched:,} fetched in"
+            f" {time.monotonic() - self._began:.0f} s; {kept:,} kept in {store.name}."
+        )
+        return f"{line} {queued:,} still queued: the same command continues." if queued else line

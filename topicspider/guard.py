@@ -1,0 +1,52 @@
+"""Keeps a crawl away from loopback, private and link-local addresses that the user did not name."""
+
+from __future__ import annotations
+
+import hashlib
+import ipaddress
+import socket
+from collections.abc import Iterable
+
+from topicspider.analysis.urls import host_of
+from topicspider.errors import Refused, UserError
+
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+class Guard:
+    def __init__(self, named_urls: Iterable[str] = (), networks: Iterable[str] = ()) -> None:
+        self._named = {host_of(url) for url in named_urls}
+        try:
+            self._networks = [ipaddress.ip_network(cidr.strip(), strict=False) for cidr in networks if cidr.strip()]
+        except ValueError as error:
+            raise UserError(f"TOPIC_ALLOW_NETWORKS: {error}") from None
+
+    def trust(self, url: str) -> None:
+        """For an address that the user typed: a seed, a login form, a search engine, a task's start."""
+        self._named.add(host_of(url))
+
+    def signature(self) -> str:
+        """Changes when the user names another host."""
+        return hashlib.sha256(" ".join(sorted(self._named)).encode()).hexdigest()[:16]
+
+    def addresses(self, host: str) -> list[str]:
+        """Looks `host` up, which blocks, and returns where it may be contacted. Connect to these, never to the name.
+
+        Raises Refused if there is no such address, and OSError if the name is unknown.
+        """
+        try:
+            answers = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        except UnicodeError:
+            raise socket.gaierror(socket.EAI_NONAME, "invalid host name") from None
+        found = sorted(dict.fromkeys(str(answer[4][0]) for answer in answers), key=lambda address: ":" in address)
+        allowed = [address for address in found if host in self._named or self.allows(address)]
+        if not allowed:
+            raise Refused(f"{found[0]} is a private address; name its host as a seed, or set TOPIC_ALLOW_NETWORKS")
+        return allowed
+
+    def allows(self, address: str) -> bool:
+        ip = ipaddress.ip_address(address.partition("%")[0])
+        if isinstance(ip, ipaddress.IPv6Address):  # several kinds of IPv6 address carry an IPv4 one
+            ip = ip.ipv4_mapped or ip.sixtofour or (ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else ip)
+        is_public = ip.is_global and not (ip.is_multicast or ip.is_reserved or getattr(ip, "is_site_local", False))
+        return is_public or any(ip in network for network in self._networks)

@@ -1,0 +1,71 @@
+"""Tells pages from other replies by their content, and turns PDF and plain text into HTML."""
+
+import asyncio
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, HtmlResponse, Response, TextResponse
+
+from topicspider.analysis.document import Unreadable
+from topicspider.analysis.listings import read_listing
+from topicspider.analysis.pdf import pdf_to_html
+from topicspider.analysis.sniff import kind_of, text_to_html
+from topicspider.component import Component
+from topicspider.replies import header
+
+_NEVER_PAGES = (
+    b"image/",
+    b"audio/",
+    b"video/",
+    b"font/",
+    b"application/zip",
+    b"multipart/x-mixed",
+    b"text/event-stream",
+)
+
+
+class Formats(Component):
+    """Leaves `listing` or `not_a_page` in the request's meta. With `any_type` there, a reply is left as it came."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        crawler.signals.connect(self._stop_early, signals.headers_received)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if not _wants_page(request) or not 200 <= response.status < 300:
+            return response
+        try:
+            return await self._as_page(request, response)
+        except Unreadable as error:
+            request.meta["not_a_page"] = str(error)
+            return response
+
+    async def _as_page(self, request: Request, response: Response) -> Response:
+        content_type = header(response, "Content-Type") or ""
+        kind = "other" if "download_stopped" in response.flags else kind_of(response.body, content_type)
+        if kind == "html":
+            return response if isinstance(response, HtmlResponse) else response.replace(cls=HtmlResponse)
+        if kind == "pdf":
+            return _converted(response, await asyncio.to_thread(pdf_to_html, response.body))
+        if kind != "other" and (listing := read_listing(response.body, response.url)):
+            request.meta["listing"] = listing
+            return response
+        if kind == "text":
+            return _converted(response, text_to_html(response.replace(cls=TextResponse).text))
+        label = content_type.partition(";")[0][:80] or "no content type"
+        raise Unreadable(f"not a page: {'binary data labelled ' if 'html' in label else ''}{label}")
+
+    def _stop_early(self, headers: Headers, request: Request) -> None:
+        if _wants_page(request) and (headers.get("Content-Type") or b"").lower().startswith(_NEVER_PAGES):
+            raise StopDownload(fail=False)
+
+
+def _wants_page(request: Request) -> bool:
+    return "lease" in request.meta and not request.meta.get("any_type")
+
+
+def _converted(response: Response, html: str) -> HtmlResponse:
+    page = response.replace(cls=HtmlResponse, body=html.encode(errors="replace"), encoding="utf-8")
+    page.headers["Content-Type"] = "text/html; charset=utf-8"
+    return page

@@ -1,0 +1,1 @@
+"""Pipelines annotate, one commits, and only the last drops."""

@@ -1,0 +1,25 @@
+"""Fingerprints a page's text. The commit compares it with the kept pages, so that all workers agree."""
+
+from scrapy.crawler import Crawler
+
+from topicspider.analysis.fingerprint import fingerprint
+from topicspider.analysis.stubs import canonical_url
+from topicspider.analysis.traps import Novelty
+from topicspider.component import PagePipeline
+from topicspider.items import PageItem
+
+
+class DedupePipeline(PagePipeline):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._novelty = Novelty()
+
+    def annotate(self, item: PageItem) -> None:
+        visit = item.visit
+        if not visit.document:
+            return
+        if item.text:
+            visit.fingerprint = fingerprint(item.text)
+            visit.canonical = canonical_url(visit.document)
+        lines = item.text.split("\n") if item.text else [block.text for block in visit.document.blocks]
+        visit.is_barren = not self._novelty.is_new(item.url, lines + [link.anchor for link in visit.links])

@@ -1,0 +1,1 @@
+"""The spiders: `topic`, `task`, and examples for single sites."""
