@@ -1,0 +1,55 @@
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.postgresql_server import PostgresqlServer, find_programs
+from tests.support import Site
+from topicspider.store import open_store
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def site(tmp_path):
+    site = Site(tmp_path)
+    yield site
+    site.close()
+
+
+@pytest.fixture(scope="session")
+def postgresql_server():
+    pytest.importorskip("psycopg")
+    programs = find_programs()
+    if programs is None:
+        pytest.skip("PostgreSQL's server programs are not installed")
+    server = PostgresqlServer(programs)
+    yield server
+    server.remove()
+
+
+@pytest.fixture
+def postgresql_url(postgresql_server):
+    """An empty database."""
+    return postgresql_server.new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def out(request, tmp_path):
+    """Where to keep a crawl: the test runs once with each kind of store."""
+    return str(tmp_path / "crawl") if request.param == "sqlite" else request.getfixturevalue("postgresql_url")
+
+
+@pytest.fixture
+def store(out):
+    with open_store(out, create=True) as store:
+        yield store
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The browser's path."""
+    pytest.importorskip("playwright")
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    return found or pytest.skip("Chromium is not installed")
