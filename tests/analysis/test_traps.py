@@ -1,0 +1,29 @@
+import calendar
+import datetime
+
+from topicspider.analysis.traps import Novelty, is_growing
+
+
+def test_other_dates_are_nothing_new():
+    novelty, verdicts = Novelty(), []
+    for number in range(0, 900, 13):
+        day = datetime.date(2020, 1, 1) + datetime.timedelta(number)
+        lines = [
+            f"No events on {calendar.day_name[day.weekday()]}, {day.day} {day:%B %Y}",
+            f"{day:%Y年%m月%d日}没有活动",
+        ]
+        verdicts.append(novelty.is_new(f"http://example.org/day/{day}", lines))
+    assert verdicts[0]
+    assert not any(verdicts[1:])
+
+
+def test_other_measurements_are_new():
+    novelty = Novelty()
+    pages = [[f"Water level: {300 + 7 * number} cm", "Measured at the north quay"] for number in range(50)]
+    assert all(novelty.is_new(f"http://example.org/gauge/{number}", lines) for number, lines in enumerate(pages))
+
+
+def test_a_repeating_path_is_a_trap_only_if_it_yields_nothing():
+    url = "http://example.org/docs/api/docs/v1/docs/"
+    assert is_growing(url, is_suspect=True)
+    assert not is_growing(url, is_suspect=False)

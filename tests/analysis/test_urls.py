@@ -1,0 +1,65 @@
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from topicspider.analysis.urls import host_of, is_asset, normalise, origin_of, pattern_of, resolve
+
+BASE = "http://example.org/a/b.html?x=1"
+
+
+@pytest.mark.parametrize(
+    ("href", "url"),
+    [
+        ("c.html#top", "http://example.org/a/c.html"),
+        (" ../d\n", "http://example.org/d"),
+        ("//Other.ORG:80", "http://other.org/"),
+        ("\\e\\f", "http://example.org/e/f"),
+        ("/%7euser/%c3%a9", "http://example.org/~user/%C3%A9"),
+        ("/é", "http://example.org/%C3%A9"),
+        ("http://name:secret@example.org/a@b", "http://example.org/a@b"),
+        ("/p?id=3&utm_source=mail&fbclid=x", "http://example.org/p?id=3"),
+        ("/p;jsessionid=0A1B.node2?id=3", "http://example.org/p?id=3"),
+        ("/p?sid=17", "http://example.org/p?sid=17"),
+        (f"/p?sid={'0a' * 16}", "http://example.org/p"),
+        ("http://例え.jp/", "http://xn--r8jz45g.jp/"),
+    ],
+)
+def test_links_resolve_as_in_a_browser(href, url):
+    assert resolve(href, BASE) == url
+
+
+@pytest.mark.parametrize(
+    "href", ["javascript:go()", "mailto:a@example.org", "file:///etc/hosts", "data:,x", "ftp://[x"]
+)
+def test_links_off_the_web_are_passed_over(href):
+    assert resolve(href, BASE) is None
+
+
+@pytest.mark.parametrize("href", ["http://[oops/", "http://example.org:port/", "//a b/"])
+def test_malformed_links_raise(href):
+    with pytest.raises(ValueError, match="malformed"):
+        resolve(href, BASE)
+
+
+def test_a_query_is_sent_in_the_encoding_of_its_page():
+    assert resolve("/彗?q=彗", BASE, "gb18030") == "http://example.org/%E5%BD%97?q=%E5%E7"
+
+
+def test_parts_of_an_address():
+    assert (origin_of("https://[::1]:8443/x"), host_of("https://[::1]:8443/x")) == ("https://[::1]:8443", "::1")
+    assert pattern_of("http://a.org/2020/x.html?b=1&a=2") == "http://a.org/#/x.html?a&b"
+    assert is_asset("http://a.org/s.CSS?v=1")
+    assert not is_asset("http://vue.js/")
+    assert not is_asset("http://a.org/show?file=s.css")
+
+
+@given(st.text("ab./:?#%&=;@[]\\ \n2Ee7é", max_size=30))
+def test_a_resolved_link_is_a_fixed_point_and_fits_a_link_map(href):
+    with contextlib.suppress(ValueError):
+        url = resolve(href, BASE)
+        if url:
+            assert normalise(url) == url
+            assert url.isascii()
+            assert not set(url) & set("# \t\n")

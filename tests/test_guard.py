@@ -1,0 +1,48 @@
+import gzip
+
+import pytest
+
+from tests.support import Reply, page, redirect
+from topicspider.errors import Refused, UserError
+from topicspider.fetch import fetch
+from topicspider.guard import Guard
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["127.0.0.1", "10.1.2.3", "169.254.1.1", "100.64.0.1", "0.0.0.0", "224.0.0.1", "::1", "fe80::1%eth0", "fd00::1"]
+    + ["::ffff:127.0.0.1", "64:ff9b::a00:1", "2002:7f00:1::"],  # noqa: RUF005
+)
+def test_private_addresses_are_refused(address):
+    assert not Guard().allows(address)
+
+
+def test_public_and_listed_addresses_are_allowed():
+    guard = Guard(networks=["10.1.0.0/16", " "])
+    assert all(map(guard.allows, ["93.184.216.34", "2606:2800:220:1::1", "10.1.2.3"]))
+    assert not guard.allows("10.2.0.1")
+
+
+def test_a_name_is_judged_by_its_address():
+    with pytest.raises(Refused):
+        Guard(["http://127.0.0.1/"]).addresses("localhost")
+    assert "127.0.0.1" in Guard(["http://localhost/"]).addresses("localhost")
+
+
+def test_fetch_follows_redirects_and_decodes(site):
+    packed = Reply(
+        gzip.compress("<p>彗星</p>".encode("gbk")), type="text/html; charset=gbk", headers={"Content-Encoding": "gzip"}
+    )
+    site.pages = {"/": redirect("/there"), "/there": packed}
+    fetched = fetch(site.url())
+    assert (fetched.url, fetched.text) == (site.url("/there"), "<p>彗星</p>")
+
+
+def test_fetch_stays_behind_the_guard(site):
+    secret = site.folder / "secret.html"
+    secret.write_text(page("secret"))
+    site.pages = {"/inner": redirect(site.url("/", 1)), "/file": redirect(secret.as_uri()), (1, "/"): page("inner")}
+    for url in (site.url("/inner"), site.url("/file"), secret.as_uri()):
+        with pytest.raises(UserError):
+            fetch(url)
+    assert not site.paths(1)
