@@ -64,7 +64,7 @@ def make_plan(
     stored_rules = earlier.state.get("rules", {}) if earlier else {}
     is_sample = needs_topic and given.seeds is None and not searches and not stored_topic
     seeds = read_seeds(str(data_file("seeds.txt"))) if is_sample else given.seeds or []
-    rules = {"scope": "web" if searches else "site", "depth": None, "allow": [], "deny": []}
+    rules: dict[str, Any] = {"scope": "web" if searches else "site", "depth": None, "allow": [], "deny": []}
     for name, default in rules.items():
         value = getattr(given, name)
         rules[name] = stored_rules.get(name, default) if value is None else value

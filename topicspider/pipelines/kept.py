@@ -24,7 +24,7 @@ class KeptPipeline(Component):
             self._articles.add(item.visit.article_id)
             raise DropItem("part of an article, which follows whole when the run ends")
         if item.verdict != KEPT:
-            raise DropItem(item.verdict)
+            raise DropItem(str(item.verdict))
         return public(dict(ItemAdapter(item)) | {"status": item.visit.status, "fetched_at": self.spider.store.db.now()})
 
     async def close_spider(self) -> None:

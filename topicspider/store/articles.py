@@ -6,12 +6,14 @@ import json
 from typing import TYPE_CHECKING
 
 from topicspider.analysis.fingerprint import fingerprint, is_near_duplicate
-from topicspider.analysis.paging import MAX_PARTS, join_parts
+from topicspider.analysis.paging import join_parts
 from topicspider.items import DUPLICATE, IRRELEVANT, KEPT, MERGED, PageItem
 from topicspider.store.duplicates import Duplicates
 
 if TYPE_CHECKING:
     from topicspider.store import Store
+
+MAX_PARTS = 50
 
 
 class Articles:

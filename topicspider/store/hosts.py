@@ -15,7 +15,7 @@ class Hosts:
         """The ids of `origins`, adding those that are new."""
         wanted = list(dict.fromkeys(origins))
         with self._db.transaction():
-            ids = dict(self._db.rows("SELECT origin, id FROM hosts WHERE origin IN ?", [wanted]))
+            ids: dict[str, int] = dict(self._db.rows("SELECT origin, id FROM hosts WHERE origin IN ?", [wanted]))
             missing = [origin for origin in wanted if origin not in ids]
             if missing:
                 added = {origin: number for number, origin in enumerate(missing, self._db.next_id("hosts"))}

@@ -52,7 +52,7 @@ class Outcomes:
         earlier = self._pages.earlier(url_id)
         columns = self._history(item, earlier)
         next_row = self._store.frontier.find(visit.next_part) if visit.next_part else None
-        next_id = next_row and (next_row.moved_to or next_row.id)
+        next_id = (next_row.moved_to or next_row.id) if next_row else None
         is_later_part = self._articles.part_before(url_id) is not None
         original = None if is_later_part else self._original_of(item, next_id)
         is_part = is_later_part or bool(next_id and not original)

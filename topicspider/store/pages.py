@@ -126,7 +126,7 @@ class Pages:
 
     def counts(self) -> dict[str, int]:
         """Pages by verdict, with people's labels applied."""
-        counts = dict(self._db.rows("SELECT verdict, count(*) FROM pages GROUP BY verdict"))
+        counts: dict[str, int] = dict(self._db.rows("SELECT verdict, count(*) FROM pages GROUP BY verdict"))
         edited = "SELECT crawl_verdict, verdict FROM records WHERE id IN (SELECT url_id FROM edits)"
         for by_crawl, shown in self._db.rows(edited):
             counts[by_crawl] -= 1

@@ -29,10 +29,9 @@ class Redirects:
         )
         end_id = self._pages.redirect_end(target.id)
         is_loop = source.id in (target.id, end_id)
-        if source.hops >= MAX_HOPS:
-            return self._fail(item, "too many redirects")
-        if is_loop and (source.attempts or target.id == source.id):
-            return self._fail(item, "redirect loop")
+        if source.hops >= MAX_HOPS or (is_loop and (source.attempts or target.id == source.id)):
+            self._fail(item, "redirect loop" if is_loop else "too many redirects")
+            return None
         if is_loop:
             # Sites send a visitor away for a cookie and then back, so the page gets one more try.
             target.state, target.priority, target.attempts, end_id = QUEUED, REDIRECT_PRIORITY, 1, None
