@@ -1,0 +1,109 @@
+"""Reads what a link gives away about its target: its words, its address and its place on the page."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from urllib.parse import unquote
+from zlib import crc32
+
+from topicspider.analysis.document import Document, Link
+from topicspider.analysis.priority.evidence import TEXT_BYTES, TOKENS
+from topicspider.analysis.urls import origin_of, pattern_of
+
+_EMPTY_ANCHOR = re.compile(
+    r"\W*(?:(?:click|read|see|learn|view|show|find out|continue|full|go)\s*)?"
+    r"(?:more|here|details?|reading|story|article|link|next|prev|previous|up"
+    r"|(?:查看|阅读|了解|点击)?(?:更多|详情|详细|全文|这里)|[上下]一[页篇])?[\W\d]*",
+    re.IGNORECASE,
+)
+_SHARED_BY = 4  # an anchor on so many different links of a page says nothing about any
+_NEAR_CHARS = 50
+_TEXT_CHARS = 70
+# Chinese counts in pairs of characters, which needs no dictionary.
+_TOKEN = re.compile(r"[\u3400-\u9fff]{2}|[^\W\d_\u3400-\u9fff]{3,}")
+_SLUG_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")
+_FILE_ENDING = re.compile(r"(?:/(?:index|default))?(?:\.\w{2,5})?/?$")
+_SENTENCE_END = re.compile(r".*(?:[.!?|] |[。！？])(?=.*\w)")
+_PER_PART = TOKENS // 3
+
+
+class PageLinks:
+    """The most telling occurrence of each link on a page."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.best: dict[str, Link] = {}
+        self._before: dict[str, str] = {}
+        previous = ""
+        for link in document.links:
+            known = self.best.get(link.url)
+            if known is None or (known.in_menu, not known.anchor) > (link.in_menu, not link.anchor):
+                self.best[link.url] = link
+                self._before[link.url] = previous
+            previous = link.url
+
+    def look(self, link: Link) -> int:
+        """A hash that stays the same where a template repeats the link; never 0."""
+        return digest(f"{self._before.get(link.url)} {link.anchor} {link.context}") or 1
+
+    def is_telling(self, link: Link) -> bool:
+        return link.anchor not in self._shared_anchors and not _EMPTY_ANCHOR.fullmatch(link.anchor)
+
+    def label(self, link: Link) -> str:
+        """The words next to a link whose anchor says nothing: before it, after it, or in the block above."""
+        before = link.context[: link.split].rpartition(f" {link.anchor} ")[2] if link.anchor else ""
+        if _TOKEN.search(before):
+            near = before.strip() if len(before) <= _NEAR_CHARS else before[-_NEAR_CHARS:].split(" ", 1)[-1]
+            return _SENTENCE_END.sub("", near.strip())
+        if _TOKEN.search(link.context):
+            return link.context.strip()[:_NEAR_CHARS]
+        if link.in_menu or link.block < 1:
+            return ""
+        above = self._document.blocks[max(0, link.block - 3) : link.block]
+        heading = next((block for block in reversed(above) if block.tag in ("h2", "h3", "h4", "h5", "dt")), above[-1])
+        return heading.text[:_TEXT_CHARS]
+
+    @cached_property
+    def _shared_anchors(self) -> set[str]:
+        counts = Counter(link.anchor for link in self.best.values())
+        return {anchor for anchor, count in counts.items() if count >= _SHARED_BY}
+
+
+def path_of(url: str) -> str:
+    """The readable part of an address, after its host."""
+    path = url[url.find("/", 8) :]
+    return unquote(path) if "%" in path else path
+
+
+def text_of(label: str, path: str) -> bytes:
+    """What the language model reads: the label, and those words of the address's last part that it lacks."""
+    slug = _FILE_ENDING.sub("", path.partition("?")[0]).rpartition("/")[2]
+    label = label[:_TEXT_CHARS]
+    folded = label.lower()
+    missing = [word for word in _SLUG_WORD.findall(slug) if word.lower() not in folded]
+    return " ".join([label, *missing]).strip().encode(errors="replace")[:TEXT_BYTES]
+
+
+def tokens_of(label: str, path: str, context: str) -> list[int]:
+    """Hashes of the link's first words, padded with 0. A word of the address or the context has its own hash."""
+    tokens = [crc32(word.encode()) & 0xFFFF for word in _TOKEN.findall(label.lower())[:_PER_PART]]
+    tokens += [crc32(word.encode(), 1) & 0xFFFF for word in _TOKEN.findall(path.lower())[-_PER_PART:]]
+    if context:
+        tokens += [crc32(word.encode(), 2) & 0xFFFF for word in _TOKEN.findall(context.lower())[:_PER_PART]]
+    return tokens + [0] * (TOKENS - len(tokens))
+
+
+def nearby(link: Link) -> str:
+    return link.context[max(0, link.split - _NEAR_CHARS) : link.split + _NEAR_CHARS]
+
+
+def groups_of(url: str, source: str) -> Sequence[int]:
+    """Hashes of the sets of URLs whose yield may tell this one's, as in `evidence.GROUPS`."""
+    pattern = pattern_of(url)
+    folder = pattern.partition("?")[0].rstrip("/").rpartition("/")[0]
+    return digest(origin_of(url)), digest(folder), digest(pattern), digest(source)
+
+
+def digest(text: str) -> int:
+    return crc32(text.encode(errors="replace")) & 0xFFFF

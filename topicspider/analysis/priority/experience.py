@@ -1,0 +1,79 @@
+"""What the latest fetches taught: how the link looked beforehand, and how relevant its page was."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from topicspider.analysis.priority.evidence import GROUPS, TOKENS
+from topicspider.analysis.priority.features import PRIOR
+
+WINDOW = 3000
+
+_FIXED = np.dtype(
+    [("relevance", "<f4"), ("features", "<f4", len(PRIOR)), ("groups", "<u2", len(GROUPS)), ("tokens", "<u2", TOKENS)]
+)
+_KINDS = np.arange(len(GROUPS))
+_BENEFIT_OF_DOUBT = 3.0  # pages that a new group is assumed to have, as good as the group around it
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    relevance: float
+    features: np.ndarray
+    groups: np.ndarray
+    tokens: np.ndarray
+    vector: np.ndarray  # of the link's text; empty if the language model has not read it
+
+    def to_bytes(self) -> bytes:
+        fixed = np.array((self.relevance, self.features, self.groups, self.tokens), _FIXED)
+        return fixed.tobytes() + self.vector.astype("<f2").tobytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Lesson":
+        fixed = np.frombuffer(data, _FIXED, 1)[0]
+        vector = np.frombuffer(data, "<f2", offset=_FIXED.itemsize)
+        return cls(float(fixed["relevance"]), fixed["features"], fixed["groups"], fixed["tokens"], vector)
+
+
+class Experience:
+    """The last WINDOW lessons, with running sums over them."""
+
+    def __init__(self) -> None:
+        self.lessons: deque[Lesson] = deque()
+        self.relevant_vector: np.ndarray | None = None  # the sum of the links' vectors, weighted by relevance
+        self.relevant_count = 0.0  # the sum of those weights
+        self._relevance = 0.0
+        self._fetched = np.zeros((len(GROUPS), 1 << 16), np.float32)
+        self._relevant = np.zeros((len(GROUPS), 1 << 16), np.float32)
+
+    def add(self, lesson: Lesson) -> None:
+        self.lessons.append(lesson)
+        self._count(lesson, 1)
+        if len(self.lessons) > WINDOW:
+            self._count(self.lessons.popleft(), -1)
+
+    def yields(self, groups: np.ndarray) -> np.ndarray:
+        """For each row of groups: by how many log-odds each group has done better than the one around it."""
+        fetched, relevant = self._fetched[_KINDS, groups], self._relevant[_KINDS, groups]
+
+        def rate(kind: int, around: np.ndarray) -> np.ndarray:
+            found = (relevant[:, kind] + _BENEFIT_OF_DOUBT * around) / (fetched[:, kind] + _BENEFIT_OF_DOUBT)
+            return found.clip(0.005, 0.995)
+
+        crawl = np.full(len(groups), (self._relevance + 1) / (len(self.lessons) + 3)).clip(0.005, 0.995)
+        host = rate(0, crawl)
+        folder = rate(1, host)
+        rates = np.array([crawl, host, folder, rate(2, folder), rate(3, crawl)])
+        odds = np.log(rates / (1 - rates))
+        return (odds[1:] - odds[[0, 1, 2, 0]]).T
+
+    def _count(self, lesson: Lesson, sign: int) -> None:
+        weight = sign * lesson.relevance
+        self._relevance += weight
+        self._fetched[_KINDS, lesson.groups] += sign
+        self._relevant[_KINDS, lesson.groups] += weight
+        if len(lesson.vector):
+            weighted = weight * lesson.vector.astype(np.float32)
+            self.relevant_vector = weighted if self.relevant_vector is None else self.relevant_vector + weighted
+            self.relevant_count += weight

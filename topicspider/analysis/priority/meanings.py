@@ -1,0 +1,113 @@
+"""Tells how near the topic a link's text is in meaning, within an allowance of processor time."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from topicspider.analysis.keywords import Keyword
+
+if TYPE_CHECKING:
+    from topicspider.analysis.priority.encoders import Encoder
+
+REMEMBERED_TEXTS = 8192
+MOST_SAVED_SECONDS = 0.3  # also the longest that one page waits for the model
+
+_MOST_KEYWORDS = 40
+_KEYWORDS_WORTH = 3.0  # in relevant pages
+_SAMPLE = 256
+_USUAL_SPREAD = 0.1  # of cosines; assumed until enough links are read
+_ASSUMED_TEXTS = 5
+
+
+class Meanings:
+    """Compares texts with the topic, in standard deviations above the crawl's ordinary link.
+
+    closeness: to the keywords.
+    likeness: to the keywords and to the links that led to relevant pages.
+    """
+
+    def __init__(self, encoder: "Encoder", keywords: Sequence[Keyword]) -> None:
+        self._encoder = encoder
+        self._seconds = MOST_SAVED_SECONDS
+        wanted = sorted((keyword for keyword in keywords if keyword.weight > 0), key=lambda keyword: -keyword.weight)
+        texts = [keyword.text for keyword in wanted[:_MOST_KEYWORDS]]
+        vectors = encoder.encode([encoder.tokenize(text) for text in [*texts, ", ".join(texts)]])
+        self._keywords = vectors[:-1]
+        weights = np.array([keyword.weight for keyword in wanted[:_MOST_KEYWORDS]], np.float32)
+        self._topic = _unit(_unit(weights @ self._keywords) + vectors[-1])
+        self._vectors = np.zeros((REMEMBERED_TEXTS, len(self._topic)), np.float32)  # a ring
+        self._closeness = np.zeros(REMEMBERED_TEXTS, np.float32)
+        self._rows: dict[bytes, int] = {}  # oldest first
+        self.texts_read = 0
+
+    def allow(self, seconds: float) -> None:
+        self._seconds = min(self._seconds + seconds, MOST_SAVED_SECONDS)
+
+    def vector_of(self, text: bytes) -> np.ndarray | None:
+        """The vector of a link's text, if it is remembered or can be afforded."""
+        self._read([text])
+        row = self._rows.get(text)
+        return None if row is None else self._vectors[row]
+
+    def theme_of(self, text: str) -> float | None:
+        """The cosine between a page's opening words and the keywords, if it can be afforded."""
+        if self._seconds <= 0:
+            return None
+        ids = self._encoder.tokenize(text)
+        self._seconds -= len(ids) * self._encoder.seconds_per_token
+        return float(self._encoder.encode([ids])[0] @ self._topic)
+
+    def judge(self, records: np.ndarray, promise: np.ndarray, relevant: np.ndarray | None, count: float) -> None:
+        """Sets the records' likeness and closeness, reading the most promising of the unread first.
+
+        `relevant` is the sum of the vectors of `count` links that led to relevant pages.
+        """
+        texts = records["text"].tolist()
+        if self._seconds > 0:
+            unread = np.flatnonzero(records["is_read"] == 0)
+            self._read([texts[position] for position in unread[np.argsort(-promise[unread])].tolist()])
+        rows = np.array([self._rows.get(text, -1) for text in texts])
+        known = np.flatnonzero(rows >= 0)
+        if not len(known):
+            return
+        rows = rows[known]
+        sample = slice(0, len(self._rows), 1 + len(self._rows) // _SAMPLE)
+        ordinary = self._vectors[sample]
+        centre = ordinary.sum(axis=0) / (len(ordinary) + _ASSUMED_TEXTS)
+        direction = _KEYWORDS_WORTH * (self._topic - centre)
+        if relevant is not None:
+            direction += relevant - count * centre
+        direction = _unit(direction)
+        records["likeness"][known] = _standardised(self._vectors[rows] @ direction, ordinary @ direction)
+        records["closeness"][known] = _standardised(self._closeness[rows], self._closeness[sample])
+        records["is_read"][known] = 1
+
+    def _read(self, texts: list[bytes]) -> None:
+        chosen: dict[bytes, list[int]] = {}
+        for text in texts:
+            if self._seconds <= 0:
+                break
+            if text and text not in self._rows and text not in chosen:
+                chosen[text] = self._encoder.tokenize(text.decode(errors="ignore"))
+                self._seconds -= len(chosen[text]) * self._encoder.seconds_per_token
+        if not chosen:
+            return
+        vectors = self._encoder.encode(list(chosen.values()))
+        closeness = (vectors @ self._topic + (vectors @ self._keywords.T).max(axis=1)) / 2
+        for text, vector, close in zip(chosen, vectors, closeness, strict=True):
+            if len(self._rows) == REMEMBERED_TEXTS:
+                del self._rows[next(iter(self._rows))]
+            row = self._rows[text] = self.texts_read % REMEMBERED_TEXTS
+            self._vectors[row], self._closeness[row] = vector, close
+            self.texts_read += 1
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (np.linalg.norm(vector) + 1e-9)
+
+
+def _standardised(values: np.ndarray, ordinary: np.ndarray) -> np.ndarray:
+    mean = ordinary.mean()
+    squares = ((ordinary - mean) ** 2).sum() + _ASSUMED_TEXTS * _USUAL_SPREAD**2
+    return (values - mean) / np.sqrt(squares / (len(ordinary) + _ASSUMED_TEXTS))

@@ -1,0 +1,124 @@
+"""Gives each link the chance that it leads to a relevant page, and learns from each page that is fetched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from topicspider.analysis.document import Document, Link
+from topicspider.analysis.keywords import Keyword
+from topicspider.analysis.priority.cues import digest
+from topicspider.analysis.priority.evidence import forget_other_topics, pack, unpack
+from topicspider.analysis.priority.experience import Experience, Lesson
+from topicspider.analysis.priority.features import chance_of, features_of, prior_odds
+from topicspider.analysis.priority.learner import Learner
+from topicspider.analysis.priority.meanings import Meanings
+from topicspider.analysis.priority.sightings import Parent, Sightings
+from topicspider.analysis.relevance import DEFAULT_THRESHOLD
+
+if TYPE_CHECKING:
+    from topicspider.analysis.priority.encoders import Encoder
+
+# Seconds that the language model gets for each page. Early choices count most, so it gets more at first.
+_STEADY_ALLOWANCE = 0.0006
+_EARLY_ALLOWANCE = 0.03
+_EARLY_PAGES = 40
+
+_FIRST_FIT = 40  # lessons
+_MOST_BETWEEN_FITS = 300
+_OPENING_CHARS = 200
+THEME = True
+BLEND = 0.0
+
+Ranked = list[tuple[float, bytes]]
+
+
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    """The outcome of a fetch. A failure or a duplicate has a score of 0."""
+
+    url: str
+    evidence: bytes | None
+    score: float = 0.0
+    document: Document | None = None
+    text: str = ""
+
+
+class Ranker:
+    def __init__(self, keywords: Sequence[Keyword], threshold: float, model_name: str = "") -> None:
+        self.topic = digest(repr((sorted(map(repr, keywords)), model_name)))
+        self.meanings: Meanings | None = None
+        self._keywords = keywords
+        self._threshold = threshold or DEFAULT_THRESHOLD  # keeping every page does not make them all relevant
+        self._sightings = Sightings(keywords)
+        self._experience = Experience()
+        self._learner = Learner()
+        self._pages = 0
+        self._until_fit = _FIRST_FIT
+
+    def use(self, encoder: "Encoder") -> None:
+        self.meanings = Meanings(encoder, self._keywords)
+
+    def lesson_from(self, page: Fetched) -> Lesson | None:
+        """What a fetch teaches; nothing if no link led to it."""
+        if not page.evidence:
+            return None
+        records = self._records([page.evidence])
+        vector = self.meanings.vector_of(records["text"][0]) if self.meanings else None
+        vector = np.zeros(0) if vector is None else vector
+        features, record = self._features(records)[0], records[0]
+        return Lesson(self._relevance(page), features, record["groups"], record["tokens"], vector.astype(np.float16))
+
+    def learn(self, lessons: Sequence[Lesson]) -> None:
+        for lesson in lessons:
+            self._experience.add(lesson)
+        self._until_fit -= len(lessons)
+        if self._until_fit <= 0:
+            self._learner.fit(self._experience.lessons)
+            self._until_fit = min(len(self._experience.lessons) // 5, _MOST_BETWEEN_FITS)
+
+    def rank(self, page: Fetched, links: Sequence[Link], evidence: Sequence[bytes | None]) -> Ranked:
+        """The priority and the new evidence of each of a page's links, given their evidence so far."""
+        self._pages += 1
+        if self.meanings:
+            self.meanings.allow(_STEADY_ALLOWANCE + _EARLY_ALLOWANCE / (1 + self._pages / _EARLY_PAGES) ** 2)
+        if not links:
+            return []
+        records = self._records(evidence)
+        self._sightings.add(self._as_parent(page), links, records)
+        return self._ranked(records)
+
+    def rank_again(self, evidence: Sequence[bytes]) -> Ranked:
+        """Priorities in the light of all that was learned since the links were last seen."""
+        return self._ranked(self._records(evidence)) if evidence else []
+
+    def _as_parent(self, page: Fetched) -> Parent:
+        relevance, document = self._relevance(page), page.document or Document("")
+        is_start = relevance >= 0.5 or not page.evidence
+        distance = 0 if is_start else int(unpack([page.evidence])["distance"][0]) + 1
+        theme = None
+        if self.meanings and THEME:
+            theme = self.meanings.theme_of(page.text[:_OPENING_CHARS])
+        return Parent(page.url, document, relevance, 0.0 if theme is None else theme - 0.2, distance)
+
+    def _relevance(self, page: Fetched) -> float:
+        """A half at the threshold."""
+        return 1 - 1 / (1 + min(page.score / self._threshold, 100) ** 2)
+
+    def _records(self, evidence: Sequence[bytes | None]) -> np.ndarray:
+        records = unpack(evidence)
+        forget_other_topics(records, self.topic)
+        return records
+
+    def _features(self, records: np.ndarray) -> np.ndarray:
+        return features_of(records, self._experience.yields(records["groups"]))
+
+    def _ranked(self, records: np.ndarray) -> Ranked:
+        yields = self._experience.yields(records["groups"])
+        if self.meanings:
+            promise = prior_odds(features_of(records, yields))
+            self.meanings.judge(records, promise, self._experience.relevant_vector, self._experience.relevant_count)
+        features = features_of(records, yields)
+        odds = prior_odds(features) + self._learner.correction(features, records["tokens"])
+        return list(zip(chance_of(odds).tolist(), pack(records), strict=True))

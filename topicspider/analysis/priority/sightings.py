@@ -1,0 +1,91 @@
+"""Adds a page's links to the evidence on their targets."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from topicspider.analysis.document import Document, Link
+from topicspider.analysis.keywords import Keyword, Matcher
+from topicspider.analysis.matching import searchable
+from topicspider.analysis.priority import cues
+
+_MENU_WEIGHT = 0.3
+_MOST_CONTEXT_HITS = 3
+_BETTER_BY = 0.3  # a new text must be read again, so a link must be clearly better to replace the last
+
+
+@dataclass(frozen=True, slots=True)
+class Parent:
+    """A fetched page, as a witness for its links."""
+
+    url: str
+    document: Document
+    relevance: float  # from 0 to 1
+    theme: float  # how near the topic it is in meaning; 0 if unknown
+    distance: int  # irrelevant pages in a row, this one included
+
+
+class Sightings:
+    def __init__(self, keywords: Sequence[Keyword]) -> None:
+        self._matcher = Matcher(keywords)
+        self._signs = [np.sign(keyword.weight) for keyword in keywords]
+
+    def add(self, parent: Parent, links: Sequence[Link], records: np.ndarray) -> None:
+        """Updates `records`, which hold one record for each of `links`."""
+        page = cues.PageLinks(parent.document)
+        links = [page.best.get(link.url, link) for link in links]
+        looks = np.array([page.look(link) for link in links], np.uint16)
+        is_repeat = records["look"] == looks
+        records["repeats"] += is_repeat
+        records["look"] = looks
+        rows = np.flatnonzero(~is_repeat)
+        if len(rows):
+            news = records[rows]
+            self._add_news(parent, page, [links[row] for row in rows.tolist()], news)
+            records[rows] = news
+
+    def _add_news(self, parent: Parent, page: cues.PageLinks, links: list[Link], records: np.ndarray) -> None:
+        is_first = records["parents"] == 0
+        in_body = np.array([not link.in_menu for link in links])
+        weight = np.where(in_body, 1.0, _MENU_WEIGHT)
+        records["parents"] += weight
+        records["relevant"] += weight * parent.relevance
+        records["share"] += weight * parent.relevance / max(len(page.best), len(links))
+        records["theme"] += weight * parent.theme
+        records["in_body"] |= in_body
+        distance = min(parent.distance, 255)
+        records["distance"] = np.where(is_first, distance, np.minimum(records["distance"], distance))
+
+        is_telling = [page.is_telling(link) for link in links]
+        labels = [link.anchor if telling else page.label(link) for link, telling in zip(links, is_telling, strict=True)]
+        paths = [cues.path_of(link.url) for link in links]
+        in_anchor = np.sign(self._hits(labels))
+        records["in_anchor"] = np.where(in_anchor != 0, in_anchor, records["in_anchor"])
+        records["in_url"] = np.sign(self._hits(paths))
+        around = self._hits([link.context for link in links])
+        records["context"] += weight * around.clip(-_MOST_CONTEXT_HITS, _MOST_CONTEXT_HITS)
+
+        quality = 2.0 * np.array(is_telling) + np.array([bool(label) for label in labels]) + 0.5 * in_body
+        rows = np.flatnonzero(is_first | (quality > records["quality"] + _BETTER_BY)).tolist()
+        if not rows:
+            return
+        texts = np.array([cues.text_of(labels[row], paths[row]) for row in rows])
+        records["is_read"][rows] &= records["text"][rows] == texts
+        records["text"][rows] = texts
+        records["quality"][rows] = quality[rows]
+        records["tokens"][rows] = [cues.tokens_of(labels[row], paths[row], cues.nearby(links[row])) for row in rows]
+        records["groups"][rows] = [cues.groups_of(links[row].url, parent.url) for row in rows]
+
+    def _hits(self, texts: list[str]) -> np.ndarray:
+        """The keywords in each text, less the negative ones, found in one pass over them all."""
+        joined = searchable("\n".join([text.replace("\n", " ") for text in texts]))
+        hits = np.zeros(len(texts))
+        found = list(self._matcher.occurrences(joined))
+        if found:
+            ends = list(accumulate([len(line) + 1 for line in joined.split("\n")]))
+            for index, offset in found:
+                hits[bisect_right(ends, offset)] += self._signs[index]
+        return hits
