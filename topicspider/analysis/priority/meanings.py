@@ -50,14 +50,6 @@ class Meanings:
         row = self._rows.get(text)
         return None if row is None else self._vectors[row]
 
-    def theme_of(self, text: str) -> float | None:
-        """The cosine between a page's opening words and the keywords, if it can be afforded."""
-        if self._seconds <= 0:
-            return None
-        ids = self._encoder.tokenize(text)
-        self._seconds -= len(ids) * self._encoder.seconds_per_token
-        return float(self._encoder.encode([ids])[0] @ self._topic)
-
     def judge(self, records: np.ndarray, promise: np.ndarray, relevant: np.ndarray | None, count: float) -> None:
         """Sets the records' likeness and closeness, reading the most promising of the unread first.
 

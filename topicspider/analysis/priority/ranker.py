@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 
 # Seconds that the language model gets for each page. Early choices count most, so it gets more at first.
 _STEADY_ALLOWANCE = 0.0006
-_EARLY_ALLOWANCE = 0.03
+_EARLY_ALLOWANCE = 0.018
 _EARLY_PAGES = 40
+
+HEAD_ROWS = 200  # of the queue, which are ranked again every few pages
+PAGES_BETWEEN_REFRESHES = 8
 
 _FIRST_FIT = 40  # lessons
 _MOST_BETWEEN_FITS = 300
-_OPENING_CHARS = 200
-THEME = True
-BLEND = 0.0
 
 Ranked = list[tuple[float, bytes]]
 
@@ -42,7 +42,6 @@ class Fetched:
     evidence: bytes | None
     score: float = 0.0
     document: Document | None = None
-    text: str = ""
 
 
 class Ranker:
@@ -95,12 +94,11 @@ class Ranker:
 
     def _as_parent(self, page: Fetched) -> Parent:
         relevance, document = self._relevance(page), page.document or Document("")
-        is_start = relevance >= 0.5 or not page.evidence
-        distance = 0 if is_start else int(unpack([page.evidence])["distance"][0]) + 1
-        theme = None
-        if self.meanings and THEME:
-            theme = self.meanings.theme_of(page.text[:_OPENING_CHARS])
-        return Parent(page.url, document, relevance, 0.0 if theme is None else theme - 0.2, distance)
+        if not page.evidence:
+            return Parent(page.url, document, relevance, theme=0.0, distance=0)
+        record = self._records([page.evidence])[0]
+        distance = 0 if relevance >= 0.5 else int(record["distance"]) + 1
+        return Parent(page.url, document, relevance, float(record["likeness"] * record["is_read"]), distance)
 
     def _relevance(self, page: Fetched) -> float:
         """A half at the threshold."""

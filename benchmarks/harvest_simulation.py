@@ -1,0 +1,85 @@
+"""A crawl without network or database: the real scorer and ranker, with eight requests in flight."""
+
+import heapq
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+from topicspider.analysis.body import find_body
+from topicspider.analysis.document import Document
+from topicspider.analysis.keywords import read_keywords
+from topicspider.analysis.priority import models
+from topicspider.analysis.priority.encoders import Encoder
+from topicspider.analysis.priority.ranker import HEAD_ROWS, PAGES_BETWEEN_REFRESHES, Fetched, Ranker
+from topicspider.analysis.relevance import DEFAULT_THRESHOLD, Scorer
+
+IN_FLIGHT = 8
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    html_of: Callable[[str], str]
+    keywords: str
+    start: str
+    wanted: frozenset[str]
+    budget: int
+
+    def found(self, order: list[str]) -> float:
+        """The share of the wanted pages that were fetched within the budget."""
+        return len(self.wanted.intersection(order[: self.budget])) / len(self.wanted)
+
+
+def breadth_first(trial: Trial, pages: int) -> list[str]:
+    order = {trial.start: None}
+    waiting = deque(order)
+    while waiting and len(order) < pages:
+        url = waiting.popleft()
+        new = dict.fromkeys(link.url for link in Document(trial.html_of(url), url).links if link.url not in order)
+        order |= new
+        waiting += new
+    return list(order)[:pages]
+
+
+def focused(trial: Trial, pages: int, model: str = "auto") -> list[str]:
+    """The URLs in the order of their requests."""
+    keywords = read_keywords(trial.keywords)
+    scorer, ranker = Scorer(keywords), Ranker(keywords, DEFAULT_THRESHOLD)
+    if encoder := _encoder(model, tuple(keyword.text for keyword in keywords)):
+        ranker.use(encoder)
+    queue: dict[str, tuple[float, bytes]] = {}
+    requested: dict[str, bytes | None] = {trial.start: None}
+    in_flight = deque(requested)
+
+    def head(rows: int) -> list[str]:
+        return heapq.nlargest(rows, queue, key=lambda url: queue[url][0])
+
+    while in_flight and len(requested) < pages:
+        page = fetch(trial, scorer, in_flight[0], requested[in_flight.popleft()])
+        if lesson := ranker.lesson_from(page):
+            ranker.learn([lesson])
+        links = {link.url: link for link in page.document.links if link.url not in requested}
+        evidence = [queue[url][1] if url in queue else None for url in links]
+        queue.update(zip(links, ranker.rank(page, list(links.values()), evidence), strict=True))
+        if (len(requested) - len(in_flight)) % PAGES_BETWEEN_REFRESHES == 0:
+            urls = head(HEAD_ROWS)
+            queue.update(zip(urls, ranker.rank_again([queue[url][1] for url in urls]), strict=True))
+        for url in head(window(len(requested) - len(in_flight)) - len(in_flight)):
+            requested[url] = queue.pop(url)[1]
+            in_flight.append(url)
+    return list(requested)[:pages]
+
+
+def window(done: int) -> int:
+    return IN_FLIGHT
+
+
+def fetch(trial: Trial, scorer: Scorer, url: str, evidence: bytes | None) -> Fetched:
+    document = Document(trial.html_of(url), url)
+    return Fetched(url, evidence, scorer.score(document, find_body(document)).score, document)
+
+
+def _encoder(setting: str, keywords: tuple[str, ...]) -> Encoder | None:
+    model = models.choose_model(setting, keywords)
+    return None if model is None else models.load_model(model, keywords)
