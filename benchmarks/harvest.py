@@ -80,7 +80,9 @@ def plot(trials: list[Trial], orders: dict[str, list[list[str]]], file: Path) ->
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "harvest"})
     figure, panels = pyplot.subplots(1, 2, figsize=(9, 3.4), sharey=True, layout="constrained")
     pages = range(5, PLOTTED_PAGES + 1, 5)
-    for first, (panel, title) in enumerate(zip(panels, ("From an on-topic seed", "From an unrelated seed"), strict=True)):
+    for first, (panel, title) in enumerate(
+        zip(panels, ("From an on-topic seed", "From an unrelated seed"), strict=True)
+    ):
         for name, found in reversed(orders.items()):
             pairs = list(zip(trials, found, strict=True))[first::2]
             rates = [fmean(len(trial.wanted.intersection(order[:n])) / n for trial, order in pairs) for n in pages]

@@ -103,7 +103,9 @@ def manual_trials(docs: Path) -> Iterator[Trial]:
         yield python.trial(f"Python: {chapter}", keywords, python.chapter_under(f"library/{chapter}.html"))
     java = Manual(docs / "openjdk-17-doc/api")
     for folder, keywords in JAVA.items():
-        yield java.trial(f"Java: {Path(folder).name}", keywords, [path for path in java.urls if path.startswith(folder)])
+        yield java.trial(
+            f"Java: {Path(folder).name}", keywords, [path for path in java.urls if path.startswith(folder)]
+        )
     for language, chapters in HANDBOOK.items():
         handbook = Manual(docs / "debian-handbook/html" / language, "更多" if language == "zh-CN" else "more")
         for chapter, keywords in chapters.items():

@@ -1,17 +1,16 @@
-"""A crawl without network or database: the real scorer and ranker, with eight requests in flight."""
+"""A crawl without network or database: the real scorer and ranker, with up to eight requests in flight."""
 
 import heapq
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-
 from topicspider.analysis.body import find_body
 from topicspider.analysis.document import Document
 from topicspider.analysis.keywords import read_keywords
-from topicspider.analysis.priority import models
+from topicspider.analysis.priority import models, pace
 from topicspider.analysis.priority.encoders import Encoder
-from topicspider.analysis.priority.ranker import HEAD_ROWS, PAGES_BETWEEN_REFRESHES, Fetched, Ranker
+from topicspider.analysis.priority.ranker import Fetched, Ranker
 from topicspider.analysis.relevance import DEFAULT_THRESHOLD, Scorer
 
 IN_FLIGHT = 8
@@ -55,24 +54,28 @@ def focused(trial: Trial, pages: int, model: str = "auto") -> list[str]:
     def head(rows: int) -> list[str]:
         return heapq.nlargest(rows, queue, key=lambda url: queue[url][0])
 
+    def rank_again(urls: list[str]) -> tuple[list[float], list[float]]:
+        old = [queue[url][0] for url in urls]
+        queue.update(zip(urls, ranker.rank_again([queue[url][1] for url in urls]), strict=True))
+        return old, [queue[url][0] for url in urls]
+
+    done = 0
     while in_flight and len(requested) < pages:
         page = fetch(trial, scorer, in_flight[0], requested[in_flight.popleft()])
-        if lesson := ranker.lesson_from(page):
-            ranker.learn([lesson])
+        done += 1
+        ranker.allow(done)
         links = {link.url: link for link in page.document.links if link.url not in requested}
         evidence = [queue[url][1] if url in queue else None for url in links]
         queue.update(zip(links, ranker.rank(page, list(links.values()), evidence), strict=True))
-        if (len(requested) - len(in_flight)) % PAGES_BETWEEN_REFRESHES == 0:
-            urls = head(HEAD_ROWS)
-            queue.update(zip(urls, ranker.rank_again([queue[url][1] for url in urls]), strict=True))
-        for url in head(window(len(requested) - len(in_flight)) - len(in_flight)):
+        if lesson := ranker.lesson_from(page):
+            ranker.learn([lesson])
+        if done % pace.PAGES_BETWEEN_REFRESHES == 0:
+            ranker.train()
+            pace.refresh_head(lambda rows: rank_again(head(rows)))
+        for url in head(min(IN_FLIGHT, pace.places_after(done)) - len(in_flight)):
             requested[url] = queue.pop(url)[1]
             in_flight.append(url)
     return list(requested)[:pages]
-
-
-def window(done: int) -> int:
-    return IN_FLIGHT
 
 
 def fetch(trial: Trial, scorer: Scorer, url: str, evidence: bytes | None) -> Fetched:

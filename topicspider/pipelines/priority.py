@@ -1,18 +1,130 @@
-"""Ranks a page's links by its score and by the keywords in their anchors."""
+"""Ranks each page's links, learns from each fetch, and keeps the head of the queue fresh."""
 
-from topicspider.analysis.keywords import Matcher
+import asyncio
+import time
+from typing import Any
+
+from scrapy.crawler import Crawler
+from threadpoolctl import threadpool_limits
+
 from topicspider.analysis.links import Link
+from topicspider.analysis.priority import pace
+from topicspider.analysis.priority.experience import WINDOW, Lesson
+from topicspider.analysis.priority.loading import Loading
+from topicspider.analysis.priority.models import choose_model
+from topicspider.analysis.priority.ranker import Fetched, Ranked, Ranker
 from topicspider.component import Component
-from topicspider.items import PageItem
+from topicspider.items import DUPLICATE, REDIRECT, PageItem
+from topicspider.signals import page_done
+from topicspider.store.frontier import Queued
+from topicspider.store.learning import Lessons, Round
+
+_LONGEST_CAUTION = 1.0  # seconds without a page, after which a slow start ends
 
 
 class PriorityPipeline(Component):
-    def open_spider(self) -> None:
-        if self.spider.plan.topic.keywords:
-            self._matcher = Matcher(self.spider.plan.topic.keywords)
-            self.spider.recorder.outlinks.ranker = self.rank
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._topic = self.spider.plan.topic
+        self._texts = [keyword.text for keyword in self._topic.keywords if keyword.weight > 0]
+        self._model = choose_model(str(self.settings["TOPIC_MODEL"] or ""), self._texts)
+        self._loading: Loading | None = None
+        self._order_matters = False  # until it does, nothing costly is loaded
+        self._pages = 0
+        self._caution: asyncio.TimerHandle | None = None
+        self._clocks = time.monotonic(), time.process_time()
 
-    def rank(self, page: PageItem, links: list[Link], evidence: list[bytes | None]) -> list[tuple[float, bytes | None]]:
-        score = page.score or 0.0
-        inherited = score / (score + 20)
-        return [((inherited + bool(self._matcher.find(link.anchor))) / 2, None) for link in links]
+    def open_spider(self) -> None:
+        if not self._texts:
+            return
+        store, recorder = self.spider.store, self.spider.recorder
+        self._ranker = Ranker(self._topic.keywords, self._topic.threshold, str(self._model))
+        self._lessons, self._round = Lessons(store.db, self._ranker.topic, WINDOW), Round(store.db)
+        self._queued = len(store.frontier.head(pace.MOST_CHOICE))  # a rough count
+        self._learn()
+        recorder.outlinks.ranker = self._rank
+        recorder.hooks.append(self._note_lesson)
+        self.crawler.signals.connect(self._page_done, page_done)
+
+    async def process_item(self, item: Any) -> Any:
+        if not self._texts or not isinstance(item, PageItem):
+            return item
+        if not self._order_matters:
+            self._weigh_choice(item)
+        if self._loading and not self._ranker.meanings:
+            while self._loading.is_worth_waiting_for() and self.crawler.crawling:
+                await asyncio.sleep(0.02)
+            if self._loading.encoder and not self._ranker.meanings:
+                self._ranker.use(self._loading.encoder)
+        return item
+
+    def _weigh_choice(self, item: PageItem) -> None:
+        links = item.visit.links if item.visit.may_follow else []
+        in_scope = sum(self.spider.recorder.scope.admits(link.url, item.depth + 1) for link in links)
+        self._order_matters = pace.order_matters(self._queued + in_scope, self.spider.scheduler.pages_left)
+        if self._order_matters:
+            threadpool_limits(1, "blas")  # the matrices are small, and idle threads spin
+            if self._model:
+                self._loading = Loading(self._model, self._texts)
+                self._loading.start()
+
+    def _rank(self, item: PageItem, links: list[Link], evidence: list[bytes | None]) -> Ranked:
+        self._queued += evidence.count(None)
+        return self._ranker.rank(_fetched(item), links, evidence)
+
+    def _note_lesson(self, item: PageItem) -> None:
+        visit = item.visit
+        if not visit.was_sent or visit.setback or visit.is_unchanged or visit.is_listing or item.verdict == REDIRECT:
+            return
+        if lesson := self._ranker.lesson_from(_fetched(item)):
+            self._queued -= 1
+            self._lessons.add(lesson.to_bytes())
+
+    def _page_done(self, item: PageItem, is_stored: bool) -> None:
+        if not is_stored or not item.visit.was_sent:
+            return
+        self._pages += 1
+        self._ranker.allow(self._pages, self._idle_seconds())
+        self._start_slowly()
+        with self.spider.minding_the_store():
+            self._learn()
+            if self._pages % pace.PAGES_BETWEEN_REFRESHES == 0:
+                if self._order_matters:
+                    self._ranker.train()
+                self._rank_again(self._round.next_rows(pace.ROUND_ROWS))
+                pace.refresh_head(lambda rows: self._rank_again(self.spider.store.frontier.head(rows)))
+
+    def _learn(self) -> None:
+        self._ranker.learn([Lesson.from_bytes(stored) for stored in self._lessons.read_new()])
+
+    def _rank_again(self, rows: list[Queued]) -> tuple[list[float], list[float]]:
+        """Returns the old priorities and the new."""
+        rows = [row for row in rows if row.evidence]
+        ranked = self._ranker.rank_again([row.evidence for row in rows])
+        if rows:
+            self.spider.store.frontier.reprioritise(
+                [row._replace(priority=new[0], evidence=new[1]) for row, new in zip(rows, ranked, strict=True)]
+            )
+        return [row.priority for row in rows], [priority for priority, _ in ranked]
+
+    def _idle_seconds(self) -> float:
+        """How long the crawl has waited since the last page, beyond as long as it has worked."""
+        earlier, self._clocks = self._clocks, (time.monotonic(), time.process_time())
+        passed, worked = self._clocks[0] - earlier[0], self._clocks[1] - earlier[1]
+        return max(passed - 2 * worked, 0.0)
+
+    def _start_slowly(self) -> None:
+        scheduler, most = self.spider.scheduler, self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        if self._caution:
+            self._caution.cancel()
+        scheduler.per_host = min(most, pace.places_after(self._pages)) if self._order_matters else most
+        if scheduler.per_host < most:
+            self._caution = asyncio.get_running_loop().call_later(
+                _LONGEST_CAUTION, setattr, scheduler, "per_host", most
+            )
+
+
+def _fetched(item: PageItem) -> Fetched:
+    lease = item.visit.lease
+    score = 0.0 if item.verdict == DUPLICATE else item.score or 0.0
+    return Fetched(item.url, lease.evidence if lease else None, score, item.visit.document)

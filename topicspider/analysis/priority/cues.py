@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from os.path import commonprefix
 from urllib.parse import unquote
 from zlib import crc32
 
@@ -20,6 +21,8 @@ _EMPTY_ANCHOR = re.compile(
 _SHARED_BY = 4  # an anchor on so many different links of a page says nothing about any
 _NEAR_CHARS = 50
 _TEXT_CHARS = 70
+_LANDMARK_CHARS = 20
+_LONGEST_SEARCH = 10_000
 # Chinese counts in pairs of characters, which needs no dictionary.
 _TOKEN = re.compile(r"[\u3400-\u9fff]{2}|[^\W\d_\u3400-\u9fff]{3,}")
 _SLUG_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")
@@ -52,7 +55,7 @@ class PageLinks:
 
     def label(self, link: Link) -> str:
         """The words next to a link whose anchor says nothing: before it, after it, or in the block above."""
-        before = link.context[: link.split].rpartition(f" {link.anchor} ")[2] if link.anchor else ""
+        before = self._before_anchor(link).rpartition(f" {link.anchor} ")[2] if link.context and link.anchor else ""
         if _TOKEN.search(before):
             near = before.strip() if len(before) <= _NEAR_CHARS else before[-_NEAR_CHARS:].split(" ", 1)[-1]
             return _SENTENCE_END.sub("", near.strip())
@@ -63,6 +66,12 @@ class PageLinks:
         above = self._document.blocks[max(0, link.block - 3) : link.block]
         heading = next((block for block in reversed(above) if block.tag in ("h2", "h3", "h4", "h5", "dt")), above[-1])
         return heading.text[:_TEXT_CHARS]
+
+    def _before_anchor(self, link: Link) -> str:
+        """The context is the block's text without the anchor, so the two agree up to there."""
+        text = self._document.blocks[link.block].text
+        start = max(text.find(link.context[:_LANDMARK_CHARS], 0, _LONGEST_SEARCH), 0)
+        return commonprefix([link.context, text[start : start + len(link.context)]])
 
     @cached_property
     def _shared_anchors(self) -> set[str]:
@@ -95,7 +104,7 @@ def tokens_of(label: str, path: str, context: str) -> list[int]:
 
 
 def nearby(link: Link) -> str:
-    return link.context[max(0, link.split - _NEAR_CHARS) : link.split + _NEAR_CHARS]
+    return link.context[max(0, len(link.context) // 2 - _NEAR_CHARS // 2) :]
 
 
 def groups_of(url: str, source: str) -> Sequence[int]:

@@ -4,19 +4,19 @@ import numpy as np
 
 # Weights in log-odds that the target is on topic: where the language model has read the link, and where not.
 PRIOR = {
-    "constant": (-4.2, -3.4),
+    "constant": (-3.9, -3.4),
     "relevant_parents": (0.5, 0.6),
     "irrelevant_parents": (-0.7, -1.0),
     "relevant_fraction": (0.4, 1.3),
     "share": (0.3, 0.4),
-    "theme": (0.1, 0.1),
+    "theme": (0.2, 0.2),
     "keywords_around": (0.2, 0.2),
     "keyword_in_anchor": (1.0, 1.4),
     "keyword_in_url": (0.8, 2.2),
     "in_body": (0.2, 0.2),
     "repeats": (-0.1, -0.2),
     "distance": (-0.1, -0.4),
-    "likeness": (1.3, 0.0),
+    "likeness": (1.15, 0.0),
     "closeness": (0.2, 0.0),
     "host_yield": (0.8, 0.8),
     "folder_yield": (0.8, 0.8),

@@ -82,7 +82,6 @@ def _download(model: str) -> tuple[Path, Path]:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
 
-    reach_hub(model)
     folder = Path(hf_hub_download(model, "tokenizer.json")).parent
     hf_hub_download(model, "config.json")
     for name in _DEFAULT_WEIGHTS.get(model, _WEIGHTS):

@@ -24,9 +24,7 @@ if TYPE_CHECKING:
 _STEADY_ALLOWANCE = 0.0006
 _EARLY_ALLOWANCE = 0.018
 _EARLY_PAGES = 40
-
-HEAD_ROWS = 200  # of the queue, which are ranked again every few pages
-PAGES_BETWEEN_REFRESHES = 8
+_IDLE_SHARE = 0.25
 
 _FIRST_FIT = 40  # lessons
 _MOST_BETWEEN_FITS = 300
@@ -53,11 +51,16 @@ class Ranker:
         self._sightings = Sightings(keywords)
         self._experience = Experience()
         self._learner = Learner()
-        self._pages = 0
         self._until_fit = _FIRST_FIT
 
     def use(self, encoder: "Encoder") -> None:
         self.meanings = Meanings(encoder, self._keywords)
+
+    def allow(self, page_number: int, idle_seconds: float = 0.0) -> None:
+        """Gives the language model its time for one page of this run, and a part of the time spent waiting."""
+        if self.meanings:
+            early = _EARLY_ALLOWANCE / (1 + page_number / _EARLY_PAGES) ** 2
+            self.meanings.allow(_STEADY_ALLOWANCE + early + _IDLE_SHARE * idle_seconds)
 
     def lesson_from(self, page: Fetched) -> Lesson | None:
         """What a fetch teaches; nothing if no link led to it."""
@@ -73,22 +76,22 @@ class Ranker:
         for lesson in lessons:
             self._experience.add(lesson)
         self._until_fit -= len(lessons)
+
+    def train(self) -> None:
+        """Fits the learner anew if enough has happened since the last time."""
         if self._until_fit <= 0:
             self._learner.fit(self._experience.lessons)
             self._until_fit = min(len(self._experience.lessons) // 5, _MOST_BETWEEN_FITS)
 
     def rank(self, page: Fetched, links: Sequence[Link], evidence: Sequence[bytes | None]) -> Ranked:
         """The priority and the new evidence of each of a page's links, given their evidence so far."""
-        self._pages += 1
-        if self.meanings:
-            self.meanings.allow(_STEADY_ALLOWANCE + _EARLY_ALLOWANCE / (1 + self._pages / _EARLY_PAGES) ** 2)
         if not links:
             return []
         records = self._records(evidence)
         self._sightings.add(self._as_parent(page), links, records)
         return self._ranked(records)
 
-    def rank_again(self, evidence: Sequence[bytes]) -> Ranked:
+    def rank_again(self, evidence: Sequence[bytes | None]) -> Ranked:
         """Priorities in the light of all that was learned since the links were last seen."""
         return self._ranked(self._records(evidence)) if evidence else []
 
