@@ -71,7 +71,7 @@ class PageLinks:
         """The context is the block's text without the anchor, so the two agree up to there."""
         text = self._document.blocks[link.block].text
         start = max(text.find(link.context[:_LANDMARK_CHARS], 0, _LONGEST_SEARCH), 0)
-        return commonprefix([link.context, text[start : start + len(link.context)]])
+        return commonprefix([link.context, text[start : start + len(link.context)]])  # noqa: RUF071
 
     @cached_property
     def _shared_anchors(self) -> set[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import CompiledTokenizer, Tokenizer
 
 MOST_TOKENS = 32
 _BATCH = 16
@@ -69,7 +69,7 @@ def _onnx_network(path: Path) -> Callable[[np.ndarray], np.ndarray]:
     return run
 
 
-def _load_tokenizer(path: Path, sample: str):  # type: ignore[no-untyped-def]
+def _load_tokenizer(path: Path, sample: str) -> tuple[CompiledTokenizer, np.ndarray | None]:
     """The tokenizer, and the model's id for each of its own if they differ.
 
     A vocabulary for a hundred languages takes 350 MB, so only the commonest pieces, single

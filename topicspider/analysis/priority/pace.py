@@ -1,4 +1,4 @@
-"""When ranking is worth its cost, and how its results are kept fresh at a cost that the queue's length does not change."""
+"""When ranking is worth its cost, and how priorities stay fresh at a cost that does not grow with the queue."""
 
 from collections.abc import Callable, Sequence
 
