@@ -1,0 +1,103 @@
+"""The lists that people page through. Each picks its ids by an index, and only then reads the records."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from topicspider.analysis.urls import host_of
+from topicspider.items import IRRELEVANT, KEPT
+from topicspider.store.database import Database, Values
+from topicspider.store.pages import decoded
+
+Page = dict[str, Any]
+
+_SHOWN = (
+    "id, url, verdict, crawl_verdict, label, reason, same_as, score, matched, title, published, language,"
+    " substr(text, 1, 600) AS opening"
+)
+_OVERRULED = "SELECT url_id FROM edits WHERE deleted = 1 OR label = 'irrelevant'"
+
+
+class Browsing:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def pages(self, verdict: str, site: str = "", keyword: str = "", limit: int = 20, offset: int = 0) -> list[Page]:
+        """Best first, by the verdicts that people see."""
+        condition, values = self._filters(site, keyword)
+        # Only these verdicts always have a score, and the databases disagree on where NULL sorts.
+        order = "score DESC, url_id DESC" if verdict in (KEPT, IRRELEVANT) else "url_id"
+        select = f"SELECT url_id, score FROM pages WHERE {{}}{condition} ORDER BY {order} LIMIT ?"
+        moved = self._moved()
+        rows = self._db.rows(
+            select.format("verdict = ? AND url_id NOT IN ?"), [verdict, list(moved), *values, offset + limit]
+        )
+        if joined := [url_id for url_id, shown in moved.items() if shown == verdict]:
+            rows += self._db.rows(select.format("url_id IN ?"), [joined, *values, offset + limit])
+            rows.sort(key=lambda row: (-(row[1] or 0), -row[0]) if order != "url_id" else (0, row[0]))
+        return self.by_ids([url_id for url_id, _ in rows[offset : offset + limit]])
+
+    def by_ids(self, url_ids: Sequence[int]) -> list[Page]:
+        found = {row["id"]: row for row in self._db.dicts(f"SELECT {_SHOWN} FROM records WHERE id IN ?", [[*url_ids]])}
+        return [decoded(found[url_id]) for url_id in url_ids if url_id in found]
+
+    def most_doubtful(self, threshold: float, skip: int = 0) -> int | None:
+        """The unlabelled page whose score is nearest to the threshold, as a ratio."""
+        rows = []
+        for verdict, order in ((KEPT, "ASC"), (IRRELEVANT, "DESC")):
+            rows += self._db.rows(
+                "SELECT url_id, score FROM pages p WHERE verdict = ? AND score IS NOT NULL AND NOT EXISTS"
+                " (SELECT 1 FROM edits e WHERE e.url_id = p.url_id AND (label IS NOT NULL OR deleted = 1))"
+                f" ORDER BY score {order}, url_id {order} LIMIT ?",
+                [verdict, skip + 1],
+            )
+        rows.sort(key=lambda row: abs(row[1] - threshold) / (row[1] + threshold or 1))
+        return rows[skip][0] if skip < len(rows) else None
+
+    def label_counts(self) -> dict[str, int]:
+        return dict(self._db.rows("SELECT label, count(*) FROM edits WHERE label IS NOT NULL GROUP BY label"))
+
+    def awaiting_text(self) -> int:
+        """Dropped pages that a person marked relevant, which the next run fetches again."""
+        return self._db.value(
+            "SELECT count(*) FROM edits JOIN urls ON id = url_id WHERE label = 'kept' AND state IN ?", [[0, 1]]
+        )
+
+    def latest(self, count: int) -> list[Page]:
+        return self.by_ids(self._db.column("SELECT url_id FROM pages ORDER BY fetched_at DESC LIMIT ?", [count]))
+
+    def sites(self, limit: int = 300) -> list[str]:
+        origins = self._db.column("SELECT origin FROM hosts WHERE leased_at > 0 ORDER BY id LIMIT ?", [limit])
+        return sorted({host_of(origin) for origin in origins} - {""})
+
+    def has_url(self, url_id: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM urls WHERE id = ?", [url_id]))
+
+    def copies(self, url_id: int, limit: int = 50) -> list[Page]:
+        """Its duplicates, its later parts and the redirects to it."""
+        same = "SELECT url_id FROM pages WHERE same_as_id = ? ORDER BY url_id LIMIT ?"
+        return self.by_ids(self._db.column(same, [url_id, limit]))
+
+    def _moved(self) -> dict[int, str]:
+        """The pages to which review gave another verdict."""
+        return dict(
+            self._db.rows(f"SELECT id, verdict FROM records WHERE id IN ({_OVERRULED}) AND verdict <> crawl_verdict")
+        )
+
+    def _filters(self, site: str, keyword: str) -> tuple[str, Values]:
+        condition, values = "", list[object]()
+        if site:
+            condition += " AND EXISTS (SELECT 1 FROM urls WHERE id = url_id AND host_id IN ?)"
+            values.append(self._hosts_of(site))
+        if keyword:
+            condition += " AND matched LIKE ? ESCAPE '!'"
+            values.append(_containing(json.dumps(keyword, ensure_ascii=False)))
+        return condition, values
+
+    def _hosts_of(self, site: str) -> list[int]:
+        near = self._db.rows("SELECT id, origin FROM hosts WHERE origin LIKE ? ESCAPE '!'", [_containing(site)])
+        return [host_id for host_id, origin in near if f".{host_of(origin)}".endswith(f".{site}")]
+
+
+def _containing(text: str) -> str:
+    return f"%{text.replace('!', '!!').replace('%', '!%').replace('_', '!_')}%"
