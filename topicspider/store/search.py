@@ -1,14 +1,112 @@
 """The full-text index over kept pages."""
 
-from topicspider.store.database import Database
+from __future__ import annotations
+
+import hashlib
+import re
+from typing import Any
+
+from topicspider.analysis.query import Query, language_code
+from topicspider.analysis.terms import indexed
+from topicspider.analysis.urls import host_of
+from topicspider.store.database import Database, Row
+from topicspider.store.search_postgresql import PostgresqlIndex
+from topicspider.store.search_sqlite import SqliteIndex
+
+_HIT_COLUMNS = "id, url, title, text, score, pagerank, author, published, source, language, changed_at"
 
 
 def reindex(db: Database, url_id: int) -> None:
-    """Brings one page's entry in step with its record."""
-    if db.dialect == "sqlite":
-        db.execute("DELETE FROM search WHERE rowid = ?", [url_id])
+    """Brings one page's entry in step with its record. Needs an exclusive transaction around it."""
+    index = _index(db)
+    old_digest, first_revision = db.row(
+        "SELECT digest, first_revision FROM search_facts WHERE url_id = ?", [url_id]
+    ) or (None, None)
+    row = db.row(
+        "SELECT url, title, text, language, published FROM records WHERE id = ? AND verdict = 'kept'", [url_id]
+    )
+    if row is None:
+        if old_digest is not None:
+            index.remove(url_id)
+            db.execute("UPDATE search_facts SET digest = NULL WHERE url_id = ?", [url_id])
+        return
+    url, title, text, language, published = row
+    language, published = language and language_code(language), published and f"{published[:10]}-01-01"[:10]
+    digest = int.from_bytes(hashlib.sha1(f"{title}\n{text}".encode()).digest()[:7])
+    if digest == old_digest:
         db.execute(
-            "INSERT INTO search (rowid, title, text) SELECT id, title, text FROM records"
-            " WHERE id = ? AND verdict = 'kept'",
-            [url_id],
+            "UPDATE search_facts SET language = ?, published = ? WHERE url_id = ?", [language, published, url_id]
         )
+        return
+    if old_digest is not None:
+        index.remove(url_id)
+    body, revision = indexed(text or ""), latest_revision(db) + 1
+    index.add(url_id, indexed(title or ""), body)
+    facts = {"url_id": url_id, "revision": revision, "first_revision": first_revision or revision, "digest": digest}
+    facts |= {"host": f".{host_of(url)}", "language": language, "published": published, "length": body.count(" ") + 1}
+    db.upsert("search_facts", "url_id", facts)
+
+
+def latest_revision(db: Database) -> int:
+    return db.value("SELECT max(revision) FROM search_facts") or 0
+
+
+def count(db: Database, query: Query) -> int:
+    return _index(db).count(query, *_filters(query))
+
+
+def best_by_text(db: Database, query: Query, limit: int) -> list[Row]:
+    """The ids and BM25 scores of the best matches, best first."""
+    if query.wanted:
+        return _index(db).best(query, *_filters(query), limit)
+    matching, values = _index(db).matching(query, *_filters(query))
+    return db.rows(
+        f"SELECT url_id, 1.0 FROM pages WHERE url_id IN ({matching}) ORDER BY coalesce(score, 0) DESC, url_id LIMIT ?",
+        [*values, limit],
+    )
+
+
+def changes(db: Database, query: Query, after: int, limit: int) -> list[Row]:
+    """The id, revision and first revision of the matches that changed after a revision, oldest first."""
+    conditions, values = _filters(query)
+    matching, values = _index(db).matching(query, [*conditions, "revision > ?"], [*values, after])
+    return db.rows(
+        f"SELECT url_id, revision, first_revision FROM search_facts WHERE url_id IN ({matching})"
+        " ORDER BY revision LIMIT ?",
+        [*values, limit],
+    )
+
+
+def standings(db: Database, ids: list[int]) -> list[Row]:
+    """Each page's id, title, relevance and PageRank."""
+    return db.rows("SELECT id, title, score, pagerank FROM records WHERE id IN ?", [ids])
+
+
+def records(db: Database, ids: list[int]) -> list[dict[str, Any]]:
+    """In the order of `ids`, without pages that have just been dropped."""
+    rows = db.dicts(f"SELECT {_HIT_COLUMNS} FROM records WHERE id IN ? AND verdict = 'kept'", [ids])
+    by_id = {row["id"]: row for row in rows}
+    return [by_id[url_id] for url_id in ids if url_id in by_id]
+
+
+def languages(db: Database) -> list[str]:
+    """Those that a search can be limited to, commonest first."""
+    return db.column(
+        "SELECT language FROM search_facts WHERE digest IS NOT NULL AND language IS NOT NULL"
+        " GROUP BY language ORDER BY count(*) DESC"
+    )
+
+
+def _index(db: Database) -> SqliteIndex | PostgresqlIndex:
+    return SqliteIndex(db) if db.dialect == "sqlite" else PostgresqlIndex(db)
+
+
+def _filters(query: Query) -> tuple[list[str], list[Any]]:
+    """Conditions on search_facts, and their values."""
+    wanted = {
+        "host LIKE ? ESCAPE '!'": query.site and "%." + re.sub("([%_!])", r"!\1", query.site),
+        "language = ?": query.language,
+        "published >= ?": query.since,
+        "published <= ?": query.until,
+    }
+    return [condition for condition, value in wanted.items() if value], [value for value in wanted.values() if value]

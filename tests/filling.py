@@ -1,0 +1,32 @@
+"""Puts pages into a store through the crawl's own commit, without a server."""
+
+from topicspider.analysis.fingerprint import fingerprint
+from topicspider.analysis.links import Link
+from topicspider.analysis.scope import Scope
+from topicspider.items import PageItem
+from topicspider.store.recorder import Recorder
+
+
+def address(name):
+    return name if "://" in name else f"http://example.org/{name}"
+
+
+def put(store, name, text=None, links=(), verdict="kept", status=200, html=None, **fields):
+    """Commits a page at `address(name)`, and returns its id."""
+    text = f"All about {name}." if text is None and verdict in ("kept", "irrelevant") else text
+    fields = {"title": name, "score": 1.0 if text else None} | fields
+    if fields.get("parent"):
+        fields["parent"] = address(fields["parent"])
+    item = PageItem(address(name), verdict, text=text, **fields)
+    item.visit.status, item.visit.content_type = status, "text/html; charset=utf-8"
+    item.visit.content = (html or f"<title>{item.title}</title><p>{text}</p>").encode()
+    item.visit.fingerprint = fingerprint(text) if text else None
+    item.visit.links = [Link(address(link)) for link in links]
+    Recorder(store, Scope(anywhere=True)).record(item)
+    return item.visit.url_id
+
+
+def edit(store, url_id, **columns):
+    with store.db.transaction():
+        store.db.upsert("edits", "url_id", {"url_id": url_id} | columns)
+        store.pages.refresh(url_id)

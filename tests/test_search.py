@@ -1,0 +1,155 @@
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tests.filling import edit, put
+from tests.support import page, scrapy
+from topicspider.analysis.terms import indexed, located_terms
+from topicspider.errors import UserError
+from topicspider.search import search
+
+
+def found(store, typed, **options):
+    return [hit.url.rpartition("/")[2] for hit in search(store, typed, **options).hits]
+
+
+def marked(text):
+    return [piece for piece, is_marked in text.pieces() if is_marked]
+
+
+@pytest.fixture
+def library(store):
+    put(store, "a", "Halley's comet returns every 76 years. Telescopes were running all night at the café.")
+    put(store, "b", "The tail of a comet points away from the Sun. A night telescope shows it.", language="en-GB")
+    put(store, "c", "Write C++ with --force and run_in_executor.", published="2023-05-17T10:00:00")
+    put(store, "http://docs.other.net/d", "使用apt命令安装软件包。防火墙保护网络。", language="zh", published="2024-01")
+    put(store, "e", "A comet that is off the topic.", verdict="irrelevant")
+    return store
+
+
+def test_queries_find_exactly_their_pages(library):
+    expected = {
+        "COMETS": "ab",
+        "ｃｏｍｅｔ tail": "b",
+        "runs telescope": "a",
+        "cafe halley": "a",
+        "what is the tail of a comet?": "b",
+        '"night telescope"': "b",
+        "“night telescope": "b",
+        '"telescope night"': "",
+        "comet -sun": "a",
+        'comet -"night telescope"': "a",
+        "-comet": "cd",
+        "sun OR halley": "ab",
+        "teles*": "ab",
+        "c++": "c",
+        "--force": "c",
+        "run_in_executor": "c",
+        "the": "ab",
+        "软件": "d",
+        "如何安装软件包": "d",
+        "墙": "d",
+        "包": "d",
+        '"apt命令安装"': "d",
+        '"软件安装"': "",
+        "软件 -防火墙": "",
+        "site:other.net": "d",
+        "site:ther.net": "",
+        "comet lang:en": "b",
+        "since:2023-06": "d",
+        "until:2023": "c",
+        "since:2023-5-17 until:2023/05/17": "c",
+        "": "",
+        "?!": "",
+    }
+    results = {typed: search(library, typed) for typed in expected}
+    assert {typed: "".join(sorted(hit.url[-1] for hit in results[typed].hits)) for typed in expected} == expected
+    assert all(result.total == len(result.hits) and not result.is_loose for result in results.values())
+
+
+def test_some_words_serve_when_no_page_has_all(library):
+    results = search(library, "sun unicorn")
+    assert (results.is_loose, results.total) == (True, 1)
+    assert sorted(found(library, "comet sun", any_word=True)) == ["a", "b"]
+
+
+def test_filters_as_arguments(library):
+    assert found(library, "apt", site="https://www.Other.net/x", language="ZH", since="2024") == ["d"]
+    with pytest.raises(UserError, match="not a date"):
+        search(library, "comet", since="01/02/2024")
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@given(st.lists(st.text(max_size=6) | st.sampled_from([*"\"'-*():&|!\\%?\0\ud800 ", " OR ", "site:", "NEAR", "comet"])))
+def test_nothing_typed_is_an_error(library, pieces):
+    results = search(library, "".join(pieces))
+    assert results.total == len(results.hits) <= 4
+
+
+def test_a_very_long_query_is_answered(library):
+    assert found(library, "sun " + " ".join(f"w{number}.x -n{number}" for number in range(5000))) == ["b"]
+    assert found(library, "sun " + " ".join(f"w{number}.x" for number in range(5000))) == ["b"]
+
+
+@given(st.text() | st.text("aé软件 's+#-_Ｃ"))
+def test_highlighting_sees_the_terms_of_the_index(text):
+    assert [term for term, _, _ in located_terms(text)] == indexed(text).split()
+
+
+def test_snippets_show_the_match_deep_in_a_long_page(store):
+    filler = " ".join(f"the word{number}" for number in range(12_000))
+    put(store, "long", f"{filler} Bright comets <b>return</b> in the spring. {filler} 请安装软件包。", title="A comet")
+    [hit] = search(store, 'comet "the spring"').hits
+    assert marked(hit.snippet) == ["comets", "the spring"]
+    assert "<b>return</b>" in hit.snippet.text and len(hit.snippet.text) < 230
+    assert marked(hit.title) == ["comet"]
+    assert marked(search(store, "软件 请").hits[0].snippet) == ["请", "软件"]
+
+
+def test_title_rarity_relevance_and_pagerank_each_count(store):
+    for number in range(6):
+        put(store, f"other{number}", f"common filler number{number}")
+    put(store, "in-text", "moon one two", title="Notes")
+    put(store, "in-title", "three four five", title="Moon")
+    put(store, "plain", "mars six", score=1)
+    put(store, "relevant", "mars seven", score=50)
+    low, high = put(store, "unlinked", "venus eight"), put(store, "linked", "venus nine")
+    store.links.save_ranks([(low, 0.01), (high, 0.3)])
+    assert found(store, "moon") == ["in-title", "in-text"]
+    assert found(store, "mars") == ["relevant", "plain"]
+    assert found(store, "venus") == ["linked", "unlinked"]
+    assert found(store, "common OR nine")[0] == "linked"
+
+
+def test_pages_of_results_hold_every_match_once(store):
+    for number in range(230):
+        put(store, f"p{number}", f"comet n{number} " + f"pad{number} " * (number % 7), score=number % 11)
+    seen = [name for offset in range(0, 300, 60) for name in found(store, "comet", limit=60, offset=offset)]
+    assert len(seen) == len(set(seen)) == search(store, "comet").total == 230
+
+
+def test_the_index_follows_revisits_edits_and_deletions(store):
+    url_id = put(store, "a", "first wording")
+    put(store, "a", "second wording")
+    assert (found(store, "first"), found(store, "second")) == ([], ["a"])
+    edit(store, url_id, text="third wording")
+    assert (found(store, "second"), found(store, "third")) == ([], ["a"])
+    edit(store, url_id, language="fr")
+    assert found(store, "third lang:fr") == ["a"]
+    edit(store, url_id, label="irrelevant")
+    assert found(store, "third") == found(store, "lang:fr") == []
+    edit(store, url_id, label="kept")
+    assert found(store, "third") == ["a"]
+    edit(store, url_id, deleted=1)
+    assert found(store, "third") == []
+
+
+def test_the_command_searches_a_real_crawl(site, out):
+    site.pages = {"/": page("home", "/a"), "/a": page("a", body="<p>The comets \x1b[2J came back in the spring.</p>")}
+    site.crawl(out=out)
+    shown = scrapy("search", out, "comet").stdout
+    assert site.url("/a") in shown and "1 page matches" in shown and "\x1b" not in shown
+    [hit] = json.loads(scrapy("search", out, "comet", "spring", "--json").stdout)["hits"]
+    assert [hit["snippet"][start:end] for start, end in hit["highlights"]] == ["comets", "spring"]

@@ -1,0 +1,76 @@
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+from topicspider.command import PlainCommand
+from topicspider.errors import UserError
+from topicspider.terminal import plain
+
+if TYPE_CHECKING:
+    from topicspider.analysis.snippets import Marked
+    from topicspider.search import Hit, Results
+
+
+class Command(PlainCommand):
+    def syntax(self) -> str:
+        return 'CRAWL "words" [options]'
+
+    def short_desc(self) -> str:
+        return "Search a crawl's kept pages"
+
+    def long_desc(self) -> str:
+        return 'Best matches first. A query may hold "a phrase", -excluded, this OR that, and a prefix*.'
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
+        parser.add_argument("words", nargs="+", help="what to look for")
+        parser.add_argument("--site", help="only this site and its subdomains")
+        parser.add_argument("--language", metavar="CODE", help="only this language, such as en or zh")
+        parser.add_argument("--since", metavar="DATE", help="published in or after 2024, 2024-05 or 2024-05-17")
+        parser.add_argument("--until", metavar="DATE", help="published up to the end of this year, month or day")
+        parser.add_argument("-n", "--limit", type=int, default=10, metavar="N", help="matches to show (default: 10)")
+        parser.add_argument("--page", type=int, default=1, metavar="N", help="show the next matches")
+        parser.add_argument("--json", action="store_true", help="print JSON")
+
+    def work(self, opts: argparse.Namespace) -> None:
+        from topicspider.search import search
+        from topicspider.store import open_store
+
+        if opts.limit < 1 or opts.page < 1:
+            raise UserError("--limit and --page start at 1")
+        offset = (opts.page - 1) * opts.limit
+        filters = {name: getattr(opts, name) for name in ("site", "language", "since", "until")}
+        with open_store(opts.crawl) as store:
+            results = search(store, " ".join(opts.words), limit=opts.limit, offset=offset, **filters)
+        if opts.json:
+            answer = {"total": results.total, "all_words": not results.is_loose}
+            print(json.dumps(answer | {"hits": list(map(_as_json, results.hits))}, ensure_ascii=False, indent=2))
+        else:
+            _show(results, offset, opts.page)
+
+
+def _as_json(hit: Hit) -> dict[str, Any]:
+    fields = {"url": hit.url, "title": hit.title.text or None, "snippet": hit.snippet.text}
+    names = ("rank", "score", "pagerank", "author", "published", "source", "language")
+    return fields | {"highlights": hit.snippet.marks} | {name: getattr(hit, name) for name in names}
+
+
+def _show(results: Results, offset: int, page: int) -> None:
+    if results.is_loose:
+        print("No page has all of the words. These have some of them.\n")
+    for number, hit in enumerate(results.hits, offset + 1):
+        day = f"  ({plain(hit.published[:10])})" if hit.published else ""
+        print(f"{number:2}. {_highlighted(hit.title) or '(no title)'}{day}")
+        print(f"    {plain(hit.url)}\n    {_highlighted(hit.snippet)}\n")
+    more = f"; --page {page + 1} shows more" if offset + len(results.hits) < results.total else ""
+    print({0: "No page matches.", 1: "1 page matches."}.get(results.total, f"{results.total:,} pages match{more}."))
+
+
+def _highlighted(marked: Marked) -> str:
+    on, off = ("\033[1m", "\033[0m") if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else ("", "")
+    pieces = ((plain(f"|{piece}|")[1:-1], is_marked) for piece, is_marked in marked.pieces())  # bars keep the spaces
+    return "".join(f"{on}{piece}{off}" if is_marked else piece for piece, is_marked in pieces)

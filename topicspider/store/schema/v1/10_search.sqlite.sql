@@ -1,1 +1,0 @@
-CREATE VIRTUAL TABLE search USING fts5(title, text, tokenize = 'porter unicode61');
