@@ -1,0 +1,1 @@
+"""Runs one crawl on several scrapyd nodes. PostgreSQL coordinates the workers; this only starts and stops them."""

@@ -1,0 +1,66 @@
+"""Keeps up with task files as they are added, edited and removed."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from topicspider.errors import UserError
+from topicspider.tasks.loader import load_tasks
+from topicspider.tasks.model import Task
+from topicspider.tasks.schedule import trigger_for
+
+logger = logging.getLogger(__name__)
+
+USUAL_PLACES = (Path("tasks"), Path("RDF.xml"))
+
+
+class TaskFiles:
+    def __init__(self, places: Sequence[Path]) -> None:
+        """Each place is a task file, or a folder of them."""
+        self._places = places
+        self._read: dict[Path, tuple[object, list[Task]]] = {}
+        self._clashes: set[tuple[str, Path]] = set()
+
+    def tasks(self) -> dict[str, Task]:
+        """By id. A faulty file has none until it is mended, since a run would refuse it too."""
+        self._read = {path: self._fresh(path) for path in self._paths()}
+        tasks: dict[str, Task] = {}
+        for path, (_, found) in self._read.items():
+            for task in found:
+                first = tasks.setdefault(task.id, task)
+                if first is not task and (task.id, path) not in self._clashes:
+                    self._clashes.add((task.id, path))
+                    logger.error("Task %s of %s is left out: %s has one of that id", task.id, path, first.path)
+        return tasks
+
+    def _paths(self) -> list[Path]:
+        """Known files come first, so that a copy never takes over the id of its original."""
+        paths = []
+        for place in self._places:
+            paths += sorted(place.glob("[!.]*.[xX][mM][lL]")) if place.is_dir() else [place]
+        found = dict.fromkeys(path.resolve() for path in paths if path.is_file())
+        return sorted(found, key=lambda path: (path not in self._read, len(path.name)))
+
+    def _fresh(self, path: Path) -> tuple[object, list[Task]]:
+        try:
+            status = path.stat()
+        except OSError:
+            return None, []
+        version = (status.st_mtime_ns, status.st_size, status.st_ino)
+        if path in self._read and self._read[path][0] == version:
+            return self._read[path]
+        try:
+            return version, checked_tasks(path)
+        except UserError as error:
+            logger.error("Left out until it is mended: %s", error)
+            return version, []
+
+
+def checked_tasks(path: Path) -> list[Task]:
+    tasks = load_tasks(path)
+    for task in tasks:
+        try:
+            trigger_for(task.autotime)
+        except ValueError as error:
+            raise UserError(f"{path}: task {task.id}: {error}") from None
+    return tasks
