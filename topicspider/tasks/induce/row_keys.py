@@ -144,7 +144,11 @@ def _as_author(element: Element, text: str) -> float:
 def _as_date(element: Element, text: str) -> float:
     if element.tag == "time" and (text or element.get("datetime")):
         return 3
-    if len(text) > 60 or not _DATE.search(text) or re.search(r"joined|registered|since|注册", text, re.IGNORECASE):
+    if (
+        len(text) > 60
+        or not _DATE.search(text)
+        or re.search(r"joined|registered|founded|since|注册", text, re.IGNORECASE)
+    ):
         return 0
     return 2 - len(text) / 60 + bool(re.search(r"date|time", names_of(element)))
 

@@ -4,10 +4,10 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from statistics import fmean
+from statistics import fmean, median
 
 from topicspider.tasks.induce.elements import HEADINGS, Element, classes_of
-from topicspider.tasks.induce.survey import Survey, own_chars
+from topicspider.tasks.induce.survey import FRAME, Survey, own_chars
 
 _GROUPS_STUDIED = 150
 _ROWS_STUDIED = 20
@@ -20,7 +20,7 @@ _NEVER_ROWS = HEADINGS | {"b", "strong", "em", "i", "code", "pre", "label", "but
 
 def find_rows(survey: Survey) -> list[Element]:
     """The rows of the page's main list in order, or none."""
-    return best_group(groups_of(survey), survey)
+    return best_group([group for group in groups_of(survey) if survey.measures[group[0]].menus < FRAME], survey)
 
 
 def best_group(groups: list[list[Element]], survey: Survey) -> list[Element]:
@@ -62,7 +62,7 @@ def score_of(rows: Sequence[Element], survey: Survey) -> float:
     usual = {part for part, count in counts.items() if count > 0.6 * len(sample)}
     likeness = fmean(len(usual & shape.keys()) / len(usual) for shape in shapes) if usual else 0
     # In a section that holds a whole list, the same parts come again and again.
-    repeats = fmean(max((shape[part] for part in usual if part[1] == "link"), default=1) or 1 for shape in shapes)
+    repeats = median(max((shape[part] for part in usual if part[1] == "link"), default=1) or 1 for shape in shapes)
     variety = len({row.text_content() for row in sample}) / len(sample)
     linked = min(1, len(_targets(sample, survey)) / len(sample))
     if all(survey.measures[row].link_chars > 0.9 * survey.measures[row].chars for row in sample):

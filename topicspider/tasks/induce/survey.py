@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from topicspider.analysis.urls import is_asset, resolve
 from topicspider.tasks.induce.elements import Element, children, names_of
 
-_MENU_TAGS = frozenset({"nav", "footer", "aside", "dialog"})
+FRAME = 3
+
 _MENU_NAMES = re.compile(
-    r"(?<![a-z])(?:nav|navbar|navigation|(?:mega|sub|main)?menu|footer|contentinfo|breadcrumbs?|sidebar|sphinxsidebar"
-    r"|dropdown|drawer|modal|popup|cookies?|facets?|filters?|related|recommend\w*|similar|pagination|faqs?|accordion"
-    r"|reviews|testimonials?)(?![a-z])"
+    r"(?<![a-z])(?:nav|navbar|navigation|(?:mega|sub|main)?menu|breadcrumbs?|dropdown|drawer|modal|popup|facets?"
+    r"|filters?|related|recommend\w*|similar|pagination|faqs?|accordion|reviews|testimonials?|swatch\w*"
+    r"|variants?)(?![a-z])"
 )
+# What stands beside the content on every page of a site.
+_FRAME_NAMES = re.compile(r"(?<![a-z])(?:footer|contentinfo|sidebar|sphinxsidebar|consent|onetrust)(?![a-z])")
 _HIDDEN = re.compile(r"display\s*:\s*none")
 
 
@@ -21,7 +24,7 @@ class Measure:
     chars: int = 0
     link_chars: int = 0
     images: int = 0
-    menus: int = 0  # how many of it and its ancestors look like menus, up to 2
+    menus: int = 0  # how surely it lies in a menu or the like, up to FRAME
 
 
 class Survey:
@@ -74,19 +77,22 @@ class Survey:
     def _mark_menus(self) -> None:
         for element, measure in self.measures.items():
             parent = self.measures.get(element.getparent())
-            measure.menus = min(2, (parent.menus if parent else 0) + self._is_menu(element, measure))
+            measure.menus = min(FRAME, (parent.menus if parent else 0) + self._menus_of(element, measure))
 
-    def _is_menu(self, element: Element, measure: Measure) -> bool:
-        if element.tag in _MENU_TAGS or element.get("hidden") is not None or _HIDDEN.search(element.get("style") or ""):
-            return True
-        if element.tag == "header" and not element.xpath("ancestor::article | ancestor::main | ancestor::li"):
-            return True
-        if element.tag in ("html", "body", "main") or not _MENU_NAMES.search(names_of(element)):
-            return False
+    def _menus_of(self, element: Element, measure: Measure) -> int:
+        names = "" if element.tag in ("html", "body", "main") else names_of(element)
+        if element.tag in ("header", "footer", "aside", "dialog") or _FRAME_NAMES.search(names):
+            is_in_content = element.xpath("ancestor::article | ancestor::li")
+            sureness = 1 if is_in_content else FRAME
+        elif element.tag == "nav" or _MENU_NAMES.search(names):
+            sureness = 1
+        else:
+            return int(element.get("hidden") is not None or bool(_HIDDEN.search(element.get("style") or "")))
         # A wrapper is often named after its layout, as in "with-sidebar".
         is_mostly_links = measure.link_chars > 0.8 * measure.chars
         is_large = measure.chars > 0.6 * self.measures[self.root].chars and not is_mostly_links
-        return not is_large and not element.xpath(".//h1 | .//main")
+        has_title = element.tag not in ("header", "footer") and element.xpath(".//h1 | .//main")
+        return 0 if is_large or has_title else sureness
 
 
 def own_chars(element: Element) -> int:
