@@ -57,7 +57,8 @@ def _execute(command: list[str], stop_file: Path) -> int:
         if not inside_project():
             os.environ["SCRAPY_SETTINGS_MODULE"] = "topicspider.settings"
         threading.Thread(target=_interrupt_when_asked, args=[stop_file], daemon=True).start()
-        execute(["topicspider", *command])
+        sys.argv = ["topicspider", *command]
+        execute()
     except SystemExit as exit_request:
         if isinstance(exit_request.code, str):
             print(exit_request.code)

@@ -4,8 +4,8 @@ import pytest
 
 from tests.discovery.standins import KEY, BraveStandIn, SearxngStandIn, serving
 from topicspider.analysis.keywords import read_keywords
-from topicspider.discovery.engines import engine_for
-from topicspider.discovery.prospector import Prospector
+from topicspider.discovery.brave import Brave
+from topicspider.discovery.sources import source_for
 from topicspider.errors import UserError
 
 PAGES = [f"https://sky.example/{n}" for n in range(25)]
@@ -26,7 +26,7 @@ def brave(monkeypatch):
 
 
 def prospector(search, keywords="comet", **options):
-    return Prospector(engine_for(search), read_keywords(keywords), **options)
+    return source_for(search, read_keywords(keywords), **options)
 
 
 def urls(results):
@@ -99,8 +99,7 @@ def test_brave_pages_while_it_says_there_is_more(brave):
 
 def test_brave_is_asked_within_its_limits(brave):
     brave.index = lambda query: [f"https://sky.example/{n}" for n in range(500)]
-    engine = engine_for("brave")
-    assert not engine.search("a comet " * 200, 10).has_more
+    assert not Brave().search("a comet " * 200, 10).has_more
 
 
 def test_brave_without_results(brave):
@@ -145,4 +144,4 @@ def test_brave_forbidden(brave):
 @pytest.mark.parametrize("search", ["google", "searxng", "searxng:localhost:8080", "brave:https://other.example"])
 def test_bad_search_argument(search):
     with pytest.raises(UserError, match="searxng:"):
-        engine_for(search)
+        prospector(search)

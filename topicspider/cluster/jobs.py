@@ -1,10 +1,9 @@
-"""Starts, finds, awaits and cancels the workers of one crawl."""
+"""Finds, awaits and cancels the workers of one crawl."""
 
 import hashlib
 import re
 import time
-import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from topicspider.cluster.nodes import Job, Node
@@ -30,25 +29,6 @@ def find_jobs(nodes: Sequence[Node], crawl: str | None = None) -> tuple[list[Job
             jobs += [job for job in node.jobs() if crawl is None or job.id.startswith(f"{label_of(crawl)}-")]
         except UserError as error:
             faults.append(str(error))
-    return jobs, faults
-
-
-def start_jobs(
-    nodes: Sequence[Node], spider: str, arguments: Mapping[str, str], settings: Mapping[str, str], workers: int = 1
-) -> tuple[list[Job], list[str]]:
-    """Starts `workers` on each node that can be asked. Raises UserError if none starts."""
-    crawl = arguments["out"]
-    jobs, faults = [], []
-    for node in nodes:
-        try:
-            for _ in range(workers):
-                job = Job(node, f"{label_of(crawl)}-{uuid.uuid4().hex[:8]}", spider, "pending")
-                node.schedule(job.id, spider, arguments, settings)
-                jobs.append(job)
-        except UserError as error:
-            faults.append(str(error))
-    if not jobs:
-        raise UserError("; ".join(faults))
     return jobs, faults
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 import requests
+from requests.auth import HTTPBasicAuth
 from scrapy.utils.conf import get_config
 
 from topicspider.discovery.api import failure_of, one_line
@@ -70,7 +71,7 @@ class Node:
         return answer
 
     def _request(self, method: str, path: str, **options: Any) -> requests.Response:
-        login = self.login and (self.login[0].encode(), self.login[1].encode())
+        login = HTTPBasicAuth(self.login[0].encode(), self.login[1].encode()) if self.login else None
         try:
             url = f"{self.url}/{path}"
             return requests.request(method, url, auth=login, timeout=_TIMEOUT, allow_redirects=False, **options)

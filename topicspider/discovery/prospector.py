@@ -11,12 +11,13 @@ from topicspider.errors import UserError
 
 logger = logging.getLogger(__name__)
 
+MAX_REQUESTS = 40  # in one run; Brave charges for each
 REQUESTS_A_ROUND = 4  # what SearXNG's limiter allows in an hour
 _LEARNED_A_ROUND = 2
 
 
 class Prospector:
-    def __init__(self, engine: SearchEngine, keywords: Sequence[Keyword], max_requests: int = 40) -> None:
+    def __init__(self, engine: SearchEngine, keywords: Sequence[Keyword], max_requests: int = MAX_REQUESTS) -> None:
         self.engine = engine
         self.requests = 0
         self._max_requests = max_requests

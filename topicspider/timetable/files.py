@@ -64,3 +64,13 @@ def checked_tasks(path: Path) -> list[Task]:
         except ValueError as error:
             raise UserError(f"{path}: task {task.id}: {error}") from None
     return tasks
+
+
+def open_files(places: Sequence[Path]) -> TaskFiles:
+    """Refuses a missing place or a faulty named file, while the user is still there to read it."""
+    for place in places:
+        if not place.is_dir():
+            checked_tasks(place)
+    if not places and not any(place.exists() for place in USUAL_PLACES):
+        raise UserError("there is neither a folder tasks/ nor a file RDF.xml: name the task files")
+    return TaskFiles(places or USUAL_PLACES)

@@ -32,7 +32,7 @@ def next_start(task: Task, crawls: Path, now: datetime | None = None) -> datetim
 
 
 def start_after(task: Task, planned: datetime, now: datetime) -> datetime:
-    """The start that follows the one `planned`, which happens `now`. However many were missed, this one pays for all."""
+    """The start that follows the one `planned`, which happens `now`. It pays for all that were missed."""
     trigger = trigger_for(task.autotime)
     assert trigger
     if isinstance(trigger, IntervalTrigger):

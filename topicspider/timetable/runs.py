@@ -27,12 +27,12 @@ def run_now(
 ) -> launch.Run:
     """Starts a task that was loaded from a file. Raises launch.AlreadyRunning if its last run has not ended.
 
-    `out` is a PostgreSQL URL, in which {task} stands for the task's id. `nodes` are scrapyd nodes to run it on;
+    `out` is a PostgreSQL URL to keep the crawl in, under the task's id. `nodes` are scrapyd nodes to run it on;
     an empty list means those of scrapy.cfg.
     """
     assert task.path
     folder = folder_of(task.id, crawls)
-    arguments = {"file": task.path, "id": task.id, "out": out.replace("{task}", task.id) if out else folder.resolve()}
+    arguments = {"file": task.path, "id": task.id, "out": f"{out}#{task.id}" if out else folder.resolve()}
     if nodes is None:
         return launch.start_crawl("task", arguments, folder, settings)
     # Waiting here makes the nodes' work one run of this folder, to be watched and stopped like any other.

@@ -1,0 +1,53 @@
+"""Turns a crawl's arguments into ones that a node can use: it sees none of our files, and it logs what it is sent."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from topicspider.analysis.keywords import format_keywords, read_keywords
+from topicspider.arguments import parse_arguments, parse_seeds
+from topicspider.errors import UserError
+from topicspider.store import is_shared, printable
+from topicspider.tasks.loader import choose_tasks, load_tasks
+from topicspider.tasks.writer import tasks_xml
+
+MAX_ARGUMENT_BYTES = 120_000  # Linux passes no argument above 128 KiB
+
+_URL_PASSWORD = re.compile(r"://[^/@\s:]*:(?!\$\{env:)[^/@\s]+@|[?&;]password=(?!\$\{env:)", re.IGNORECASE)
+
+
+def for_nodes(arguments: Mapping[str, str]) -> dict[str, str]:
+    if not is_shared(arguments.get("out", "")):
+        raise UserError("workers share a crawl through PostgreSQL: give -a out=postgresql://host/database")
+    parse_arguments(arguments)
+    shipped = _with_files_read(arguments) | {"out": printable(arguments["out"])}
+    if "file" in shipped:
+        shipped["xml"] = _task_text(shipped.pop("file"), shipped.get("id"))
+    for name, value in shipped.items():
+        if _URL_PASSWORD.search(value):
+            raise UserError(f"{name} holds a password, which scrapyd would log: set it on the nodes instead")
+        if len(value.encode()) > MAX_ARGUMENT_BYTES:
+            raise UserError(f"{name} is too long to send: first crawl it from here with -a max_pages=1, then omit it")
+    return shipped
+
+
+def _with_files_read(arguments: Mapping[str, str]) -> dict[str, str]:
+    shipped = dict(arguments)
+    if shipped.get("seeds"):
+        seeds = parse_seeds(shipped["seeds"])
+        if any(seed.startswith("file:") for seed in seeds):
+            raise UserError("the nodes cannot read saved pages on this machine: give web addresses as seeds")
+        shipped["seeds"] = "\n".join(seeds)
+    if shipped.get("keywords"):
+        shipped["keywords"] = format_keywords(read_keywords(shipped["keywords"]))
+    return shipped
+
+
+def _task_text(file: str, task_id: str | None) -> str:
+    tasks = []
+    for task in choose_tasks(load_tasks(file), task_id):
+        for secret in (task.login and task.login.password, task.database and task.database.password):
+            if secret and "${env:" not in secret:
+                raise UserError(f"task {task.id} holds a password, which scrapyd would log: write ${{env:NAME}}")
+        tasks.append(replace(task))
+    return tasks_xml(tasks)
