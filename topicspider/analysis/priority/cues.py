@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from functools import cached_property
 from os.path import commonprefix
 from urllib.parse import unquote
@@ -10,10 +9,10 @@ from zlib import crc32
 
 from topicspider.analysis.document import Document, Link
 from topicspider.analysis.priority.evidence import TEXT_BYTES, TOKENS
-from topicspider.analysis.urls import origin_of, pattern_of
+from topicspider.analysis.urls import pattern_of
 
 _EMPTY_ANCHOR = re.compile(
-    r"\W*(?:(?:click|read|see|learn|view|show|find out|continue|full|go)\s*)?"
+    r"\W*+(?:(?:click|read|see|learn|view|show|find out|continue|full|go)\s*)?"
     r"(?:more|here|details?|reading|story|article|link|next|prev|previous|up"
     r"|(?:查看|阅读|了解|点击)?(?:更多|详情|详细|全文|这里)|[上下]一[页篇])?[\W\d]*",
     re.IGNORECASE,
@@ -24,11 +23,10 @@ _TEXT_CHARS = 70
 _LANDMARK_CHARS = 20
 _LONGEST_SEARCH = 10_000
 # Chinese counts in pairs of characters, which needs no dictionary.
-_TOKEN = re.compile(r"[\u3400-\u9fff]{2}|[^\W\d_\u3400-\u9fff]{3,}")
-_SLUG_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")
-_FILE_ENDING = re.compile(r"(?:/(?:index|default))?(?:\.\w{2,5})?/?$")
+_WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\W\d_\u3400-\u9fff]+")
+_ONLY_LETTERS = bytes(byte if chr(byte).isalpha() else ord(" ") for byte in range(256))
+_SLUG_SEPARATOR = re.compile(r"[-_(),+. ]")
 _SENTENCE_END = re.compile(r".*(?:[.!?|] |[。！？])(?=.*\w)")
-_PER_PART = TOKENS // 3
 
 
 class PageLinks:
@@ -55,11 +53,11 @@ class PageLinks:
 
     def label(self, link: Link) -> str:
         """The words next to a link whose anchor says nothing: before it, after it, or in the block above."""
-        before = self._before_anchor(link).rpartition(f" {link.anchor} ")[2] if link.context and link.anchor else ""
-        if _TOKEN.search(before):
+        before = self._before_anchor(link)
+        if _WORD.search(before):
             near = before.strip() if len(before) <= _NEAR_CHARS else before[-_NEAR_CHARS:].split(" ", 1)[-1]
             return _SENTENCE_END.sub("", near.strip())
-        if _TOKEN.search(link.context):
+        if _WORD.search(link.context):
             return link.context.strip()[:_NEAR_CHARS]
         if link.in_menu or link.block < 1:
             return ""
@@ -69,9 +67,12 @@ class PageLinks:
 
     def _before_anchor(self, link: Link) -> str:
         """The context is the block's text without the anchor, so the two agree up to there."""
+        if not link.context or not link.anchor or link.block < 0:
+            return ""
         text = self._document.blocks[link.block].text
         start = max(text.find(link.context[:_LANDMARK_CHARS], 0, _LONGEST_SEARCH), 0)
-        return commonprefix([link.context, text[start : start + len(link.context)]])  # noqa: RUF071
+        before = commonprefix([link.context, text[start : start + len(link.context)]])  # noqa: RUF071
+        return before.rpartition(f" {link.anchor}")[2]  # what precedes an earlier "more" belongs to that
 
     @cached_property
     def _shared_anchors(self) -> set[str]:
@@ -87,31 +88,41 @@ def path_of(url: str) -> str:
 
 def text_of(label: str, path: str) -> bytes:
     """What the language model reads: the label, and those words of the address's last part that it lacks."""
-    slug = _FILE_ENDING.sub("", path.partition("?")[0]).rpartition("/")[2]
+    folder, _, slug = path.partition("?")[0].rstrip("/").rpartition("/")
+    if slug.startswith(("index.", "default.")):
+        slug = folder.rpartition("/")[2]
+    elif "." in slug[-6:]:
+        slug = slug.rpartition(".")[0]
     label = label[:_TEXT_CHARS]
     folded = label.lower()
-    missing = [word for word in _SLUG_WORD.findall(slug) if word.lower() not in folded]
+    pieces = _SLUG_SEPARATOR.split(slug)
+    missing = [piece for piece in pieces if piece.isalpha() and piece.lower() not in folded]
     return " ".join([label, *missing]).strip().encode(errors="replace")[:TEXT_BYTES]
 
 
 def tokens_of(label: str, path: str, context: str) -> list[int]:
-    """Hashes of the link's first words, padded with 0. A word of the address or the context has its own hash."""
-    tokens = [crc32(word.encode()) & 0xFFFF for word in _TOKEN.findall(label.lower())[:_PER_PART]]
-    tokens += [crc32(word.encode(), 1) & 0xFFFF for word in _TOKEN.findall(path.lower())[-_PER_PART:]]
-    if context:
-        tokens += [crc32(word.encode(), 2) & 0xFFFF for word in _TOKEN.findall(context.lower())[:_PER_PART]]
+    """Hashes of the words in and around a link and at the end of its address, padded with 0."""
+    middle = max(0, (len(context) - _NEAR_CHARS) // 2)
+    text = f"{label[:_NEAR_CHARS]} {path[-_NEAR_CHARS:]} {context[middle : middle + _NEAR_CHARS]}".lower()
+    if text.isascii():
+        words = text.encode().translate(_ONLY_LETTERS).split()
+    else:
+        words = [word.encode() for word in _WORD.findall(text)]
+    tokens = [crc32(word) & 0xFFFF for word in dict.fromkeys(words[:TOKENS])]
     return tokens + [0] * (TOKENS - len(tokens))
 
 
-def nearby(link: Link) -> str:
-    return link.context[max(0, len(link.context) // 2 - _NEAR_CHARS // 2) :]
-
-
-def groups_of(url: str, source: str) -> Sequence[int]:
+def groups_of(url: str, source: int) -> tuple[int, int, int, int]:
     """Hashes of the sets of URLs whose yield may tell this one's, as in `evidence.GROUPS`."""
-    pattern = pattern_of(url)
-    folder = pattern.partition("?")[0].rstrip("/").rpartition("/")[0]
-    return digest(origin_of(url)), digest(folder), digest(pattern), digest(source)
+    pattern = pattern_of(url).encode(errors="replace")
+    host = pattern[: pattern.find(b"/", 8)]
+    folder = pattern.partition(b"?")[0].rstrip(b"/").rpartition(b"/")[0]
+    return (
+        crc32(host) & 0xFFFF,
+        crc32(folder if len(folder) > len(host) else host) & 0xFFFF,
+        crc32(pattern) & 0xFFFF,
+        source,
+    )
 
 
 def digest(text: str) -> int:

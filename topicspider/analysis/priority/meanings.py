@@ -10,7 +10,6 @@ from topicspider.analysis.keywords import Keyword
 if TYPE_CHECKING:
     from topicspider.analysis.priority.encoders import Encoder
 
-REMEMBERED_TEXTS = 8192
 MOST_SAVED_SECONDS = 0.3  # also the longest that one page waits for the model
 
 _MOST_KEYWORDS = 40
@@ -27,7 +26,7 @@ class Meanings:
     likeness: to the keywords and to the links that led to relevant pages.
     """
 
-    def __init__(self, encoder: "Encoder", keywords: Sequence[Keyword]) -> None:
+    def __init__(self, encoder: "Encoder", keywords: Sequence[Keyword], memory: int = 8192) -> None:
         self._encoder = encoder
         self._seconds = MOST_SAVED_SECONDS
         wanted = sorted((keyword for keyword in keywords if keyword.weight > 0), key=lambda keyword: -keyword.weight)
@@ -36,10 +35,10 @@ class Meanings:
         self._keywords = vectors[:-1]
         weights = np.array([keyword.weight for keyword in wanted[:_MOST_KEYWORDS]], np.float32)
         self._topic = _unit(_unit(weights @ self._keywords) + vectors[-1])
-        self._vectors = np.zeros((REMEMBERED_TEXTS, len(self._topic)), np.float32)  # a ring
-        self._closeness = np.zeros(REMEMBERED_TEXTS, np.float32)
+        self._vectors = np.zeros((memory, len(self._topic)), np.float32)  # of the last texts read, in a ring
+        self._closeness = np.zeros(memory, np.float32)
         self._rows: dict[bytes, int] = {}  # oldest first
-        self.texts_read = 0
+        self._texts_read = 0
 
     def allow(self, seconds: float) -> None:
         self._seconds = min(self._seconds + seconds, MOST_SAVED_SECONDS)
@@ -88,11 +87,11 @@ class Meanings:
         vectors = self._encoder.encode(list(chosen.values()))
         closeness = (vectors @ self._topic + (vectors @ self._keywords.T).max(axis=1)) / 2
         for text, vector, close in zip(chosen, vectors, closeness, strict=True):
-            if len(self._rows) == REMEMBERED_TEXTS:
+            if len(self._rows) == len(self._vectors):
                 del self._rows[next(iter(self._rows))]
-            row = self._rows[text] = self.texts_read % REMEMBERED_TEXTS
+            row = self._rows[text] = self._texts_read % len(self._vectors)
             self._vectors[row], self._closeness[row] = vector, close
-            self.texts_read += 1
+            self._texts_read += 1
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:

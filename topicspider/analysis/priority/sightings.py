@@ -76,8 +76,9 @@ class Sightings:
         records["is_read"][rows] &= records["text"][rows] == texts
         records["text"][rows] = texts
         records["quality"][rows] = quality[rows]
-        records["tokens"][rows] = [cues.tokens_of(labels[row], paths[row], cues.nearby(links[row])) for row in rows]
-        records["groups"][rows] = [cues.groups_of(links[row].url, parent.url) for row in rows]
+        records["tokens"][rows] = [cues.tokens_of(labels[row], paths[row], links[row].context) for row in rows]
+        source = cues.digest(parent.url)
+        records["groups"][rows] = [cues.groups_of(links[row].url, source) for row in rows]
 
     def _hits(self, texts: list[str]) -> np.ndarray:
         """The keywords in each text, less the negative ones, found in one pass over them all."""
