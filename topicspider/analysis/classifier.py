@@ -12,7 +12,7 @@ from topicspider.analysis.inflections import stem
 from topicspider.analysis.keywords import Keyword
 from topicspider.analysis.words import words
 
-_MOST_LIFT = 10.0
+MOST_LIFT = 10.0
 _READ = 8000  # characters; a page has said what it is about by then
 _MOST_TERMS = 20_000
 # benchmarks/verdicts.py measures the effect of these constants.
@@ -33,7 +33,7 @@ class Classifier:
         """The text's keyword score moved up or down, and the terms that moved it most."""
         shares = {term: value * self.weights[term] for term, value in _features(text).items() if term in self.weights}
         exponent = _STEEPNESS * (math.fsum(shares.values()) + self.bias)
-        factor = min(max(math.exp(exponent), 1 / _MOST_LIFT), _MOST_LIFT)
+        factor = min(max(math.exp(exponent), 1 / MOST_LIFT), MOST_LIFT)
         direction = 1 if factor > 1 else -1
         telling = heapq.nlargest(5, shares, key=lambda term: direction * shares[term])
         shifted = score * factor + _LIKENESS_POINTS * max(factor - 1, 0)

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import product
 
 import ahocorasick
 
 from topicspider.analysis.inflections import inflections
-from topicspider.analysis.words import fold
+from topicspider.analysis.words import fold, has_chinese
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins particles to its words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
@@ -73,7 +74,17 @@ def spellings_of(phrase: str) -> set[str]:
     spellings = {"".join(choice) for choice in product(*choices)} | {" ".join(searchable(phrase).split())}
     if "-" in phrase:
         spellings |= {spelling.replace(" ", "") for spelling in spellings}  # e-mail, email
+    if has_chinese(phrase):
+        spellings |= {convert(spelling) for spelling in spellings for convert in _chinese_scripts()}
     return spellings | {_without_accents(spelling) for spelling in spellings}
+
+
+@cache
+def _chinese_scripts() -> list[Callable[[str], str]]:
+    """Between simplified and traditional characters."""
+    from opencc import OpenCC  # slow to load
+
+    return [OpenCC(conversion).convert for conversion in ("s2t", "s2tw", "t2s")]
 
 
 def _without_accents(text: str) -> str:

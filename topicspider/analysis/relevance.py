@@ -126,6 +126,15 @@ class Scorer:
         return {kind: texts for kind, texts in vetoes.items() if texts}
 
 
+def objection(relevance: Relevance, threshold: float) -> str:
+    """Why a page that scored below the threshold is dropped."""
+    if excluded := relevance.detail.get("excluded"):
+        return f"it has the excluded keyword {', '.join(excluded[:5])}"
+    if missing := relevance.detail.get("missing"):
+        return f"it lacks the required keyword {', '.join(missing[:5])}"
+    return f"its score of {relevance.score:g} is below the threshold of {threshold:g}"
+
+
 def checked_part_weights(chosen: Mapping[str, Any]) -> dict[str, float]:
     """The default weights with the user's laid over them."""
     for part, weight in chosen.items():

@@ -1,0 +1,53 @@
+import argparse
+
+from topicspider.command import PlainCommand
+from topicspider.errors import UserError
+from topicspider.terminal import command
+
+_ARGUMENTS = {
+    "keywords": "new keywords, as a list or a file",
+    "threshold": "the new least score of a kept page",
+    "examples": "relevant pages (URLs, files, folders) in place of the earlier ones",
+    "counterexamples": "irrelevant pages, likewise",
+}
+
+
+class Command(PlainCommand):
+    def syntax(self) -> str:
+        return "CRAWL [--keywords WORDS] [--threshold N] [--examples PAGES] [--counterexamples PAGES]"
+
+    def short_desc(self) -> str:
+        return "Judge a crawl's pages again: by new keywords, a new threshold, examples or labels"
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
+        for name, meaning in _ARGUMENTS.items():
+            parser.add_argument(f"--{name}", help=meaning)
+        parser.add_argument(
+            "-a",
+            dest="pairs",
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="the same, as a crawl takes them",
+        )
+
+    def work(self, opts: argparse.Namespace) -> None:
+        from topicspider.arguments import check_names, parse_arguments
+        from topicspider.judging.rescore import rescore
+        from topicspider.store import open_store
+
+        if not all("=" in pair for pair in opts.pairs):
+            raise UserError("-a takes NAME=VALUE")
+        given = {name: getattr(opts, name) for name in _ARGUMENTS} | dict(pair.split("=", 1) for pair in opts.pairs)
+        check_names(given, _ARGUMENTS)
+        topic = parse_arguments(given)
+        assert self.settings is not None
+        weights = self.settings.getdict("TOPIC_PART_WEIGHTS")
+        with open_store(opts.crawl) as store:
+            done = rescore(store, topic.keywords, topic.threshold, given["examples"], given["counterexamples"], weights)
+        by_examples = ", with the help of examples and labels" if done.has_classifier else ""
+        print(f"Judged {done.judged:,} stored pages{by_examples}: {done.kept:,} are kept, {done.kept_before:,} were.")
+        if done.queued:
+            print(f"{done.queued:,} dropped pages may be relevant now, and are queued. To fetch them:")
+            print(f"  {command('crawl', 'topic', '-a', f'out={store.name}')}")
