@@ -32,6 +32,10 @@ def test_an_unrelated_page_and_an_excluded_one_stay_at_zero():
     assert score(classifier, "The council agreed to mend the road.") == score(classifier, CAT + " It was a toy.") == 0
 
 
+def test_names_the_words_that_moved_the_score():
+    assert set(train(KEYWORDS, CATS, CARS).shift(1.0, CAR)[1]) == {"coupe", "engine", "gearbox"}
+
+
 def test_the_model_is_plain_data():
     classifier = train(KEYWORDS, CATS, CARS)
     assert Classifier(**json.loads(json.dumps(asdict(classifier)))) == classifier

@@ -21,6 +21,11 @@ def test_leaves_out_the_users_keywords_and_follows_their_weights():
     assert proposed == [Keyword("telescope", 10)]
 
 
+def test_what_other_texts_use_as_much_sinks():
+    assert suggest(TEXTS, 1, others=["A galaxy of galaxies is by the telescope."])[0].text == "black hole"
+    assert suggest(TEXTS, 1, others=["A black hole is a black hole, as the telescope will show."])[0].text == "galaxy"
+
+
 def test_proposes_chinese_nouns():
     text = "天文台昨夜用望远镜观测到一颗新的彗星。研究人员说，这颗彗星将在明年春天接近地球，用望远镜就可以看到。"
     assert {keyword.text for keyword in suggest([text], 2)} == {"彗星", "望远镜"}

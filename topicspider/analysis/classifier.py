@@ -31,13 +31,16 @@ class Classifier:
 
     def shift(self, score: float, text: str) -> tuple[float, list[str]]:
         """The text's keyword score moved up or down, and the terms that moved it most."""
-        shares = {term: value * self.weights[term] for term, value in _features(text).items() if term in self.weights}
+        counts = _word_counts(text)
+        features = _features(counts)
+        shares = {term: value * self.weights[term] for term, value in features.items() if term in self.weights}
         exponent = _STEEPNESS * (math.fsum(shares.values()) + self.bias)
         factor = min(max(math.exp(exponent), 1 / MOST_LIFT), MOST_LIFT)
         direction = 1 if factor > 1 else -1
         telling = heapq.nlargest(5, shares, key=lambda term: direction * shares[term])
         shifted = score * factor + _LIKENESS_POINTS * max(factor - 1, 0)
-        return shifted, [term for term in telling if direction * shares[term] > 0]
+        spelling = {_term(word)[0]: word for word, _ in reversed(counts.most_common())}
+        return shifted, [spelling[term] for term in telling if direction * shares[term] > 0]
 
 
 def train(keywords: Sequence[Keyword], relevant: Sequence[str], irrelevant: Sequence[str]) -> Classifier | None:
@@ -46,7 +49,9 @@ def train(keywords: Sequence[Keyword], relevant: Sequence[str], irrelevant: Sequ
         return None
     # The keywords are an example too, or counterexamples that are near misses would speak against them.
     relevant = [" ".join(keyword.text for keyword in keywords if keyword.weight > 0), *relevant]
-    examples = [(_features(text), label) for label, texts in enumerate([irrelevant, relevant]) for text in texts]
+    examples = [
+        (_features(_word_counts(text)), label) for label, texts in enumerate([irrelevant, relevant]) for text in texts
+    ]
     examples = [(features, label) for features, label in examples if features]
     if not examples:
         return None
@@ -69,11 +74,15 @@ def train(keywords: Sequence[Keyword], relevant: Sequence[str], irrelevant: Sequ
     return Classifier(weights, -_CHANCE_TERM * math.fsum(weights.values()) - _MARGIN * relevant_share)
 
 
-def _features(text: str) -> dict[str, float]:
+def _word_counts(text: str) -> Counter[str]:
+    return Counter(words(text[:_READ]))
+
+
+def _features(word_counts: Counter[str]) -> dict[str, float]:
     """TF-IDF at unit length."""
     counts: Counter[str] = Counter()
     rarities: dict[str, float] = {}
-    for word, count in Counter(words(text[:_READ])).items():
+    for word, count in word_counts.items():
         term, worth = _term(word)
         if worth:
             counts[term] += count

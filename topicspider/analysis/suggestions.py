@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from statistics import fmean
 
@@ -24,22 +24,20 @@ _CLAUSE = re.compile(r"[^\W_]+(?:[ -][^\W_]+)*")
 _CHINESE_NOUNS = {"n", "nz", "ns", "nt", "nr", "nrt", "vn", "an", "l", "j", "eng"}  # jieba's tags
 
 
-def suggest(texts: Iterable[str], limit: int, known: Sequence[Keyword] = ()) -> list[Keyword]:
-    """The best terms that are not among the known keywords, best first, weighing up to the known ones' mean."""
-    counts: Counter[Term] = Counter()
-    spread: Counter[Term] = Counter()
-    evidence: dict[Term, float] = defaultdict(float)
+def suggest(
+    texts: Sequence[str], limit: int, known: Sequence[Keyword] = (), others: Sequence[str] = ()
+) -> list[Keyword]:
+    """The best terms that are not among the known keywords, best first, weighing up to the known ones' mean.
+
+    `others` are texts that are less on the topic. What they use as much, such as a site's own jargon, sinks.
+    """
     spellings = _Spellings()
-    read = 0
-    for text in texts:
-        found = Counter(term for run in _runs(text[:_READ]) for term in _terms(run, spellings))
-        counts.update(found)
-        spread.update(found.keys())
-        for term, count in found.items():
-            evidence[term] += math.log1p(count)
-        read += 1
+    counts, spread, evidence = _count(texts, spellings)
+    *_, background = _count(others, spellings)
+    for term in background.keys() & evidence.keys():
+        evidence[term] = max(evidence[term] - background[term], evidence[term] / 10)
     # What only one of many texts has is about that text, not about the topic.
-    least_spread = 2 if read > 3 else 1
+    least_spread = 2 if len(texts) > 3 else 1
     least_count = 2 if counts.total() > 200 else 1
     scores = {
         term: evidence[term] * spread[term] ** 0.25 * _specificity(term)
@@ -72,6 +70,20 @@ class _Spellings:
         usual = [words for words, count in written.items() if count >= written.total() / 5] or list(written)
         shortest = min(usual, key=lambda words: len("".join(words)))
         return ("" if all(map(has_chinese, shortest)) else " ").join(shortest)
+
+
+def _count(texts: Sequence[str], spellings: _Spellings) -> tuple[Counter[Term], Counter[Term], dict[Term, float]]:
+    """For each term: its uses, the texts that use it, and the mean of the logarithm of its uses in a text."""
+    counts: Counter[Term] = Counter()
+    spread: Counter[Term] = Counter()
+    evidence: dict[Term, float] = defaultdict(float)
+    for text in texts:
+        found = Counter(term for run in _runs(text[:_READ]) for term in _terms(run, spellings))
+        counts.update(found)
+        spread.update(found.keys())
+        for term, count in found.items():
+            evidence[term] += math.log1p(count) / len(texts)
+    return counts, spread, evidence
 
 
 def _runs(text: str) -> Iterator[list[str]]:

@@ -40,7 +40,7 @@ def learn(store: Store, keywords: Sequence[Keyword], new: NewExamples) -> Classi
     )
     if not relevant and examples.labelled(False):
         # Reviewers mostly mark what is wrong. The best pages that they let stand show what is right.
-        relevant = examples.best_kept(_STAND_INS)
+        relevant = [text for _, text in examples.kept(_STAND_INS)]
     return train(keywords, relevant, irrelevant)
 
 

@@ -18,7 +18,8 @@ _PAGES_OF_A_CRAWL = 200
 def suggest_for_crawl(store: Store, count: int = 30) -> list[Keyword]:
     """Keywords that the crawl's best pages share and its topic lacks; none if no page is kept."""
     topic = Topic.load(store)
-    return suggest(Examples(store.db).best_kept(_PAGES_OF_A_CRAWL), count, topic.keywords if topic else [])
+    best, others = _pages_of(store)
+    return suggest(best, count, topic.keywords if topic else [], others)
 
 
 def build_library(sources: Sequence[str], own: Sequence[Keyword], count: int) -> tuple[list[Keyword], list[Keyword]]:
@@ -27,15 +28,17 @@ def build_library(sources: Sequence[str], own: Sequence[Keyword], count: int) ->
     pages = list_sources(source for source in sources if source not in crawls)
     texts = [text for _, text in read_sources(pages)]
     inherited: list[Keyword] = []
+    others: list[str] = []
     for crawl in crawls:
         with open_store(crawl) as store:
-            kept = Examples(store.db).best_kept(_PAGES_OF_A_CRAWL)
-            if not kept:
+            best, worst = _pages_of(store)
+            if not best:
                 raise UserError(f"{store.name} has no kept pages to take keywords from")
-            texts += kept
+            texts += best
+            others += worst
             inherited += topic.keywords if (topic := Topic.load(store)) else []
     known = merged(own or inherited)
-    return known, suggest(texts, count, known)
+    return known, suggest(texts, count, known, others)
 
 
 def merged(keywords: Sequence[Keyword]) -> list[Keyword]:
@@ -66,6 +69,17 @@ def save_library(file: Path, keywords: Sequence[Keyword]) -> None:
         draft.replace(file)
     except OSError as error:
         raise UserError(f"cannot write {file}: {error.strerror}") from None
+
+
+def _pages_of(store: Store) -> tuple[list[str], list[str]]:
+    """The texts of a crawl's best pages, and of those that were barely kept or are known to be irrelevant."""
+    examples = Examples(store.db)
+    best, worst = examples.kept(_PAGES_OF_A_CRAWL), examples.kept(_PAGES_OF_A_CRAWL // 2, best_first=False)
+    if not best:
+        return [], []
+    bar = best[len(best) // 5][0] / 2
+    others = [text for score, text in worst if score < bar] + examples.given(False) + examples.labelled(False)
+    return [text for score, text in best if score >= bar], others[:_PAGES_OF_A_CRAWL]
 
 
 def _text_of(file: Path) -> str:

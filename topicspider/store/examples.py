@@ -35,10 +35,10 @@ class Examples:
             ["kept" if is_relevant else "irrelevant", _MOST_LABELS],
         )
 
-    def best_kept(self, count: int) -> list[str]:
-        """The texts of the kept pages with the highest scores."""
-        return self._db.column(
-            f"SELECT substr(text, 1, {_LENGTH}) FROM records WHERE crawl_verdict = 'kept' AND verdict = 'kept'"
-            " ORDER BY score DESC, id LIMIT ?",
+    def kept(self, count: int, best_first: bool = True) -> list[tuple[float, str]]:
+        """The scores and texts of the kept pages with the highest scores, or the lowest."""
+        return self._db.rows(
+            f"SELECT coalesce(score, 0), substr(text, 1, {_LENGTH}) FROM records"
+            f" WHERE crawl_verdict = 'kept' AND verdict = 'kept' ORDER BY score {'DESC' * best_first}, id LIMIT ?",
             [count],
         )
