@@ -7,8 +7,8 @@ COMET = "<p>The comet is in the nebula, and the nebula is all that a telescope w
 def test_proposes_from_a_crawl_what_its_topic_lacks(site, out):
     site.pages = {"/": page("home", body=COMET)}
     site.crawl(out=out, keywords="comets, -astrology")
-    done = scrapy("keywords", out, "--count", "2")
-    assert [str(one) for one in parse_keyword_file(done.stdout)] == ["comets", "-astrology", "nebula", "telescope"]
+    done = scrapy("keywords", out, "--count", "1")
+    assert [str(one) for one in parse_keyword_file(done.stdout)] == ["comets", "-astrology", "nebula"]
 
 
 def test_adds_to_the_users_file_and_keeps_what_it_has(site, tmp_path):

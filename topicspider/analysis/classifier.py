@@ -35,12 +35,11 @@ class Classifier:
         features = _features(counts)
         shares = {term: value * self.weights[term] for term, value in features.items() if term in self.weights}
         exponent = _STEEPNESS * (math.fsum(shares.values()) + self.bias)
-        factor = min(max(math.exp(exponent), 1 / MOST_LIFT), MOST_LIFT)
+        factor = min(math.exp(exponent), MOST_LIFT)
         direction = 1 if factor > 1 else -1
         telling = heapq.nlargest(5, shares, key=lambda term: direction * shares[term])
-        shifted = score * factor + _LIKENESS_POINTS * max(factor - 1, 0)
         spelling = {_term(word)[0]: word for word, _ in reversed(counts.most_common())}
-        return shifted, [spelling[term] for term in telling if direction * shares[term] > 0]
+        return _shifted(score, factor), [spelling[term] for term in telling if direction * shares[term] > 0]
 
 
 def train(keywords: Sequence[Keyword], relevant: Sequence[str], irrelevant: Sequence[str]) -> Classifier | None:
@@ -72,6 +71,13 @@ def train(keywords: Sequence[Keyword], relevant: Sequence[str], irrelevant: Sequ
     weights = {term: round(weight / length, 5) for term, weight in strongest}
     relevant_share = math.fsum(weight**2 for weight in weights.values() if weight > 0)
     return Classifier(weights, -_CHANCE_TERM * math.fsum(weights.values()) - _MARGIN * relevant_share)
+
+
+def _shifted(score: float, factor: float) -> float:
+    if factor >= 1:
+        return score * factor + _LIKENESS_POINTS * (factor - 1)
+    # High scores fall furthest: a page about the wrong sense of a keyword is full of that keyword.
+    return score * factor / (1 + score * (1 - factor))
 
 
 def _word_counts(text: str) -> Counter[str]:
