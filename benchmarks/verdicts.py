@@ -20,9 +20,9 @@ from statistics import fmean
 from urllib.parse import unquote
 
 from topicspider.analysis.body import find_body
-from topicspider.analysis.classifier import train
 from topicspider.analysis.document import Document
 from topicspider.analysis.keywords import read_keywords
+from topicspider.analysis.likeness import train
 from topicspider.analysis.parts import page_parts
 from topicspider.analysis.relevance import DEFAULT_THRESHOLD, Scorer
 from topicspider.analysis.suggestions import suggest

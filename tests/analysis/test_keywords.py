@@ -128,4 +128,4 @@ def test_whatever_is_read_can_be_written_and_read_again(text):
         keywords = parse_keyword_file(text)
     except UserError:
         return
-    assert parse_keyword_file(format_keywords(keywords)) == keywords
+    assert read_keywords(format_keywords(keywords)) == keywords

@@ -22,6 +22,7 @@ _FILE_NAME = re.compile(r"(?i)^(\.{1,2}[/\\]|~/|/.*/|[a-z]:\\)|\.(txt|csv|tsv|ls
 _COMMENT = re.compile(r'^\s*#.*|^"# (?!.*",[-\d.e]*$).*|\s#(\s[^"]*)?$')
 _KEYWORD_HEADINGS = {"keyword", "keywords", "key word", "key words", "关键词", "关键字", "關鍵詞", "キーワード"}
 _WEIGHT_HEADINGS = {"weight", "weights", "score", "importance", "权重", "权值", "權重", "重み"}
+_HEADER = "keyword,weight"
 _HEADER_WITHIN = 6  # rows; a title may stand above the header
 
 
@@ -58,7 +59,14 @@ def read_keywords(argument: str) -> list[Keyword]:
     path = os.path.expanduser(argument)  # noqa: PTH111 - pathlib raises on an unknown user and on a long list
     if os.path.isfile(path) or _looks_like_a_file(argument):  # noqa: PTH113
         return parse_keyword_file(read_text(path), argument)
-    entries = (entry.strip() for entry in _LIST_SEPARATOR.split(argument))
+    return parse_keyword_list(argument)
+
+
+def parse_keyword_list(text: str) -> list[Keyword]:
+    """The keywords of a typed list, or of a file's text that `format_keywords` wrote. Opens no file."""
+    if text.lstrip().splitlines()[:1] == [_HEADER]:
+        return parse_keyword_file(text)
+    entries = (entry.strip() for entry in _LIST_SEPARATOR.split(text))
     return _checked([_keyword(entry, 1.0, "keywords") for entry in entries if entry], "the list")
 
 
@@ -86,7 +94,7 @@ def parse_keyword_file(text: str, name: str = "keywords") -> list[Keyword]:
 
 def format_keywords(keywords: Iterable[Keyword]) -> str:
     """The text of a keyword file that reads back as these keywords."""
-    lines = ["keyword,weight"]
+    lines = [_HEADER]
     for keyword in keywords:
         cell = f'"{keyword}"' if re.search("[,;|#]", keyword.text) else str(keyword)
         lines.append(cell if keyword.excluded else f"{cell},{keyword.weight:.12g}")

@@ -12,10 +12,10 @@ from statistics import fmean
 from typing import Any
 
 from topicspider.analysis.body import Body
-from topicspider.analysis.classifier import Classifier
 from topicspider.analysis.commonness import RARE, keyword_frequency
 from topicspider.analysis.document import Document
 from topicspider.analysis.keywords import Keyword, Matcher, identity
+from topicspider.analysis.likeness import Classifier
 from topicspider.analysis.matching import searchable
 from topicspider.analysis.parts import page_parts
 from topicspider.analysis.words import has_chinese

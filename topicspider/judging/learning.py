@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from topicspider.analysis.classifier import Classifier, train
 from topicspider.analysis.keywords import Keyword
+from topicspider.analysis.likeness import Classifier, train
 from topicspider.errors import UserError
 from topicspider.judging.sources import list_sources, read_sources
 from topicspider.store import Store

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from topicspider.analysis.body import find_body
-from topicspider.analysis.classifier import MOST_LIFT, Classifier
 from topicspider.analysis.document import Document, Unreadable
 from topicspider.analysis.keywords import Keyword, identity
+from topicspider.analysis.likeness import MOST_LIFT, Classifier
 from topicspider.analysis.relevance import DEFAULT_THRESHOLD, Relevance, Scorer, objection
 from topicspider.errors import UserError
 from topicspider.items import KEPT

@@ -1,8 +1,8 @@
 import json
 from dataclasses import asdict
 
-from topicspider.analysis.classifier import Classifier, train
 from topicspider.analysis.keywords import read_keywords
+from topicspider.analysis.likeness import Classifier, train
 from topicspider.analysis.relevance import DEFAULT_THRESHOLD, Scorer
 
 KEYWORDS = read_keywords("jaguar, -toy")
