@@ -11,9 +11,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
-from scrapy.exceptions import IgnoreRequest
-from scrapy.http import HtmlResponse, Request
+from scrapy.http import HtmlResponse
+from scrapy.utils.gz import gunzip
 
 from topicspider.analysis.urls import host_of, normalise
 from topicspider.defaults import DEFAULTS
@@ -46,15 +45,13 @@ def fetch(url: str, guard: Guard | None = None) -> Fetched:
     opener.addheaders = [("User-Agent", DEFAULTS["USER_AGENT"])]
     try:
         with opener.open(url, timeout=DEFAULTS["DOWNLOAD_TIMEOUT"]) as reply:
-            headers = {
-                name: reply.headers[name] for name in ("Content-Type", "Content-Encoding") if name in reply.headers
-            }
-            page = _decompressed(HtmlResponse(normalise(reply.url), body=_read(reply), headers=headers))
+            content_type = reply.headers.get("Content-Type", "")
+            page = HtmlResponse(normalise(reply.url), body=_read(reply), headers={"Content-Type": content_type})
     except urllib.error.HTTPError as error:
         raise UserError(f"cannot fetch {url}: HTTP {error.code}") from None
-    except (Refused, IgnoreRequest, OSError, ValueError, http.client.HTTPException) as error:
+    except (Refused, OSError, ValueError, http.client.HTTPException) as error:
         raise UserError(f"cannot fetch {url}: {getattr(error, 'reason', error)}") from None
-    return Fetched(page.url, page.body, headers.get("Content-Type", ""), page.text, page.encoding)
+    return Fetched(page.url, page.body, content_type, page.text, page.encoding)
 
 
 def _read(reply: http.client.HTTPResponse) -> bytes:
@@ -65,14 +62,9 @@ def _read(reply: http.client.HTTPResponse) -> bytes:
             raise Refused(f"larger than {DEFAULTS['DOWNLOAD_MAXSIZE'] // 2**20} MB")
         if time.monotonic() > deadline:
             raise Refused(f"took longer than {DEFAULTS['DOWNLOAD_TIMEOUT']} s")
+    if reply.headers.get("Content-Encoding", "").lower() == "gzip":  # some servers compress without being asked
+        return gunzip(bytes(body), max_size=DEFAULTS["DOWNLOAD_MAXSIZE"])
     return bytes(body)
-
-
-def _decompressed(page: HtmlResponse) -> HtmlResponse:
-    """Some servers compress without being asked."""
-    request = Request(page.url, meta={"download_maxsize": DEFAULTS["DOWNLOAD_MAXSIZE"]})
-    plain = HttpCompressionMiddleware().process_response(request, page)
-    return HtmlResponse(page.url, body=plain.body, headers=page.headers)
 
 
 class _GuardedHandler(urllib.request.AbstractHTTPHandler):

@@ -64,7 +64,7 @@ def read_error(item: PageItem, error: BaseException, is_answered: bool, settings
     if isinstance(error, Refused):
         item.visit.was_sent = False
         return item.decide(SKIPPED, str(error))
-    if "MAXSIZE" in str(error) or "max size" in str(error):
+    if isinstance(error, exceptions.DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in str(error):
         return item.decide(SKIPPED, f"larger than the limit of {settings.getint('DOWNLOAD_MAXSIZE') / 2**20:g} MB")
     if isinstance(error, exceptions.IgnoreRequest):
         return item.decide(SKIPPED, str(error) or "ignored by a middleware")

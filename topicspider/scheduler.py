@@ -29,6 +29,7 @@ class Scheduler(BaseScheduler):
         self._spider = cast("TopicSpider", crawler.spider)
         self._per_host = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._in_all = crawler.settings.getint("CONCURRENT_REQUESTS")
+        self._lead_time = min(TICK, crawler.settings.getfloat("DOWNLOAD_DELAY"))  # Politeness then times it exactly
         self._held: dict[int, Lease] = {}
         self._in_memory: deque[Request] = deque()  # a lease's further requests, and those that a spider yields
         self._fingerprints: set[bytes] = set()
@@ -75,7 +76,7 @@ class Scheduler(BaseScheduler):
         if self.pages_left > 0:
             with self._spider.minding_the_store():
                 explores = self._turns % EXPLORE_EVERY == EXPLORE_EVERY - 1
-                lease = self._spider.recorder.leases.take(self._busy_hosts(), TICK, longest_waiting=explores)
+                lease = self._spider.recorder.leases.take(self._busy_hosts(), self._lead_time, longest_waiting=explores)
         if lease is None:
             return None
         self._turns += 1

@@ -22,6 +22,7 @@ _SEPARATOR = re.compile(
     rf"\s*[，、；\n]\s*|[,;]?\s+|[,;]+(?=$|https?://|(?![\w-]+\.(?:s?html?|php|aspx?|jsp)\b){_HOST}(?:[/?,;\s]|$))",
     re.IGNORECASE,
 )
+_ADDRESS_WITH_COMMAS = re.compile(r'https?://[^\s,"]*(?:\?[^\s,"]*(?:,[\d.-]+)+|,[^\s"]*?(?:[/=]|\.[a-z]))[^\s,"]*')
 _TITLE_ROWS = 6
 
 
@@ -107,11 +108,7 @@ def _seeds_in_row(line: str, folder: Path) -> list[str]:
 
 def _split_commas(column: str) -> list[str]:
     """Splits at commas, but for those that read as part of a path or a query, such as `/a,b.html` or `?at=1,2`."""
-    cells: list[str] = []
-    for cell in next(csv.reader([column]), []):
-        inside_address = cells and _SCHEME.match(cells[-1]) and " " not in cell and not _SCHEME.match(cell)
-        if inside_address and cell and ("?" in cells[-1] or re.search(r"[./=]", cell)):
-            cells[-1] += f",{cell}"
-        else:
-            cells.append(cell)
+    if column.count("://") == 1 and (address := _ADDRESS_WITH_COMMAS.search(column)):
+        return [address[0]]
+    cells = next(csv.reader([column]), [])
     return [word for cell in cells for word in (cell.split() if cell.count("://") > 1 else [cell])]

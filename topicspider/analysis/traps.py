@@ -25,13 +25,17 @@ _DATE_SIGN = re.compile(
 _DAY_OR_HOUR = re.compile(r"(?<!\d)\d\d?(?:st|nd|rd|th)?(?!\d)")
 
 
-def family_of(url: str) -> str:
-    """URLs that one program probably serves: the same host, first folder and depth, with or without a query."""
+def families_of(url: str) -> list[str]:
+    """Names for the URLs that one program probably serves: the same host, first folder and depth.
+
+    One script can serve a calendar and an archive, so each set of parameters is a family too.
+    """
     origin = origin_of(url)
-    path, question_mark, _ = pattern_of(url)[len(origin) :].partition("?")
+    path, _, parameters = pattern_of(url)[len(origin) :].partition("?")
     segments = path.strip("/").split("/")
-    first = segments[0][:100] if len(segments) > 1 or question_mark else ""
-    return f"{origin}/{first} {len(segments)}{question_mark}"
+    first = segments[0][:100] if len(segments) > 1 or parameters else ""
+    family = f"{origin}/{first} {len(segments)}"
+    return [f"{family}?", f"{family}?{parameters[:200]}"] if parameters else [family]
 
 
 def patience(fresh_pages: int) -> int:

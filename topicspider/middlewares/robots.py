@@ -74,7 +74,7 @@ class Robots(Component):
         text = await self._download(origin)
         store.hosts.save_robots(origin, text)
         parser = Protego.parse(text)
-        store.hosts.rest(origin, min(parser.crawl_delay(self._agent) or 0, 1))
+        store.hosts.rest(origin, min(parser.crawl_delay(self._agent) or 0, LONGEST_WAIT))
         if lease and self.spider.follows_links:
             self._queue_sitemaps(parser, origin, lease)
         return _Rules(parser, store.db.now() + MAX_AGE)

@@ -73,7 +73,7 @@ def may_exist(crawl: str | Path) -> bool:
 def printable(crawl: str | Path) -> str:
     """The crawl's address without its password."""
     without_password = re.sub(r"(://[^:/@]*):.*@", r"\1@", str(crawl))
-    return re.sub(r"(?<=[?&])password=[^&#]*&?", "", without_password).rstrip("?&")
+    return re.sub(r"(?<=[?&])password=[^&#]*&|[?&]password=[^&#]*(?=#|$)", "", without_password)
 
 
 def _folder_of(crawl: str | Path) -> Path:

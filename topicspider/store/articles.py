@@ -6,14 +6,13 @@ import json
 from typing import TYPE_CHECKING
 
 from topicspider.analysis.fingerprint import fingerprint, is_near_duplicate
+from topicspider.analysis.page_numbers import MAX_PARTS
 from topicspider.analysis.paging import join_parts
 from topicspider.items import DUPLICATE, IRRELEVANT, KEPT, MERGED, PageItem
 from topicspider.store.duplicates import Duplicates
 
 if TYPE_CHECKING:
     from topicspider.store import Store
-
-MAX_PARTS = 50
 
 
 class Articles:

@@ -34,8 +34,8 @@ class Runs:
         """What keeps each seed from being read. Empty as soon as one of them can be."""
         troubles = {}
         for url, parked, verdict, reason, retry in self._db.stream(
-            "SELECT url, parked, verdict, reason, retry FROM urls JOIN hosts ON hosts.id = host_id"
-            " LEFT JOIN pages ON url_id = urls.id WHERE seed > 0 ORDER BY urls.id"
+            "SELECT url, CASE WHEN state = 0 THEN parked END, verdict, reason, retry FROM urls"
+            " JOIN hosts ON hosts.id = host_id LEFT JOIN pages ON url_id = urls.id WHERE seed > 0 ORDER BY urls.id"
         ):
             if parked or verdict == "failed" or retry:
                 troubles[url] = parked or reason or "it does not answer"
