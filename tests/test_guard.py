@@ -10,8 +10,20 @@ from topicspider.guard import Guard
 
 @pytest.mark.parametrize(
     "address",
-    ["127.0.0.1", "10.1.2.3", "169.254.1.1", "100.64.0.1", "0.0.0.0", "224.0.0.1", "::1", "fe80::1%eth0", "fd00::1"]
-    + ["::ffff:127.0.0.1", "64:ff9b::a00:1", "2002:7f00:1::"],  # noqa: RUF005
+    [
+        "127.0.0.1",
+        "10.1.2.3",
+        "169.254.1.1",
+        "100.64.0.1",
+        "0.0.0.0",
+        "224.0.0.1",
+        "::1",
+        "fe80::1%eth0",
+        "fd00::1",
+        "::ffff:127.0.0.1",
+        "64:ff9b::a00:1",
+        "2002:7f00:1::",
+    ],
 )
 def test_private_addresses_are_refused(address):
     assert not Guard().allows(address)

@@ -71,6 +71,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     "ITEM_PIPELINES": {
         "topicspider.pipelines.body.BodyPipeline": 100,
         "topicspider.pipelines.relevance.RelevancePipeline": 120,
+        "topicspider.pipelines.crop.CropPipeline": 130,
         "topicspider.pipelines.dedupe.DedupePipeline": 140,
         "topicspider.pipelines.priority.PriorityPipeline": 160,
         "topicspider.pipelines.linkgraph.LinkGraphPipeline": 180,
@@ -78,6 +79,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "topicspider.pipelines.kept.KeptPipeline": 850,
     },
     "EXTENSIONS": {
+        "topicspider.extensions.search_seeds.SearchSeeds": 90,
         "topicspider.extensions.progress.Progress": 100,
         "topicspider.extensions.summary.Summary": 110,
     },

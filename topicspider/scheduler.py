@@ -27,7 +27,7 @@ class Scheduler(BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._spider = cast("TopicSpider", crawler.spider)
-        self._per_host = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self.per_host = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._in_all = crawler.settings.getint("CONCURRENT_REQUESTS")
         self._lead_time = min(TICK, crawler.settings.getfloat("DOWNLOAD_DELAY"))  # Politeness then times it exactly
         self._held: dict[int, Lease] = {}
@@ -117,8 +117,8 @@ class Scheduler(BaseScheduler):
     def _busy_hosts(self) -> list[int]:
         load = Counter(lease.host_id for lease in self._held.values())
         # The last free place is kept for another host, so that a few slow ones cannot stall the rest.
-        is_last_place = len(load) > 1 and len(self._held) == self._in_all - 1
-        return [host_id for host_id, count in load.items() if count >= self._per_host or is_last_place]
+        is_last_place = len(load) > 1 and 0 < self._in_all - 1 <= len(self._held)
+        return [host_id for host_id, count in load.items() if count >= self.per_host or is_last_place]
 
     def _tick(self) -> None:
         if time.monotonic() - self._last_beat >= HEARTBEAT:

@@ -69,7 +69,7 @@ def test_any_order_of_leases_and_deaths_reaches_each_page_once(store, seed, max_
     depths = {urls[0]: 0}
     for url in (order := [urls[0]]):
         order += [link for link in web[url] if link not in depths]
-        depths = {link: depths[url] + 1 for link in web[url]} | depths
+        depths = dict.fromkeys(web[url], depths[url] + 1) | depths
     recorder = Recorder(store, Scope(anywhere=True, max_depth=max_depth))
     recorder.outlinks.ranker = lambda page, links, evidence: [(chance.random(), None) for _ in links]
     store.frontier.add_seeds(urls[:1])

@@ -35,15 +35,20 @@ def read_seeds(argument: str) -> list[str]:
     elif path:
         seeds = [_file_url(path)]
     else:
-        seeds = [typed_url(part) for part in _SEPARATOR.split(argument) if part.strip(",;")]
+        seeds = typed_urls(argument)
     if not seeds:
         raise UserError(f"there are no seeds in {argument or 'the argument seeds'}")
     return list(dict.fromkeys(seeds))
 
 
+def typed_urls(text: str) -> list[str]:
+    """A typed list of addresses. Nothing in it is read as a path."""
+    return [typed_url(part) for part in _SEPARATOR.split(text) if part.strip(",;")]
+
+
 def typed_url(text: str) -> str:
     """An address as typed. Without a scheme it gets https, or http if it names a local server."""
-    text = text.strip().strip("\"'<>")
+    text = re.sub(r"""^["'<](.*)["'>]$""", r"\1", text.strip())
     if not _SCHEME.match(text):
         if _FILE_NAME.fullmatch(text) or not _BARE_ADDRESS.fullmatch(text):
             raise UserError(f"{text!r} is neither a web address nor an existing file or folder")
@@ -86,7 +91,7 @@ def _read_file(path: Path) -> list[str]:
     rows = [(number, line) for number, line in lines if line.strip(',;\t" ') and not line.lstrip('"').startswith("#")]
     for position, (number, line) in enumerate(rows):
         try:
-            seeds += _seeds_in_row(line, path.parent)
+            seeds += seeds_in_row(line, path.parent)
         except UserError as error:
             is_heading = not seeds and position < _TITLE_ROWS and "://" not in line
             if not is_heading:
@@ -94,7 +99,7 @@ def _read_file(path: Path) -> list[str]:
     return seeds
 
 
-def _seeds_in_row(line: str, folder: Path) -> list[str]:
+def seeds_in_row(line: str, folder: Path) -> list[str]:
     """The addresses in a row, which may have other columns beside them."""
     line = re.sub(r"\s+#.*", "", line)
     if "://" not in line and (saved := _existing(line.strip('",'), folder)):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from topicspider.analysis.seeds import _seeds_in_row, read_seeds, typed_url
+from topicspider.analysis.seeds import seeds_in_row, read_seeds, typed_url
 from topicspider.analysis.textfiles import read_text
 from topicspider.errors import UserError
 
@@ -94,7 +94,7 @@ def _line_for(url: str) -> str:
 
 def _urls_in(line: str, path: Path) -> list[str]:
     try:
-        return [] if line.lstrip().startswith("#") else _seeds_in_row(line.strip(), path.parent)
+        return [] if line.lstrip().startswith("#") else seeds_in_row(line.strip(), path.parent)
     except UserError:  # a heading, or an empty row
         return []
 
