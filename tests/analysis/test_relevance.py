@@ -42,6 +42,11 @@ def test_a_keyword_in_the_menu_and_the_site_name_earns_nothing():
     assert relevance.detail["keywords"]["comet"]["counts"] == {"elsewhere": 2}
 
 
+def test_meta_tags_for_browsers_earn_nothing():
+    head = '<meta http-equiv="X-UA-Compatible" content="IE=edge"><meta name="twitter:card" content="large_image">'
+    assert judge("edge, image", head=head).score == 0
+
+
 def test_a_description_that_a_long_text_does_not_bear_out_fades():
     assert judge("comet", head='<meta name="description" content="Comets">', filler=200).score < DEFAULT_THRESHOLD
 

@@ -23,6 +23,7 @@ _COMMENT = re.compile(r'^\s*#.*|^"# (?!.*",[-\d.e]*$).*|\s#(\s[^"]*)?$')
 _KEYWORD_HEADINGS = {"keyword", "keywords", "key word", "key words", "关键词", "关键字", "關鍵詞", "キーワード"}
 _WEIGHT_HEADINGS = {"weight", "weights", "score", "importance", "权重", "权值", "權重", "重み"}
 _HEADER = "keyword,weight"
+_LONGEST_LINE = 5000
 _HEADER_WITHIN = 6  # rows; a title may stand above the header
 
 
@@ -72,6 +73,8 @@ def parse_keyword_list(text: str) -> list[Keyword]:
 
 def parse_keyword_file(text: str, name: str = "keywords") -> list[Keyword]:
     """The keywords of a file's text: one a line, with an optional weight in a second column."""
+    if text.count("\n") > 3 * MAX_KEYWORDS:
+        raise UserError(f"{name} has too many lines: the limit is {MAX_KEYWORDS:,} keywords")
     rows = [(number, _cells(line, f"{name}, line {number}")) for number, line in enumerate(text.splitlines(), 1)]
     used = {column for _, cells in rows for column, cell in enumerate(cells) if cell}
     rows = [(number, [cell for i, cell in enumerate(cells) if i in used]) for number, cells in rows if any(cells)]
@@ -114,15 +117,14 @@ def _looks_like_a_file(argument: str) -> bool:
 
 
 def _cells(line: str, place: str) -> list[str]:
+    if len(line) > _LONGEST_LINE:
+        raise UserError(f"{place} is longer than {_LONGEST_LINE:,} characters (write one keyword a line)")
     line = _COMMENT.sub("", line).replace("，", ",").replace("；", ";")
     if re.fullmatch("sep=.", line):  # Excel's hint
         return []
     unquoted = re.sub('"[^"]*"', "", line)
     separator = next((mark for mark in "\t;|" if mark in unquoted.rstrip("\t ")), ",")
-    try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    except csv.Error as error:
-        raise UserError(f"{place}: {error}") from None
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
 
 

@@ -8,10 +8,9 @@ from topicspider.analysis.document import Block, Document
 from topicspider.analysis.words import fold
 
 _DESCRIPTION_NAMES = ("description", "keywords")
-# Meta tags that are about the site or for the browser, or that repeat the title.
-_OTHER_META = re.compile(
-    "site|app|title|image|url|type|viewport|robots|generator|copyright|publisher|creator|verif|token|theme|content-"
-)
+# The other meta tags are for browsers or about the site, as in "IE=edge" and "summary_large_image".
+_TOPICAL_META = re.compile("descri|keyword|subject|topic|section|tags?$|categor|catalog|classif|abstract|summary|genre")
+_LONGEST_TITLE = 1000
 _TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«/]|::|--)\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])(?:_|--?|——)")
 
 
@@ -33,7 +32,7 @@ def page_parts(document: Document, body: Body) -> dict[str, str]:
         "title": title,
         "description": "\n".join(document.meta.get(name, "") for name in _DESCRIPTION_NAMES),
         "headings": "\n".join(headings),
-        "meta": "\n".join(content for name, content in document.meta.items() if _describes_page(name, content)),
+        "meta": "\n".join(content for name, content in document.meta.items() if _describes_page(name)),
         "body": "\n".join(paragraphs) if main else body.text,
         "elsewhere": "\n".join([site_name, *elsewhere]),
     }
@@ -43,13 +42,13 @@ def _is_menu_entry(block: Block) -> bool:
     return block.in_menu and block.link_chars > len(block.text) / 2
 
 
-def _describes_page(name: str, content: str) -> bool:
-    return name not in _DESCRIPTION_NAMES and "://" not in content and not _OTHER_META.search(name)
+def _describes_page(name: str) -> bool:
+    return name not in _DESCRIPTION_NAMES and _TOPICAL_META.search(name) is not None
 
 
 def _split_title(title: str, headlines: list[str], site_name: str) -> tuple[str, str]:
     """The page's own title, and the rest of its <title>."""
-    pieces = [piece for piece in _TITLE_SEPARATOR.split(title) if piece]
+    pieces = [piece for piece in _TITLE_SEPARATOR.split(title[:_LONGEST_TITLE]) if piece]
     if len(pieces) < 2:
         return title, ""
     headline = fold("\n".join(headlines))
