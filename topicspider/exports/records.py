@@ -9,6 +9,7 @@ FIELDS = (
     *("title", "text", "author", "published", "source", "language", "keywords", "images"),
     *("parent", "depth", "link_count", "image_count", "pagerank", "status", "change", "fetched_at"),
 )
+CELL_LIMIT = 32_767  # Excel's, in UTF-16 units
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 
 
@@ -20,11 +21,18 @@ def public(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def cell(value: Any) -> Any:
-    """`value` as a spreadsheet should show it: text stays text, and is never run as a formula."""
-    if isinstance(value, list | tuple):
+    """`value` as a spreadsheet should show it: text stays text, is never run as a formula, and fits its cell."""
+    if isinstance(value, list | tuple) and not any(isinstance(one, list | dict) for one in value):
         value = ", ".join(map(str, value))
-    elif isinstance(value, dict):
+    elif isinstance(value, list | tuple | dict):
         value = json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, str) and (value.startswith(_FORMULA_STARTS) or value.lstrip().startswith(_FORMULA_STARTS)):
-        return f"'{value}"
-    return value
+    if not isinstance(value, str):
+        return value
+    text = value.replace("\0", "")
+    if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS):
+        text = f"'{text}"
+    units = text.encode("utf-16-le", "replace")
+    if len(units) <= 2 * CELL_LIMIT:
+        return text
+    notice = f" [cut to fit a cell: a .jsonl export has all {len(value):,} characters]"
+    return units[: 2 * (CELL_LIMIT - len(notice))].decode("utf-16-le", "ignore") + notice
