@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 
+from topicspider.tasks.cascade import absolute_html
 from topicspider.tasks.matches import Match, crop, find_all
 from topicspider.tasks.model import Filter, Key, Locator
-from topicspider.tasks.page import TaskPage
+from topicspider.tasks.page import TaskPage, unusable_if_faulty
 from topicspider.tasks.rows import Row, align, marker_rows
 
 Values = dict[str, str | None]
@@ -29,6 +30,11 @@ def read_rows(one: Filter, page: TaskPage) -> list[Row]:
     return [{key.id: _cropped(key, row.get(key.id)) for key in one.keys} for row in rows[: one.limit]]
 
 
+def read_key(key: Key, page: TaskPage) -> Match | None:
+    """The key's first cropped match."""
+    return _cropped(key, next(iter(find_all(key.locator, whole_page(page), page)), None))
+
+
 def values_of(one: Filter, row: Row, page: TaskPage, addresses: Collection[str] = ()) -> Values:
     return {key.id: value_of(key, row[key.id], page, key.id in addresses) for key in one.keys}
 
@@ -38,12 +44,13 @@ def value_of(key: Key, match: Match | None, page: TaskPage, is_address: bool = F
         return key.default
     if is_address or key.format == "address":
         return page.address(match.href) or key.default
-    return match.html.strip() if key.format == "html" else match.text
+    return absolute_html(match, page) if key.format == "html" else match.text
 
 
 def next_address(locator: Locator, page: TaskPage) -> str | None:
     """The address of the following page."""
-    addresses = (page.address(match.href) for match in find_all(locator, whole_page(page), page))
+    with unusable_if_faulty():
+        addresses = [page.address(match.href) for match in find_all(locator, whole_page(page), page)]
     return next((address for address in addresses if address and address != page.url), None)
 
 

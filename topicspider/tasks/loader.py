@@ -4,18 +4,31 @@ import re
 from dataclasses import fields, replace
 from pathlib import Path
 
+from w3lib.encoding import html_body_declared_encoding
+
 from topicspider.analysis.textfiles import read_text
 from topicspider.errors import UserError
 from topicspider.tasks.elements import Element, parse_elements
 from topicspider.tasks.filter_loader import read_address, read_class, read_filter, read_flag, read_id
 from topicspider.tasks.model import KEPT, Database, Login, Task, Topic, UrlRules
+from topicspider.tasks.schedule import trigger_for
 from topicspider.tasks.statements import check_name, parse_statement, tips_of
 
 _TOPIC_TAGS = [field.name for field in fields(Topic)]
 
 
 def load_tasks(path: Path | str) -> list[Task]:
-    return parse_tasks(read_text(path), path)
+    return parse_tasks(read_task_file(path), path)
+
+
+def read_task_file(path: Path | str) -> str:
+    """A few Chinese characters are too few to guess from, so the declared encoding counts, unless the file is UTF-8."""
+    text = read_text(path)
+    content = Path(path).read_bytes() if Path(path).is_file() else b""
+    declared = html_body_declared_encoding(content.lstrip())
+    if declared and not declared.startswith("utf") and content != content.decode("utf-8", "ignore").encode():
+        return content.decode(declared, "replace").replace("\r\n", "\n")
+    return text
 
 
 def parse_tasks(text: str, path: Path | str) -> list[Task]:
@@ -48,7 +61,7 @@ def _task(element: Element, path: Path) -> Task:
     task = Task(
         read_id(element),
         tuple(read_filter(child) for child in filters),
-        autotime=element.value("autotime") or "-1",
+        autotime=_autotime(element),
         login=_login(element.one("login")),
         rules=_rules(element.one("urlrules")),
         topic=Topic(**{tag: element.value(tag) for tag in _TOPIC_TAGS}),
@@ -56,6 +69,15 @@ def _task(element: Element, path: Path) -> Task:
     )
     _check_tree(task, filters)
     return replace(task, database=_database(task, element.one("database")), hashcode=_hashcode(task, element))
+
+
+def _autotime(element: Element) -> str:
+    text = element.value("autotime") or "-1"
+    try:
+        trigger_for(text)
+    except ValueError as error:
+        element.at("autotime").refuse(str(error))
+    return text
 
 
 def _check_tree(task: Task, elements: list[Element]) -> None:

@@ -1,15 +1,31 @@
 """A fetched page, as filters see it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from lxml.etree import LxmlError
 from parsel import Selector
 
+from topicspider.analysis.document import Document, Unreadable
 from topicspider.analysis.urls import resolve
 
 if TYPE_CHECKING:
     from topicspider.analysis import extraction
-    from topicspider.analysis.document import Document
+
+
+class Unusable(Exception):
+    """A fetched address cannot give what the task wants of it."""
+
+
+@contextmanager
+def unusable_if_faulty() -> Iterator[None]:
+    """A page past the parser's limits, or one that a selector fails on, costs that page and never the run."""
+    try:
+        yield
+    except (Unreadable, LxmlError, ValueError) as error:
+        raise Unusable(f"it cannot be read: {error}") from None
 
 
 class TaskPage:
@@ -26,9 +42,7 @@ class TaskPage:
         return parse_html(self.html)
 
     @cached_property
-    def document(self) -> "Document":
-        from topicspider.analysis.document import Document
-
+    def document(self) -> Document:
         return Document(self.html, self.url, self.encoding)
 
     @cached_property

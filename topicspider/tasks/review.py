@@ -1,0 +1,128 @@
+"""Lists, searches and corrects a crawl's task records."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from topicspider.analysis.words import fold
+from topicspider.errors import UserError
+from topicspider.store.task_edits import Edit
+from topicspider.store.task_records import OUTDATED, PUBLISHED, SETTLED, Record
+from topicspider.store.task_store import TaskStore
+from topicspider.tasks.assembly import Assembler, Gathered
+from topicspider.tasks.filters import Values
+from topicspider.tasks.model import KEPT, Task
+from topicspider.tasks.settling import Settler
+
+_MOST_WORDS = 20
+
+
+class EditConflict(UserError):
+    """Someone else has edited the record in the meantime."""
+
+
+@dataclass(frozen=True)
+class Subtask:
+    key: str
+    kind: str  # images, attachments, media, following or related
+    url: str
+    state: str  # pending, done or failed
+    problem: str | None
+    result: Values  # a file's path; a following page's value; a related page's title and text
+
+
+@dataclass(frozen=True)
+class RecordView:
+    id: int
+    task: str
+    filter: str
+    url: str
+    state: str
+    values: Values  # by FILTER.KEY, its ancestors' included, with edits applied
+    missing: list[str]
+    error: str | None  # what the database answered, or why the page gave no values
+    subtasks: list[Subtask]
+    parent_id: int | None
+    child_ids: list[int]
+    edit: Edit
+    published_at: float | None
+
+
+def list_records(
+    store: TaskStore,
+    task_id: str | None = None,
+    states: Sequence[str] = (),
+    query: str = "",
+    limit: int = 50,
+    offset: int = 0,
+) -> list[RecordView]:
+    """The newest records in one of `states` whose values hold every word of `query`."""
+    words = fold(query).split()[:_MOST_WORDS]
+    return [view_of(store, record) for record in store.records.newest(task_id, states, words, limit, offset)]
+
+
+def search_published(store: TaskStore, query: str, limit: int = 50) -> list[RecordView]:
+    return list_records(store, states=[PUBLISHED], query=query, limit=limit)
+
+
+def get_record(store: TaskStore, record_id: int) -> RecordView:
+    return view_of(store, _record(store, record_id))
+
+
+def view_of(store: TaskStore, record: Record) -> RecordView:
+    gather = Assembler(Task(record.task), store).gather
+    inputs = store.inputs.cascade_of(record.id)
+    return RecordView(
+        id=record.id,
+        task=record.task,
+        filter=record.filter,
+        url=record.url,
+        state=record.state,
+        values=Gathered.union(map(gather, store.records.lineage(record))).values,
+        missing=record.missing,
+        error=record.error or record.problem,
+        subtasks=[Subtask(one.key, one.kind, one.address, one.state, one.problem, one.result) for one in inputs],
+        parent_id=record.parent_id or None,
+        child_ids=store.records.child_ids(record.id),
+        edit=store.edits.get(record.slot),
+        published_at=record.published_at,
+    )
+
+
+def edit_record(
+    store: TaskStore, task: Task, record_id: int, changes: Mapping[str, str], version: int, deleted: bool = False
+) -> RecordView:
+    """Replaces all of the record's overrides, from key id to value; passing the earlier ones undoes it.
+
+    `version` is that of the `edit` which the person saw. Raises EditConflict if there is a later one.
+    """
+    with store.db.transaction():
+        record = _record(store, record_id)
+        if record.filter == KEPT and not task.filter(KEPT):
+            raise UserError("a kept page is edited as a page")
+        own = {name.lower().removeprefix(f"{record.filter}."): value for name, value in changes.items()}
+        if unknown := own.keys() - record.found.keys() - record.localised.keys():
+            raise UserError(f"filter {record.filter} has no key {min(unknown)}")
+        if store.edits.get(record.slot).version != version:
+            raise EditConflict("someone else has edited this record since you opened it")
+        store.edits.put(record.slot, Edit(version + 1, deleted, own))
+        _judge_again(store, task, record)
+    return get_record(store, record_id)
+
+
+def _judge_again(store: TaskStore, task: Task, edited: Record) -> None:
+    settler = Settler(task, store)
+    below = store.records.ids_in_slot(edited.slot)
+    for record_id in below:
+        below += store.records.child_ids(record_id)
+    above = [ancestor.id for ancestor in store.records.lineage(edited)[:-1]]
+    for record_id in above + below:
+        record = _record(store, record_id)
+        if record.stage == SETTLED and (record.state != OUTDATED or record.id == edited.id):
+            settler.judge(record)
+
+
+def _record(store: TaskStore, record_id: int) -> Record:
+    record = store.records.get(record_id)
+    if record is None:
+        raise UserError(f"there is no record {record_id}")
+    return record
