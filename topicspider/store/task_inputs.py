@@ -30,6 +30,7 @@ class Input:
     moved_to: str | None = None  # where permanent redirects alone have led
     state: str = PENDING
     problem: str | None = None
+    setbacks: int = 0  # runs in a row in which it failed for a cause that may pass
     digest: str | None = None  # of what it gave; paging ends at a page that gives the same again
     result: dict[str, str | None] = field(default_factory=dict)
     id: int = 0
@@ -83,8 +84,16 @@ class TaskInputs:
     def pending_at(self, url: str, tasks: list[str]) -> list[Input]:
         return self._where("state = 'pending' AND url = ? AND task IN ?", [url, tasks], " ORDER BY id")
 
-    def pending_urls(self, task: str) -> list[str]:
-        return self._db.column("SELECT url FROM task_inputs WHERE state = 'pending' AND task = ? ORDER BY id", [task])
+    def pending(self, task: str) -> list[Input]:
+        return self._where("state = 'pending' AND task = ?", [task], " ORDER BY id")
+
+    def revive(self, task: str, most_tries: int) -> list[int]:
+        """Wants pages again that failed for a cause that may pass. Returns the records that wait for them."""
+        return self._db.column(
+            "UPDATE task_inputs SET state = 'pending', problem = NULL, url = address, hops = 0 WHERE state = 'failed'"
+            " AND task = ? AND setbacks > 0 AND setbacks < ? AND kind IN ? RETURNING record_id",
+            [task, most_tries, [FILTER, FOLLOWING]],
+        )
 
     def has_pending_below(self, root_id: int) -> bool:
         below = "SELECT 1 FROM task_inputs WHERE state = 'pending' AND root_id = ? LIMIT 1"

@@ -25,6 +25,7 @@ KNOWN = "known"  # another record with its hash was published
 OUTDATED = "outdated"  # never published, and a later round read something else in its place
 DELETED = "deleted"  # by a person
 OUTBOX = [WAITING, SENDING, REFUSED]
+STATES = (READING, READ, INCOMPLETE, HELD, *OUTBOX, PUBLISHED, KNOWN, OUTDATED, DELETED)
 
 _JSON = ("missing", "found", "joined", "localised")
 _BATCH = 200
@@ -122,6 +123,12 @@ class TaskRecords:
 
     def child_ids(self, record_id: int) -> list[int]:
         return self._db.column("SELECT id FROM task_records WHERE parent_id = ? ORDER BY id", [record_id])
+
+    def reopen(self, record_ids: list[int]) -> None:
+        """Has these records and their ancestors settled anew."""
+        reopening = f"UPDATE task_records SET stage = {FOUND} WHERE id IN ? RETURNING parent_id"
+        while record_ids:
+            record_ids = self._db.column(reopening, [record_ids])
 
     def retire_outdated(self, task: str) -> None:
         self._db.execute(

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from filelock import FileLock
+
 from topicspider.store.database import Database
 from topicspider.store.sqlite import Sqlite
-
 from topicspider.store.task_edits import TaskEdits
 from topicspider.store.task_inputs import TaskInputs
 from topicspider.store.task_pages import KeptPages
@@ -23,7 +24,14 @@ class TaskStore:
         self.edits = TaskEdits(db)
         self.pages = KeptPages(db)
 
-    def open_round(self, task: str, file: str | None, digest: str) -> int:
+    def note_file(self, task: str, file: Path | None) -> None:
+        """The task itself is not stored, as it may hold secrets."""
+        self.db.upsert("tasks", "id", {"id": task, "file": str(file) if file else None})
+
+    def round_of(self, task: str) -> int:
+        return self.db.value("SELECT round FROM tasks WHERE id = ?", [task]) or 0
+
+    def open_round(self, task: str, digest: str) -> int:
         """Continues the round that a stopped run left open, unless the task's filters have changed since."""
         with self.db.transaction():
             stored = self.db.row("SELECT round, is_open, digest FROM tasks WHERE id = ?", [task])
@@ -32,7 +40,7 @@ class TaskStore:
                 self.inputs.abandon(task, "the task was changed before this page was read")
             if old_digest != digest or not is_open:
                 number += 1
-            self.db.upsert("tasks", "id", {"id": task, "file": file, "digest": digest, "round": number, "is_open": 1})
+            self.db.upsert("tasks", "id", {"id": task, "digest": digest, "round": number, "is_open": 1})
         return number
 
     def close_round(self, task: str) -> None:

@@ -72,7 +72,9 @@ def _driver(scheme: str, driver: str) -> str:
 def _jdbc_options(backend: str, options: dict[str, str]) -> dict[str, str]:
     """Most JDBC options tune the Java driver. Those that choose a schema or demand TLS are carried over."""
     if backend == "postgresql":
-        kept = {name: options[name] for name in ("sslmode", "sslrootcert", "sslcert", "sslkey") if name in options}
+        kept: dict[str, str] = {
+            name: options[name] for name in ("sslmode", "sslrootcert", "sslcert", "sslkey") if name in options
+        }
         if options.get("ssl", "false").lower() in _TRUE:
             kept.setdefault("sslmode", "verify-full")
         if "currentschema" in options:

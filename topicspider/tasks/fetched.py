@@ -12,6 +12,7 @@ class Fetched:
     content: bytes = b""
     content_type: str = ""
     problem: str | None = None  # why there is no content
+    may_pass: bool = False  # the problem, as with a timeout
     target: str | None = None  # of a redirect
     is_permanent: bool = False
     is_kept: bool = False

@@ -8,7 +8,7 @@ from parsel import Selector
 
 from topicspider.analysis.urls import normalise
 from topicspider.tasks.elements import Element
-from topicspider.tasks.model import FIELDS, FILE_KINDS, FORMATS, Cascade, Filter, Key, Locator, Paging
+from topicspider.tasks.model import FIELDS, FILE_KINDS, FORMATS, LIST, Cascade, Filter, Key, Locator, Paging
 
 _PLACES = ("start", "end", "css", "xpath")
 _ID = re.compile(r"[\w-]+")
@@ -68,6 +68,8 @@ def read_flag(element: Element, tag: str) -> bool:
 def read_address(element: Element) -> str:
     if not element.leaf().text.lower().startswith(("http://", "https://")):
         element.refuse(f"<{element.tag}> needs an address that starts with http:// or https://")
+    if re.match(r"\w+://[^/?#]*@", element.text):
+        element.refuse("an address must not hold a user name or password: use <login>")
     try:
         return normalise(element.text)
     except ValueError:
@@ -82,9 +84,13 @@ def _inputs(element: Element) -> tuple[tuple[str, ...], str]:
             if len(element.all("in")) > 1:
                 child.refuse("a filter that reads another filter's key can have only one <in>")
             return (), source[1].lower()
-        if "://" not in child.text:
+        if "://" not in child.text and not child.text.lower().startswith(LIST):
             child.refuse(f"unknown input {child.text!r}: write FILTER.KEY, or an address that starts with https://")
-    return tuple(dict.fromkeys(read_address(child) for child in element.all("in"))), ""
+    return tuple(dict.fromkeys(_start(child) for child in element.all("in"))), ""
+
+
+def _start(element: Element) -> str:
+    return LIST + element.text[len(LIST) :].strip() if element.text.lower().startswith(LIST) else read_address(element)
 
 
 def _key(element: Element, needs_locator: bool) -> Key:

@@ -115,6 +115,7 @@ def crop(match: Match, crops: tuple[Locator, ...]) -> Match:
 
 def fragment(markup: str) -> HtmlElement:
     """A parsed stretch of HTML, inside a <body>."""
+    markup = markup.replace("<![CDATA[", "").replace("]]>", "")  # as feeds wrap their values
     return parse_html(f"<html><body>{markup}").root.find("body")
 
 

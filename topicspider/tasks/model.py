@@ -6,6 +6,7 @@ from pathlib import Path
 FIELDS = ("url", "title", "text", "markdown", "author", "published", "source", "language", "keywords")
 FORMATS = ("text", "html", "address")
 FILE_KINDS = ("images", "attachments", "media")
+LIST = "list:"  # among a filter's addresses, the name of a URL list follows
 
 # The kept pages of a topic crawl act as the records of a filter with this id.
 KEPT = "page"

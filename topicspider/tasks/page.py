@@ -31,11 +31,12 @@ def unusable_if_faulty() -> Iterator[None]:
 class TaskPage:
     """Each view of the page is made when a key first needs it."""
 
-    def __init__(self, html: str, url: str, encoding: str = "utf-8") -> None:
+    def __init__(self, html: str, url: str, encoding: str = "utf-8", document: Document | None = None) -> None:
         # Markers come from XML, whose line ends are always plain. PostgreSQL stores no NUL.
         self.html = html.replace("\r\n", "\n").replace("\0", "")
         self.url = url
         self.encoding = encoding
+        self._document = document
 
     @cached_property
     def selector(self) -> Selector:
@@ -43,7 +44,7 @@ class TaskPage:
 
     @cached_property
     def document(self) -> Document:
-        return Document(self.html, self.url, self.encoding)
+        return self._document or Document(self.html, self.url, self.encoding)
 
     @cached_property
     def fields(self) -> "extraction.Page":

@@ -3,14 +3,17 @@
 import logging
 from contextlib import closing
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from topicspider.errors import UserError
 from topicspider.store import task_records as states
 from topicspider.store.task_records import Record
 from topicspider.store.task_store import TaskStore
-from topicspider.tasks.destination import Refused, Unavailable, open_destination
+from topicspider.tasks.destination import Destination, Refused, Unavailable, open_destination
+from topicspider.tasks.loader import choose_tasks, load_tasks
 from topicspider.tasks.model import KEPT, Task
 from topicspider.tasks.settling import Settler
+from topicspider.tasks.steps import steps_by_filter
 
 logger = logging.getLogger(__name__)
 
@@ -31,10 +34,10 @@ class Outcome:
 
 
 class Outbox:
-    def __init__(self, task: Task, store: TaskStore) -> None:
+    def __init__(self, task: Task, store: TaskStore, destination: Destination | None = None) -> None:
         self.task, self.store = task, store
         self.settler = Settler(task, store)
-        self.destination = open_destination(task)
+        self.destination = destination or open_destination(task)
         self.outcome = Outcome()
 
     def flush(self, retry: bool = True) -> None:
@@ -127,13 +130,11 @@ class Outbox:
             logger.warning("Task %s: the database refused the record of %s: %s", self.task.id, record.url, error)
 
 
-def publish_waiting(store: TaskStore, task: Task, with_held: bool = False) -> Outcome:
+def publish_waiting(store: TaskStore, task: Task, with_held: bool = False, again: bool = False) -> Outcome:
+    wanted = states.OUTBOX + [states.HELD] * with_held + [states.PUBLISHED] * again
     with closing(Outbox(task, store)) as outbox:
         outbox.settler.settle()
-        if with_held:
-            outbox.publish(store.records.ids_in(task.id, [states.HELD, *states.OUTBOX]))
-        else:
-            outbox.flush()
+        outbox.publish(store.records.ids_in(task.id, wanted), again)
         return outbox.outcome
 
 
@@ -148,6 +149,34 @@ def publish_records(store: TaskStore, task: Task, record_ids: list[int], again: 
 def publish_pages(store: TaskStore, task: Task, urls: list[str], again: bool = False) -> Outcome:
     """Publishes chosen kept pages by the task's ${page.KEY} statements."""
     settler = Settler(task, store)
-    if KEPT not in settler.assembler.steps:
-        raise UserError(f"task {task.id} has no statement that uses a kept page's fields, such as ${{page.url}}")
+    _check_publishes_pages(task)
     return publish_records(store, task, [settler.note_page(url, changed_at=0).id for url in urls], again)
+
+
+def load_page_tasks(file: Path | str) -> list[Task]:
+    tasks = load_tasks(file)
+    for task in tasks:
+        _check_publishes_pages(task)
+    return tasks
+
+
+def tasks_to_publish(store: TaskStore, file: Path | None, task_id: str | None) -> list[Task]:
+    """The tasks in `file`, or else those that have run in this crawl, read from their files anew."""
+    known = store.files()
+    if file:
+        tasks = load_tasks(file)
+    else:
+        tasks = [task for name, path in known.items() if path for task in choose_tasks(load_tasks(path), name)]
+    if not tasks:
+        raise UserError("no task has run in this crawl: name a task file that says where to publish")
+    tasks = [task for task in choose_tasks(tasks, task_id) if task.id in known or KEPT in steps_by_filter(task)]
+    if not tasks:
+        raise UserError(f"no task in {file} has run in this crawl, and none publishes kept pages")
+    for task in tasks:
+        store.note_file(task.id, task.path)
+    return [task for task in tasks if task.database] or tasks
+
+
+def _check_publishes_pages(task: Task) -> None:
+    if KEPT not in steps_by_filter(task):
+        raise UserError(f"task {task.id} has no statement that uses a kept page's fields, such as ${{page.url}}")

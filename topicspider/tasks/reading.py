@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
-from topicspider.store.task_inputs import DONE, FAILED, FILTER, FOLLOWING, PENDING, Input
+from topicspider.store.task_inputs import DONE, FAILED, FILTER, FOLLOWING, PENDING, RELATED, Input
 from topicspider.store.task_records import FOUND, Record
 from topicspider.store.task_store import TaskStore
 from topicspider.tasks.cascade import subtasks
@@ -24,12 +24,27 @@ from topicspider.tasks.subtasks import read_subtask
 logger = logging.getLogger(__name__)
 
 MAX_REDIRECTS = 20
+MAX_TRIES = 5  # runs that ask for a page whose server has trouble, even if no list shows it any more
+
+
+def wants_conversion(task: Task, one: Input) -> bool:
+    """Automatic fields are also found in PDF and plain text. Everything else needs the reply as it came."""
+    reader = task.filter(one.filter)
+    uses_fields = reader is not None and any(key.locator.field for key in reader.keys)
+    return one.kind == RELATED or (uses_fields and not one.is_file)
 
 
 class Reader:
-    def __init__(self, task: Task, store: TaskStore, shelf: Shelf, queue: Callable[[Input], None]) -> None:
+    def __init__(
+        self,
+        task: Task,
+        store: TaskStore,
+        shelf: Shelf,
+        own_filters: dict[str, OwnFilter],
+        queue: Callable[[Input], None],
+    ) -> None:
         self.task, self.store, self.shelf, self.queue = task, store, shelf, queue
-        self.own_filters = {one.id: OwnFilter(task, one) for one in task.filters if one.class_name}
+        self.own_filters = own_filters
         self.round = 0
         self._url = ""
         self._inputs_here: deque[Input] = deque()
@@ -38,9 +53,12 @@ class Reader:
         """Wants the start pages afresh, and whatever an earlier run left unread."""
         task, store = self.task, self.store
         with store.db.transaction():
-            file = str(task.path) if task.path else None
-            self.round = store.open_round(task.id, file, digest(repr(task.filters), repr(task.rules)))
+            shape = [replace(one, urls=()) for one in task.filters]
+            self.round = store.open_round(task.id, digest(repr(shape), repr(task.rules)))
             store.inputs.forget_starts(task.id)
+            store.records.reopen(store.inputs.revive(task.id, MAX_TRIES))
+            for one in store.inputs.pending(task.id):
+                self.queue(one)
             moves = store.moves(task.id)
             for root in task.roots:
                 for url in root.urls:
@@ -64,6 +82,7 @@ class Reader:
     def _read(self, one: Input, fetched: Fetched) -> None:
         if fetched.target:
             return self._redirect(one, fetched.target, fetched.is_permanent)
+        one.setbacks = one.setbacks + 1 if fetched.may_pass else 0
         if fetched.problem:
             raise Unusable(fetched.problem)
         one.state = DONE
@@ -86,7 +105,8 @@ class Reader:
     def _fail(self, one: Input, problem: str) -> None:
         one.state, one.problem = FAILED, problem
         if one.is_start:
-            self.store.set_move(self.task.id, one.address, None)  # the address in the file may work again
+            if not one.setbacks:  # the address in the file may work again
+                self.store.set_move(self.task.id, one.address, None)
         elif one.kind == FILTER and one.page_number == 1:
             self._store_blank(self.task.filter(one.filter), self.store.records.get(one.record_id), one.address, problem)
 

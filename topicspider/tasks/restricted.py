@@ -7,10 +7,12 @@ from pathlib import Path
 
 import certifi
 
+from topicspider.analysis.seeds import read_seeds
 from topicspider.errors import UserError
+from topicspider.tasks.crawl_arguments import located
 from topicspider.tasks.database_url import database_url
 from topicspider.tasks.loader import parse_tasks, read_task_file
-from topicspider.tasks.model import Database, Task
+from topicspider.tasks.model import LIST, Database, Task
 from topicspider.tasks.secrets import REFERENCE
 from topicspider.tasks.statements import parse_statement
 from topicspider.tasks.writer import task_xml
@@ -47,15 +49,22 @@ def check_restricted(task: Task, folder: Path) -> None:
             raise UserError(
                 f"task {task.id} reads the variable {name}; here its name must start with {VARIABLE_PREFIX}"
             )
-    topic = task.topic
-    index = topic.search.partition(":")[2] if topic.search.lower().startswith("index") else ""
-    for text in (topic.keywords, topic.seeds, index):
-        for entry in filter(None, [text, *re.split(r"[,，\s]+", text)]):
-            if entry.lower().startswith(("file:", "postgres")) and ":" in entry:
-                raise UserError(f"task {task.id} may not name a file: or database address among its seeds or searches")
-            _check_inside(task.folder / os.path.expanduser(entry.strip()), folder, entry)  # noqa: PTH111
+    _check_topic(task, folder)
     if task.database:
         _check_database(task, task.database, folder)
+
+
+def _check_topic(task: Task, folder: Path) -> None:
+    topic = task.topic
+    index = topic.search.partition(":")[2].strip() if topic.search.lower().startswith("index") else ""
+    if "://" in index:
+        raise UserError(f"task {task.id} may search only a crawl in {folder}")
+    lists = [url for one in task.filters for url in one.urls if url.startswith(LIST)]
+    for text in filter(None, (topic.keywords, topic.seeds, index, *lists)):
+        path = os.path.expanduser(located(task, text))  # noqa: PTH111 - pathlib raises on an unknown user
+        _check_inside(Path(path) if os.path.exists(path) else task.folder / path, folder, text)  # noqa: PTH110
+    if topic.seeds and any(url.startswith("file:") for url in read_seeds(located(task, topic.seeds))):
+        raise UserError(f"task {task.id} may have only web addresses as its seeds")
 
 
 def _check_database(task: Task, database: Database, folder: Path) -> None:

@@ -37,6 +37,8 @@ def read_subtask(task: Task, one: Input, fetched: Fetched, store: TaskStore, she
 
 def join_subtasks(reader: Filter, record: Record, inputs: list[Input]) -> None:
     record.joined, record.localised = {}, {}
+    if inputs:
+        record.problem = None
     for key in reader.keys:
         if key.cascade:
             _join(key, record, [one for one in inputs if one.key == key.id])

@@ -1,5 +1,11 @@
 -- A round is one reading of a task's pages. A run that is stopped or killed leaves its round to the next run.
-CREATE TABLE tasks (id TEXT PRIMARY KEY, file TEXT, digest TEXT NOT NULL, round INTEGER NOT NULL, is_open INTEGER NOT NULL);
+CREATE TABLE tasks (
+    id TEXT PRIMARY KEY,
+    file TEXT,
+    digest TEXT,
+    round INTEGER NOT NULL DEFAULT 0,
+    is_open INTEGER NOT NULL DEFAULT 0
+);
 
 -- Start addresses that have moved for good.
 CREATE TABLE task_moves (task TEXT, address TEXT, target TEXT NOT NULL, PRIMARY KEY (task, address));
@@ -23,6 +29,7 @@ CREATE TABLE task_inputs (
     moved_to TEXT,
     state TEXT NOT NULL,
     problem TEXT,
+    setbacks INTEGER NOT NULL,
     digest TEXT,
     result TEXT,
     UNIQUE (record_id, address, task, filter, key, kind)

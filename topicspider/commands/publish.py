@@ -1,0 +1,47 @@
+import argparse
+from pathlib import Path
+
+from topicspider.command import PlainCommand
+from topicspider.errors import UserError
+from topicspider.terminal import plain
+
+
+class Command(PlainCommand):
+    def syntax(self) -> str:
+        return "CRAWL [FILE] [--held | --record N ...]"
+
+    def short_desc(self) -> str:
+        return "Send a crawl's waiting records or kept pages to a task's database"
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
+        parser.add_argument("file", nargs="?", type=Path, help="the task file (default: the one that the crawl ran)")
+        parser.add_argument("--id", help="only this task")
+        chosen = parser.add_mutually_exclusive_group()
+        chosen.add_argument("--held", action="store_true", help="also the records that are held for review")
+        chosen.add_argument("--record", type=int, nargs="+", metavar="N", help="only these records, held or not")
+        parser.add_argument("--again", action="store_true", help="even those that were published before")
+
+    def work(self, opts: argparse.Namespace) -> None:
+        from topicspider.store import open_store
+        from topicspider.store.task_store import TaskStore
+        from topicspider.tasks.publish import publish_records, publish_waiting, tasks_to_publish
+        from topicspider.tasks.report import report_lines
+        from topicspider.tasks.review import get_record
+
+        failures = []
+        with open_store(opts.crawl) as crawl:
+            store = TaskStore(crawl.db)
+            records = [get_record(store, number) for number in opts.record or []]
+            for task in tasks_to_publish(store, opts.file, opts.id):
+                if records:
+                    numbers = [record.id for record in records if record.task == task.id]
+                    outcome = publish_records(store, task, numbers, opts.again)
+                    failures += [f"record {number}: {cause}" for number, cause in outcome.problems.items()]
+                else:
+                    outcome = publish_waiting(store, task, opts.held, opts.again)
+                    failures += [f"task {task.id} cannot publish: {outcome.failure}"] if outcome.failure else []
+                for line in report_lines(store, task, outcome, crawl.name):
+                    print(plain(line))
+        if failures:
+            raise UserError("; ".join(failures[:5]))

@@ -1,0 +1,80 @@
+"""Publishes while a crawl runs, in a thread of its own, so that a slow database never holds up the fetching."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from topicspider.component import Component
+from topicspider.terminal import plain
+
+if TYPE_CHECKING:
+    from topicspider.tasks.model import Task
+
+logger = logging.getLogger("topicspider")
+
+_PAUSE_SECONDS = 2
+
+
+class PublishPipeline(Component):
+    """For a topic crawl, `-a publish=FILE` names a task file whose statements use ${page.KEY}."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.tasks = self.tasks_to_publish()
+        from topicspider.tasks.courier import Courier
+
+        self._thread = ThreadPoolExecutor(1)
+        self._courier = self._thread.submit(Courier, self.tasks).result()
+        self._closing = asyncio.Event()
+        self._rounds: asyncio.Task | None = None
+        self.report: list[str] = []
+        crawler.signals.connect(self._print_report, signals.engine_stopped)
+
+    def tasks_to_publish(self) -> list[Task]:
+        if not self.spider.publish:
+            raise NotConfigured
+        from topicspider.tasks.publish import load_page_tasks
+
+        return load_page_tasks(self.spider.publish)
+
+    async def open_spider(self) -> None:
+        patience = self.settings.getfloat("TOPIC_DATABASE_PATIENCE")
+        await self._in_thread(self._courier.open, self.spider.out, patience)
+        self._rounds = asyncio.ensure_future(self._keep_publishing())
+
+    async def close_spider(self) -> None:
+        self._closing.set()
+        if self._rounds:
+            await self._rounds
+            await self._in_thread(self._courier.finish)
+        await self._in_thread(self._courier.close)
+        self._thread.shutdown()
+        self.spider.failure = self.spider.failure or self._courier.failure
+
+    async def _keep_publishing(self) -> None:
+        while True:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._closing.wait(), _PAUSE_SECONDS)
+                return
+            await self._in_thread(self._courier.deliver)
+
+    async def _in_thread(self, work: Callable[..., None], *arguments: Any) -> None:
+        with self.spider.minding_the_store():
+            await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+
+    def _print_report(self) -> None:
+        text = "\n".join(plain(line) for line in self.report + self._courier.report)
+        if text and self.settings["LOG_FILE"]:
+            logger.info(text)
+        if text and self.settings.getbool("LOG_ENABLED"):
+            print(text, file=sys.stderr)

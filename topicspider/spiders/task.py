@@ -1,0 +1,101 @@
+"""Runs the tasks of an XML file on the topic spider's engine."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scrapy import Request
+from scrapy.settings import BaseSettings
+
+from topicspider.errors import UserError
+from topicspider.items import Lease
+from topicspider.spiders.topic import TopicSpider
+
+if TYPE_CHECKING:
+    from topicspider.tasks.model import Task
+
+_DEFAULTS = {
+    "TOPIC_FILE_MAXSIZE": 100 * 2**20,
+    "TOPIC_FILE_TIMEOUT": 300,
+    "TOPIC_FILES_STORE": "",
+    "TOPIC_FILES_PREFIX": "files/",
+}
+
+
+class TaskSpider(TopicSpider):
+    name = "task"
+
+    file: Any = None
+    xml: Any = None  # the file's text, for a worker that cannot see the file
+    id: Any = None  # one of the file's tasks
+
+    needs_topic = False
+    tasks: list[Task]
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        settings.setdict(_DEFAULTS, "addon")
+        settings["ITEM_PIPELINES"].set("topicspider.pipelines.tasks.TaskPipeline", 810, "addon")
+        settings["ITEM_PIPELINES"].set("topicspider.pipelines.publish.PublishPipeline", None, "addon")
+        super().update_settings(settings)
+
+    def load_tasks(self) -> list[Task]:
+        from topicspider.tasks.loader import choose_tasks, load_tasks, parse_tasks
+
+        if self.xml:
+            return choose_tasks(parse_tasks(self.xml, self.file or "task.xml"), self.id)
+        if not self.file and not Path("RDF.xml").is_file():
+            raise UserError("no task file: give -a file=RDF.xml")
+        return choose_tasks(load_tasks(Path(self.file or "RDF.xml").expanduser()), self.id)
+
+    def prepare(self) -> None:
+        from topicspider.tasks.crawl_arguments import crawl_arguments, with_lists
+        from topicspider.tasks.model import UrlRules
+
+        if self.publish:
+            raise UserError("a task publishes by its own <database>; publish is an argument of the topic spider")
+        self.tasks = [with_lists(task) for task in self.load_tasks()]
+        overrides_rules = self.allow is not None or self.deny is not None
+        arguments = crawl_arguments(self.tasks)
+        if password := arguments.pop("password", None):
+            os.environ["TOPIC_PASSWORD"] = str(password)
+        for name, value in arguments.items():
+            if getattr(self, name) is None:
+                setattr(self, name, value)
+        starts = [url for task in self.tasks for root in task.roots for url in root.urls]
+        if not (starts or self.seeds or self.search):
+            raise UserError(f"task {self.tasks[0].id} has nothing to read: give it <filters>, <seeds> or <search>")
+        self.follows_links = bool(self.keywords or self.seeds or self.search)
+        if not self.follows_links:
+            self.max_pages = self.max_pages or 0
+            self.settings["EXTENSIONS"].set("topicspider.extensions.summary.Summary", None, "cmdline")
+        self.out = self.out or str(Path("crawls", self.tasks[0].id))
+        super().prepare()
+        for url in starts:
+            self.guard.trust(url)
+        self.plan = replace(self.plan, seeds=list(dict.fromkeys(self.plan.seeds + starts)))
+        if overrides_rules:
+            rules = UrlRules(tuple(self.plan.rules["allow"]), tuple(self.plan.rules["deny"]))
+            self.tasks = [replace(task, rules=rules) for task in self.tasks]
+        self.raw_leases: set[int] = set()
+
+    def request_for(self, lease: Lease) -> Request:
+        from topicspider.store.task_inputs import TaskInputs
+        from topicspider.tasks.reading import wants_conversion
+
+        request = super().request_for(lease)
+        tasks = {task.id: task for task in self.tasks}
+        inputs = []
+        with self.minding_the_store():
+            inputs = TaskInputs(self.store.db).pending_at(lease.url, list(tasks))
+        if not all(wants_conversion(tasks[one.task], one) for one in inputs):
+            request.meta["any_type"] = True
+            self.raw_leases.add(lease.token)
+        if any(one.is_file for one in inputs):
+            request.meta["download_maxsize"] = self.settings.getint("TOPIC_FILE_MAXSIZE")
+            request.meta["download_timeout"] = self.settings.getfloat("TOPIC_FILE_TIMEOUT")
+            request.headers["Accept"] = "*/*"
+        return request
