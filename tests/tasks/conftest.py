@@ -70,7 +70,7 @@ class UsersDatabase:
 
 @pytest.fixture
 def sqlite_database(tmp_path):
-    database = UsersDatabase(make_url(f"sqlite:///{tmp_path}/shop.db"))
+    database = UsersDatabase(make_url(f"sqlite:///{tmp_path}/collected.db"))
     yield database
     database.engine.dispose()
 
@@ -78,7 +78,7 @@ def sqlite_database(tmp_path):
 @pytest.fixture(params=["sqlite", "postgresql", "mysql"])
 def any_database(request, tmp_path):
     if request.param == "sqlite":
-        url = make_url(f"sqlite:///{tmp_path}/shop.db")
+        url = make_url(f"sqlite:///{tmp_path}/collected.db")
     elif request.param == "postgresql":
         url = make_url(request.getfixturevalue("postgresql_url")).set(drivername="postgresql+psycopg")
     else:
