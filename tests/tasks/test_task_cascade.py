@@ -19,7 +19,9 @@ def news(site):
     first = """<div class="story"><p>First part.</p><img src="/a.png"><img src="/same.php"><img src="/huge.png">
         <p class="advert"><img src="/advert.png"></p><embed src="/game.swf">
         <p class="see-also"><a href="/other">other</a></p></div><a class="next" href="/story/2">next</a>"""
-    second = '<div class="story"><p>Second part.</p><a href="/r.pdf">report</a></div><a class="next" href="/story/3">n</a>'
+    second = (
+        '<div class="story"><p>Second part.</p><a href="/r.pdf">report</a></div><a class="next" href="/story/3">n</a>'
+    )
     site.pages = {
         "/news": '<ul class="news"><li><a href="/story/1">one</a></li><li><a href="/sponsored/1">two</a></li></ul>',
         "/story/1": page(1, title="The story", body=first),

@@ -94,7 +94,9 @@ def sky(site):
 
 def test_a_task_can_be_a_topic_crawl_whose_filters_read_the_kept_pages(site, sqlite_database, sky):
     heading = "<filter><id>h</id><in>page.url</in><keys><key><id>text</id><css>h1</css></key></keys></filter>"
-    file = example(site, "comets.xml", ("<database>", f"<filters>{heading}</filters><database>"), ("page.title", "h.text"))
+    file = example(
+        site, "comets.xml", ("<database>", f"<filters>{heading}</filters><database>"), ("page.title", "h.text")
+    )
     site.crawl(spider="task", file=file)
     site.pages["/"] = page(0, "/1", "/3")
     site.crawl(spider="task", file=file)

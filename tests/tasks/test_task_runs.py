@@ -45,9 +45,19 @@ def test_one_address_for_several_records_with_redirects_and_other_sites(site, sq
     site.pages["/list/0"] = listing(0, 1, following=1).replace("/item/1", "/item/0")
     site.pages["/list/1"] = listing(2, 3, 4, following=2).replace("/item/2", "/item/0")
     site.pages["/list/2"] = redirect("/list/1")
-    site.pages |= {"/item/3": redirect(site.url("/far", 1)), (1, "/far"): page(9, title="Far"), "/item/4": redirect("/item/0")}
+    site.pages |= {
+        "/item/3": redirect(site.url("/far", 1)),
+        (1, "/far"): page(9, title="Far"),
+        "/item/4": redirect("/item/0"),
+    }
     shop.run(settings=LOOPBACK)
-    assert [row[1:] for row in shop.rows()] == [("0.50", "Rope"), ("1.50", "Rope"), ("2.50", "Rope"), ("3.50", "Far"), ("4.50", "Rope")]
+    assert [row[1:] for row in shop.rows()] == [
+        ("0.50", "Rope"),
+        ("1.50", "Rope"),
+        ("2.50", "Rope"),
+        ("3.50", "Far"),
+        ("4.50", "Rope"),
+    ]
 
 
 def test_paging_ends_where_a_site_repeats_its_last_page(site, sqlite_database):
@@ -81,7 +91,9 @@ def test_incomplete_records_are_reported_and_a_passing_fault_is_tried_again(site
 
 
 def test_siblings_join_and_a_hashed_parent_keeps_all_its_children(site, sqlite_database):
-    sibling = "<filter><id>tag</id><in>list.url</in><keys><key><id>name</id><css>em</css></key></keys></filter></filters>"
+    sibling = (
+        "<filter><id>tag</id><in>list.url</in><keys><key><id>name</id><css>em</css></key></keys></filter></filters>"
+    )
     join = "<sql>INSERT INTO goods VALUES (${list.price}, ${item.title}, ${tag.name})</sql>"
     hashcode = "<hashcode>list.url</hashcode></task>"
     shop = Shop(site, sqlite_database, ("</filters>", sibling), (INSERT, join), ("</task>", hashcode))
@@ -137,9 +149,15 @@ def test_try_prints_the_first_records_and_publishes_nothing(site, sqlite_databas
 
 
 def test_a_suggested_task_runs(site, sqlite_database):
-    rows = "".join(f'<li><a href="/item/{n}">The story of number {n}</a> <time>2024-05-0{n + 1}</time></li>' for n in range(6))
-    site.pages = {"/": f"<h1>Stories</h1><ul>{rows}</ul>"} | {f"/item/{n}": page(n, title=f"Story {n}") for n in range(6)}
-    done = scrapy("task", "suggest", site.url(), "--database", sqlite_database.typed_url, "-O", "t.xml", cwd=site.folder)
+    rows = "".join(
+        f'<li><a href="/item/{n}">The story of number {n}</a> <time>2024-05-0{n + 1}</time></li>' for n in range(6)
+    )
+    site.pages = {"/": f"<h1>Stories</h1><ul>{rows}</ul>"} | {
+        f"/item/{n}": page(n, title=f"Story {n}") for n in range(6)
+    }
+    done = scrapy(
+        "task", "suggest", site.url(), "--database", sqlite_database.typed_url, "-O", "t.xml", cwd=site.folder
+    )
     assert done.returncode == 0, done.stderr
     site.crawl(spider="task", file="t.xml")
     assert sqlite_database.sql("SELECT url FROM records") == [(site.url(f"/item/{n}"),) for n in range(6)]

@@ -38,8 +38,6 @@ class TaskSpider(TopicSpider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         settings.setdict(_DEFAULTS, "addon")
-        settings["ITEM_PIPELINES"].set("topicspider.pipelines.tasks.TaskPipeline", 810, "addon")
-        settings["ITEM_PIPELINES"].set("topicspider.pipelines.publish.PublishPipeline", None, "addon")
         super().update_settings(settings)
 
     def load_tasks(self) -> list[Task]:
@@ -57,6 +55,7 @@ class TaskSpider(TopicSpider):
 
         if self.publish:
             raise UserError("a task publishes by its own <database>; publish is an argument of the topic spider")
+        self.settings["ITEM_PIPELINES"].set("topicspider.pipelines.tasks.TaskPipeline", 810, "addon")
         self.tasks = [with_lists(task) for task in self.load_tasks()]
         overrides_rules = self.allow is not None or self.deny is not None
         arguments = crawl_arguments(self.tasks)
