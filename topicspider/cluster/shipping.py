@@ -8,11 +8,14 @@ from topicspider.analysis.keywords import format_keywords, read_keywords
 from topicspider.arguments import parse_arguments, parse_seeds
 from topicspider.errors import UserError
 from topicspider.store import is_shared, printable
+from topicspider.tasks.crawl_arguments import located, with_lists
 from topicspider.tasks.loader import choose_tasks, load_tasks
+from topicspider.tasks.model import Task
 from topicspider.tasks.writer import tasks_xml
 
 MAX_ARGUMENT_BYTES = 120_000  # Linux passes no argument above 128 KiB
 
+_LOCAL_FILES = ("examples", "counterexamples", "logins", "cookies", "publish")
 _URL_PASSWORD = re.compile(r"://[^/@\s:]*:(?!\$\{env:)[^/@\s]+@|[?&;]password=(?!\$\{env:)", re.IGNORECASE)
 
 
@@ -20,6 +23,8 @@ def for_nodes(arguments: Mapping[str, str]) -> dict[str, str]:
     if not is_shared(arguments.get("out", "")):
         raise UserError("workers share a crawl through PostgreSQL: give -a out=postgresql://host/database")
     parse_arguments(arguments)
+    if local := next((name for name in _LOCAL_FILES if arguments.get(name)), None):
+        raise UserError(f"{local} names files that the nodes cannot read: set it in a spider of the deployed project")
     shipped = _with_files_read(arguments) | {"out": printable(arguments["out"])}
     if "file" in shipped:
         shipped["xml"] = _task_text(shipped.pop("file"), shipped.get("id"))
@@ -44,10 +49,14 @@ def _with_files_read(arguments: Mapping[str, str]) -> dict[str, str]:
 
 
 def _task_text(file: str, task_id: str | None) -> str:
-    tasks = []
-    for task in choose_tasks(load_tasks(file), task_id):
-        for secret in (task.login and task.login.password, task.database and task.database.password):
-            if secret and "${env:" not in secret:
-                raise UserError(f"task {task.id} holds a password, which scrapyd would log: write ${{env:NAME}}")
-        tasks.append(replace(task))
-    return tasks_xml(tasks)
+    return tasks_xml([_self_contained(task) for task in choose_tasks(load_tasks(file), task_id)])
+
+
+def _self_contained(task: Task) -> Task:
+    for secret in (task.login and task.login.password, task.database and task.database.password):
+        if secret and "${env:" not in secret:
+            raise UserError(f"task {task.id} holds a password, which scrapyd would log: write ${{env:NAME}}")
+    if task.database and re.match(r"(jdbc:)?sqlite", task.database.url, re.IGNORECASE):
+        raise UserError(f"task {task.id} publishes to an SQLite file, which nodes cannot share: use a database server")
+    topic = {name: located(task, getattr(task.topic, name)) for name in ("seeds", "keywords")}
+    return replace(with_lists(task), topic=replace(task.topic, **_with_files_read(topic)))
