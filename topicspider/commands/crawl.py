@@ -1,5 +1,6 @@
 import argparse
 import difflib
+import logging
 import sys
 from typing import Any
 
@@ -23,6 +24,8 @@ class Command(crawl.Command):
         try:
             self._crawl(process, args[0], opts.spargs)
         except UserError as error:
+            if process.settings["LOG_FILE"]:
+                logging.getLogger("topicspider").error("%s", error)
             print(f"error: {plain(str(error))}", file=sys.stderr)
             self.exitcode = 1
 

@@ -1,0 +1,10 @@
+# A scrapyd node with topicspider's dependencies. The project itself arrives with scrapyd-deploy.
+FROM python:3.13-slim
+COPY requirements.txt /tmp/
+RUN pip install --no-cache-dir -r /tmp/requirements.txt "scrapyd>=1.6" "psycopg[binary]" pymysql \
+    && useradd --create-home node
+USER node
+WORKDIR /home/node
+ENV SCRAPYD_BIND_ADDRESS=0.0.0.0
+EXPOSE 6800
+CMD ["scrapyd", "--pidfile="]
