@@ -18,7 +18,8 @@ def find_programs():
 
 
 class PostgresqlServer:
-    def __init__(self, programs):
+    def __init__(self, programs, durable=False):
+        self._durable = durable
         self._programs, self._port, self._numbers = programs, free_port(), itertools.count()
         self._folder = Path(tempfile.mkdtemp(prefix="postgresql"))
         self._user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it refuses to run as root
@@ -28,7 +29,9 @@ class PostgresqlServer:
         self.start()
 
     def start(self):
-        options = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off"
+        options = (
+            f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync={self._durable}"
+        )
         self._run("pg_ctl", "start", "--wait", "-o", options, "-l", self._folder / "log")
 
     def stop(self):

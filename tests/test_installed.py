@@ -22,7 +22,9 @@ class Harbour(TopicSpider):
 
 
 def outside_the_checkout():
-    return {name: value for name, value in environment().items() if name not in ("PYTHONPATH", "SCRAPY_SETTINGS_MODULE")}
+    return {
+        name: value for name, value in environment().items() if name not in ("PYTHONPATH", "SCRAPY_SETTINGS_MODULE")
+    }
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +61,9 @@ class Daemon:
 
     def call(self, name, **values):
         method, place = ("GET", "params") if name.startswith("list") else ("POST", "data")
-        answer = requests.request(method, f"{self.url}/{name}.json", **{place: {"project": "topicspider"} | values}).json()
+        answer = requests.request(
+            method, f"{self.url}/{name}.json", **{place: {"project": "topicspider"} | values}
+        ).json()
         assert answer["status"] == "ok", answer
         return answer
 
