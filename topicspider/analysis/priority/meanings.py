@@ -14,6 +14,8 @@ MOST_SAVED_SECONDS = 0.3  # also the longest that one page waits for the model
 
 _MOST_KEYWORDS = 40
 _KEYWORDS_WORTH = 3.0  # in relevant pages
+_TOKENS_PER_BATCH = 6  # what it costs just to run the model, which it does once for each length of text
+_LEAST_SECONDS = 0.015  # time is saved up until it pays for whole batches
 _SAMPLE = 256
 _USUAL_SPREAD = 0.1  # of cosines; assumed until enough links are read
 _ASSUMED_TEXTS = 5
@@ -43,9 +45,10 @@ class Meanings:
     def allow(self, seconds: float) -> None:
         self._seconds = min(self._seconds + seconds, MOST_SAVED_SECONDS)
 
-    def vector_of(self, text: bytes) -> np.ndarray | None:
+    def vector_of(self, text: bytes, may_read: bool = True) -> np.ndarray | None:
         """The vector of a link's text, if it is remembered or can be afforded."""
-        self._read([text])
+        if may_read and self._seconds >= _LEAST_SECONDS:
+            self._read([text])
         row = self._rows.get(text)
         return None if row is None else self._vectors[row]
 
@@ -55,7 +58,7 @@ class Meanings:
         `relevant` is the sum of the vectors of `count` links that led to relevant pages.
         """
         texts = records["text"].tolist()
-        if self._seconds > 0:
+        if self._seconds >= _LEAST_SECONDS:
             unread = np.flatnonzero(records["is_read"] == 0)
             self._read([texts[position] for position in unread[np.argsort(-promise[unread])].tolist()])
         rows = np.array([self._rows.get(text, -1) for text in texts])
@@ -76,12 +79,15 @@ class Meanings:
 
     def _read(self, texts: list[bytes]) -> None:
         chosen: dict[bytes, list[int]] = {}
+        lengths: set[int] = set()
         for text in texts:
             if self._seconds <= 0:
                 break
             if text and text not in self._rows and text not in chosen:
-                chosen[text] = self._encoder.tokenize(text.decode(errors="ignore"))
-                self._seconds -= len(chosen[text]) * self._encoder.seconds_per_token
+                ids = chosen[text] = self._encoder.tokenize(text.decode(errors="ignore"))
+                tokens = len(ids) + (0 if len(ids) in lengths else _TOKENS_PER_BATCH)
+                lengths.add(len(ids))
+                self._seconds -= tokens * self._encoder.seconds_per_token
         if not chosen:
             return
         vectors = self._encoder.encode(list(chosen.values()))

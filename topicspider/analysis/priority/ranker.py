@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from topicspider.analysis.priority.encoders import Encoder
 
 # Seconds that the language model gets for each page. Early choices count most, so it gets more at first.
-_STEADY_ALLOWANCE = 0.0006
+_STEADY_ALLOWANCE = 0.0003
 _EARLY_ALLOWANCE = 0.018
 _EARLY_PAGES = 40
 _IDLE_SHARE = 0.25
@@ -66,11 +66,11 @@ class Ranker:
         """What a fetch teaches; nothing if no link led to it."""
         if not page.evidence:
             return None
-        records = self._records([page.evidence])
-        vector = self.meanings.vector_of(records["text"][0]) if self.meanings else None
+        records, relevance = self._records([page.evidence]), self._relevance(page)
+        vector = self.meanings.vector_of(records["text"][0], may_read=relevance >= 0.5) if self.meanings else None
         vector = np.zeros(0) if vector is None else vector
         features, record = self._features(records)[0], records[0]
-        return Lesson(self._relevance(page), features, record["groups"], record["tokens"], vector.astype(np.float16))
+        return Lesson(relevance, features, record["groups"], record["tokens"], vector.astype(np.float16))
 
     def learn(self, lessons: Sequence[Lesson]) -> None:
         for lesson in lessons:
