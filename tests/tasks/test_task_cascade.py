@@ -63,3 +63,10 @@ def test_a_text_that_is_cut_short_waits_for_its_other_pages(site, sqlite_databas
     news()
     [(body,)] = sqlite_database.sql("SELECT body FROM news")
     assert "Second part." in body
+
+
+def test_a_key_that_is_a_files_address(site, sqlite_database, news):
+    site.pages |= {"/list/0": '<li><a href="/story/1">x</a><b data-sheet="/r.pdf"></b></li>'}
+    sheet = "<css>li b::attr(data-sheet)</css><format>address</format><cascade/>"
+    site.crawl(spider="task", file=example(site, "shop.xml", ("<css>li b</css>", sheet)))
+    assert sqlite_database.sql("SELECT price FROM goods") == [(stored(REPORT, "pdf"),)]

@@ -5,6 +5,8 @@ import pytest
 from tests.support import free_port, mark, page, scrapy
 from tests.tasks.shop import INSERT, Shop, example, listing
 from topicspider.store import open_store
+from topicspider.store.associations import Associate, Associations
+from topicspider.store.history import Subject
 from topicspider.store.task_store import TaskStore
 from topicspider.tasks.loader import load_tasks
 from topicspider.tasks.publish import publish_pages, publish_records
@@ -111,14 +113,34 @@ def test_a_topic_crawl_publishes_its_kept_pages(site, sqlite_database, sky):
     assert sqlite_database.sql("SELECT url FROM pages") == [(site.url("/1"),)]
 
 
+def test_a_database_url_is_enough_for_kept_pages(site, any_database, sky):
+    out = site.crawl(keywords="comet", deny="print").out
+    for _ in range(2):
+        assert scrapy("publish", out, any_database.typed_url).returncode == 0
+    assert any_database.sql("SELECT title, matched FROM pages WHERE score > 0") == [("A comet /1", "comet")]
+
+
+def test_another_database_starts_empty_and_a_dropped_record_stays_out(site, sqlite_database):
+    shop = Shop(site, None, ("collected.db", "first.db"), REVIEW)
+    out = shop.run().out
+    with shop.store() as store:
+        [rope] = list_records(store, query="rope")
+    assert scrapy("publish", out, "--drop", rope.id).returncode == 0
+    assert "3 newly published" in scrapy("publish", out, "--held").stdout
+    shop = Shop(site, sqlite_database)
+    shop.run()
+    assert shop.rows() == shop.wanted(1, 2, 3)
+
+
 def test_chosen_pages_are_published_with_their_edits(site, sqlite_database, sky, out):
     site.pages["/"] = page(0, "/1", "/2", "/3")
     site.crawl(keywords="comet", out=out)
-    [task] = load_tasks(file := example(site, "comets.xml"))
+    [task] = load_tasks(file := example(site, "comets.xml", ("page.author", "page.associates")))
     with open_store(out) as crawl:
+        Associations(crawl.db, Subject("page", site.url("/1"))).add(Associate("", "page", "k", "", site.url("/3")))
         crawl.db.upsert("edits", "url_id", {"url_id": crawl.frontier.find(site.url("/1")).id, "title": "Edited"})
         outcome = publish_pages(TaskStore(crawl.db), task, [site.url("/1"), site.url("/2")])
     assert list(outcome.problems.values()) == ["it was deleted, or is not kept"]
-    assert sqlite_database.sql("SELECT title FROM pages") == [("Edited",)]
+    assert sqlite_database.sql("SELECT title, author FROM pages") == [("Edited", f'["{site.url("/3")}"]')]
     assert scrapy("publish", out, file).returncode == 0
     assert sqlite_database.sql("SELECT title FROM pages") == [("A comet /3",), ("Edited",)]

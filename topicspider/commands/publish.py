@@ -1,5 +1,4 @@
 import argparse
-from pathlib import Path
 
 from topicspider.command import PlainCommand
 from topicspider.errors import UserError
@@ -8,35 +7,42 @@ from topicspider.terminal import plain
 
 class Command(PlainCommand):
     def syntax(self) -> str:
-        return "CRAWL [FILE] [--held | --record N ...]"
+        return "CRAWL [FILE|URL] [--held | --record N ... | --drop N ...]"
 
     def short_desc(self) -> str:
         return "Send a crawl's waiting records or kept pages to a task's database"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
-        parser.add_argument("file", nargs="?", type=Path, help="the task file (default: the one that the crawl ran)")
+        parser.add_argument("file", nargs="?", help="a task file or a database URL (default: the file that was run)")
         parser.add_argument("--id", help="only this task")
         chosen = parser.add_mutually_exclusive_group()
         chosen.add_argument("--held", action="store_true", help="also the records that are held for review")
         chosen.add_argument("--record", type=int, nargs="+", metavar="N", help="only these records, held or not")
+        chosen.add_argument("--drop", type=int, nargs="+", metavar="N", help="never publish these records")
         parser.add_argument("--again", action="store_true", help="even those that were published before")
 
     def work(self, opts: argparse.Namespace) -> None:
         from topicspider.store import open_store
         from topicspider.store.task_store import TaskStore
-        from topicspider.tasks.publish import publish_records, publish_waiting, tasks_to_publish
+        from topicspider.tasks.publish import publish_records, publish_waiting
+        from topicspider.tasks.sources import tasks_to_publish
         from topicspider.tasks.report import report_lines
-        from topicspider.tasks.review import get_record
+        from topicspider.tasks.review import edit_record, get_record
 
         failures = []
         with open_store(opts.crawl) as crawl:
             store = TaskStore(crawl.db)
-            records = [get_record(store, number) for number in opts.record or []]
+            records = [get_record(store, number) for number in opts.record or opts.drop or []]
             for task in tasks_to_publish(store, opts.file, opts.id):
-                if records:
-                    numbers = [record.id for record in records if record.task == task.id]
-                    outcome = publish_records(store, task, numbers, opts.again)
+                chosen = [record for record in records if record.task == task.id]
+                if opts.drop:
+                    for record in chosen:
+                        edit_record(store, task, record.id, record.edit.changes, record.edit.version, deleted=True)
+                        print(f"Dropped record {record.id}")
+                    continue
+                if opts.record:
+                    outcome = publish_records(store, task, [record.id for record in chosen], opts.again)
                     failures += [f"record {number}: {cause}" for number, cause in outcome.problems.items()]
                 else:
                     outcome = publish_waiting(store, task, opts.held, opts.again)

@@ -26,7 +26,7 @@ _PAUSE_SECONDS = 2
 
 
 class PublishPipeline(Component):
-    """For a topic crawl, `-a publish=FILE` names a task file whose statements use ${page.KEY}."""
+    """For a topic crawl, `-a publish=` is a database URL, or a task file whose statements use ${page.KEY}."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -43,7 +43,7 @@ class PublishPipeline(Component):
     def tasks_to_publish(self) -> list[Task]:
         if not self.spider.publish:
             raise NotConfigured
-        from topicspider.tasks.publish import load_page_tasks
+        from topicspider.tasks.sources import load_page_tasks
 
         return load_page_tasks(self.spider.publish)
 

@@ -73,7 +73,9 @@ class TaskPipeline(PublishPipeline):
 
     def _hand_over(self, item: PageItem) -> None:
         visit = item.visit
-        is_raw = bool(visit.lease and visit.lease.token in self.spider.raw_leases)
+        token = visit.lease.token if visit.lease else 0
+        is_raw = token in self.spider.raw_leases
+        self.spider.raw_leases.discard(token)
         inputs = self._store.inputs.pending_at(item.url, [task.id for task in self.tasks])
         if visit.is_retried:
             return

@@ -1,9 +1,13 @@
 """Gathers a record's values, with its ancestors' and people's edits, into the rows that its statements need."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import product
 
+from topicspider.store.associations import Associations
+from topicspider.store.history import Subject
+from topicspider.tasks.statements import ASSOCIATES
 from topicspider.store.task_records import Record
 from topicspider.store.task_store import TaskStore
 from topicspider.tasks.filters import Values
@@ -55,6 +59,7 @@ class Assembler:
     def __init__(self, task: Task, store: TaskStore) -> None:
         self.task, self.store = task, store
         self.steps = steps_by_filter(task)
+        self._used_names = {name for steps in self.steps.values() for step in steps for name in step.names}
 
     def assemble(self, record: Record) -> Assembled:
         gathered = Gathered.union(map(self.gather, self.store.records.lineage(record)))
@@ -84,9 +89,16 @@ class Assembler:
 
     def gather(self, record: Record) -> Gathered:
         """The record's own values."""
+        is_page = record.filter == KEPT and not self.task.filter(KEPT)
+        gathered = self._gather_page(record) if is_page else self._gather_record(record)
+        name = f"{record.filter}.{ASSOCIATES}"
+        if name in self._used_names and name not in gathered.values:
+            owner = Subject("page", record.url) if is_page else Subject("record", record.slot)
+            gathered.values[name] = json.dumps(Associations(self.store.db, owner).urls(), ensure_ascii=False)
+        return gathered
+
+    def _gather_record(self, record: Record) -> Gathered:
         reader = self.task.filter(record.filter)
-        if reader is None and record.filter == KEPT:
-            return self._gather_page(record)
         edit = self.store.edits.get(record.slot)
         originals = record.found | record.joined
         values = originals | record.localised | edit.changes

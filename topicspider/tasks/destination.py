@@ -12,7 +12,7 @@ from topicspider.errors import UserError
 from topicspider.tasks.database_url import database_url
 from topicspider.tasks.extensions import Publisher, describe, make_instance
 from topicspider.tasks.model import Database, Task
-from topicspider.tasks.secrets import reveal
+from topicspider.tasks.secrets import REFERENCE, reveal
 from topicspider.tasks.statements import parse_statement
 from topicspider.tasks.steps import Step, is_setup
 
@@ -85,33 +85,37 @@ class SqlDestination:
             raise Unavailable(self._cause(error)) from None
 
     def _cause(self, error: Exception) -> str:
-        return _without(self.url.password, " ".join(str(getattr(error, "orig", None) or error).split()))
+        return _without([self.url.password], " ".join(str(getattr(error, "orig", None) or error).split()))
 
 
 class ClassDestination:
     def __init__(self, task: Task, database: Database) -> None:
-        self.password = reveal(database.password)
+        password = reveal(database.password)
+        in_url = re.search(r"://[^:/@]*:(.+)@", reveal(database.url))
+        self.secrets = [password, in_url[1] if in_url else None, *(reveal(one[0]) for one in REFERENCE.finditer(database.url))]
         revealed = replace(
-            database, url=reveal(database.url), username=reveal(database.username), password=self.password
+            database, url=reveal(database.url), username=reveal(database.username), password=password
         )
         try:
             self.publisher: Publisher = make_instance(task, database.class_name, "publish", revealed)
         except UserError as error:
-            raise UserError(_without(self.password, str(error))) from None
+            raise UserError(_without(self.secrets, str(error))) from None
 
     def send(self, work: Work) -> None:
         for step, values in work:
             try:
                 self.publisher.publish({name: values[name] for name in step.names})
             except Exception as error:
-                raise Refused(_without(self.password, describe(error))) from None
+                raise Refused(_without(self.secrets, describe(error))) from None
 
     def close(self) -> None:
         getattr(self.publisher, "close", lambda: None)()
 
 
-def _without(secret: str | None, message: str) -> str:
-    return (message.replace(secret, "***") if secret else message)[:500]
+def _without(secrets: Sequence[str | None], message: str) -> str:
+    for secret in filter(None, secrets):
+        message = message.replace(secret, "***")
+    return message[:500]
 
 
 def _engine(url: URL) -> Engine:
@@ -127,6 +131,10 @@ def _engine(url: URL) -> Engine:
     if driver == "pysqlite":
         # sqlite3 begins a transaction by itself only before some kinds of statement.
         event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+    elif url.get_backend_name() == "postgresql":
+        # Set for each transaction, since connection poolers refuse start-up options.
+        limits = f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s'; SET LOCAL statement_timeout = '{STATEMENT_SECONDS}s'"
+        event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(limits))
     return engine
 
 
@@ -135,8 +143,7 @@ def _timeouts(driver: str) -> dict[str, Any]:
     if driver == "pysqlite":
         return {"timeout": LOCK_SECONDS, "isolation_level": None}
     if driver == "psycopg":
-        options = f"-clock_timeout={LOCK_SECONDS}s -cstatement_timeout={STATEMENT_SECONDS}s"
-        return {"connect_timeout": CONNECT_SECONDS, "options": options, "client_encoding": "utf8"}
+        return {"connect_timeout": CONNECT_SECONDS, "client_encoding": "utf8"}
     if driver == "pymysql":
         waits = f"SET SESSION lock_wait_timeout={LOCK_SECONDS}, innodb_lock_wait_timeout={LOCK_SECONDS}"
         return {"connect_timeout": CONNECT_SECONDS, "read_timeout": STATEMENT_SECONDS, "init_command": waits}

@@ -96,7 +96,9 @@ def _start(element: Element) -> str:
 def _key(element: Element, needs_locator: bool) -> Key:
     element.expect("id", *_PLACES, "field", "format", "default", "crop", "cascade")
     cascade = _cascade(element.one("cascade"))
-    form = element.value("format").lower() or ("html" if cascade else "text")
+    form = element.value("format").lower() or ("html" if cascade and not element.value("field") else "text")
+    if cascade and (cascade.files or cascade.related) and element.value("field"):
+        element.at("cascade").refuse("a <field> is plain text, without files or links: find the content by a selector")
     if form not in FORMATS:
         element.at("format").refuse(f"unknown format {form!r}: choose from {', '.join(FORMATS)}")
     return Key(

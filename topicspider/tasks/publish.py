@@ -11,6 +11,7 @@ from topicspider.store.task_records import Record
 from topicspider.store.task_store import TaskStore
 from topicspider.tasks.destination import Destination, Refused, Unavailable, open_destination
 from topicspider.tasks.loader import choose_tasks, load_tasks
+from topicspider.tasks.sources import check_publishes_pages
 from topicspider.tasks.model import KEPT, Task
 from topicspider.tasks.settling import Settler
 from topicspider.tasks.steps import steps_by_filter
@@ -53,8 +54,9 @@ class Outbox:
         with self.store.publishing():
             chosen = sorted(self._with_held_ancestors(record_ids))
             for record_id in chosen:
+                self._judge_again(record_id)  # a page may have been edited since
                 record = self.store.records.get(record_id)
-                if record and record.state == states.HELD:
+                if record and record.task == self.task.id and record.state == states.HELD:
                     self.store.records.set_state(record_id, states.WAITING)
             self._send_all(chosen, set(record_ids) if again else set())
 
@@ -117,7 +119,7 @@ class Outbox:
     def _judge_again(self, record_id: int) -> None:
         with self.store.db.transaction():
             record = self.store.records.get(record_id)
-            if record and record.stage == states.SETTLED:
+            if record and record.task == self.task.id and record.stage == states.SETTLED:
                 self.settler.judge(record)
 
     def _note_refusal(self, record: Record, error: Refused, again: bool) -> None:
@@ -149,34 +151,5 @@ def publish_records(store: TaskStore, task: Task, record_ids: list[int], again: 
 def publish_pages(store: TaskStore, task: Task, urls: list[str], again: bool = False) -> Outcome:
     """Publishes chosen kept pages by the task's ${page.KEY} statements."""
     settler = Settler(task, store)
-    _check_publishes_pages(task)
+    check_publishes_pages(task)
     return publish_records(store, task, [settler.note_page(url, changed_at=0).id for url in urls], again)
-
-
-def load_page_tasks(file: Path | str) -> list[Task]:
-    tasks = load_tasks(file)
-    for task in tasks:
-        _check_publishes_pages(task)
-    return tasks
-
-
-def tasks_to_publish(store: TaskStore, file: Path | None, task_id: str | None) -> list[Task]:
-    """The tasks in `file`, or else those that have run in this crawl, read from their files anew."""
-    known = store.files()
-    if file:
-        tasks = load_tasks(file)
-    else:
-        tasks = [task for name, path in known.items() if path for task in choose_tasks(load_tasks(path), name)]
-    if not tasks:
-        raise UserError("no task has run in this crawl: name a task file that says where to publish")
-    tasks = [task for task in choose_tasks(tasks, task_id) if task.id in known or KEPT in steps_by_filter(task)]
-    if not tasks:
-        raise UserError(f"no task in {file} has run in this crawl, and none publishes kept pages")
-    for task in tasks:
-        store.note_file(task.id, task.path)
-    return [task for task in tasks if task.database] or tasks
-
-
-def _check_publishes_pages(task: Task) -> None:
-    if KEPT not in steps_by_filter(task):
-        raise UserError(f"task {task.id} has no statement that uses a kept page's fields, such as ${{page.url}}")

@@ -172,6 +172,8 @@ class Reader:
                 wanted = subtasks(key.cascade, match, page)
                 paging = key.cascade.pages
                 following = next_address(paging.next, page) if paging and paging.count != 1 else None
+            if key.format == "address" and key.cascade.files and (file := page.address(match.href)):
+                wanted = {file: key.cascade.files[0]}
             first = Input(self.task.id, self.round, FOLLOWING, reader.id, page.url, record.id, record.root_id, key.id)
             for address, kind in wanted.items():
                 self._want(first.subtask(kind, address))

@@ -20,9 +20,9 @@ def report_lines(store: TaskStore, task: Task, outcome: Outcome | None, crawl: s
     if len(failures) > _SHOWN:
         yield f"Not read: {len(failures) - _SHOWN:,} more addresses"
     for record in store.records.newest(task.id, [states.INCOMPLETE], limit=_SHOWN, round_number=round_number):
-        yield f"Incomplete: a record of {record.url} lacks {', '.join(record.missing)}"
+        yield f"Incomplete: record {record.id} of {record.url} lacks {', '.join(record.missing)}"
     for record in store.records.newest(task.id, [states.REFUSED], limit=_SHOWN):
-        yield f"Refused: a record of {record.url}: {record.error}"
+        yield f"Refused: record {record.id} of {record.url}: {record.error}"
     latest, total = store.records.counts(task.id, round_number), store.records.counts(task.id)
     if total.get(states.HELD):
         yield f"Review the held records: {command('serve', crawl)}"

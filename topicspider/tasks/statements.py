@@ -9,6 +9,8 @@ from topicspider.tasks.model import KEPT, KEPT_KEYS, Task
 
 # What a key's cascade fetched, as JSON: ${FILTER.KEY.files}
 CASCADE_RESULTS = ("files", "related")
+# The addresses that people have tied to a record, as JSON: ${FILTER.associates}
+ASSOCIATES = "associates"
 
 _NAME = re.compile(r"\$\{\s*([^{}]*?)\s*\}")
 _TOKEN = re.compile(
@@ -84,11 +86,13 @@ def check_name(task: Task, name: str) -> None:
     if found is None and filter_id == KEPT:
         if task.filters and not task.topic.keywords:
             raise ValueError(f"{name} is a field of a kept page, but the task has no <keywords>")
-        if rest not in KEPT_KEYS:
+        if rest not in (*KEPT_KEYS, ASSOCIATES):
             raise ValueError(f"unknown key {name}: a kept page has {', '.join(KEPT_KEYS)}")
         return
     if found is None:
         raise ValueError(f"unknown key {name}: there is no filter {filter_id}")
+    if rest == ASSOCIATES:
+        return
     key = found.key(key_id)
     if key is None or (result and not (key.cascade and result in CASCADE_RESULTS)):
         raise ValueError(f"unknown key {name}: filter {filter_id} has {', '.join(one.id for one in found.keys)}")

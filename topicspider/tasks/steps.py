@@ -76,12 +76,19 @@ def lineage_names(task: Task, filter_id: str) -> tuple[str, ...]:
 def hash_of(task: Task, step: Step, values: Mapping[str, str | None], positions: Mapping[str, int]) -> str:
     """`positions` says, by filter, which of its input's records gave the values."""
     chosen = [name for name in task.hashcode if name in values]
-    hashed: dict[str, object] = {name: values[name] for name in chosen or step.names}
+    hashed: dict[str, object] = {name: values[name] for name in chosen or step.names if name in values}
     if chosen:
         # Many records under one hashed ancestor are not one and the same.
         named = {ancestor for name in chosen for ancestor in task.lineage(filter_of(name))}
         hashed |= {filter_id: place for filter_id, place in positions.items() if place and filter_id not in named}
-    return digest(task.id, step.label, hashed)
+    return digest(task.id, _database_name(task), step.label, hashed)
+
+
+def _database_name(task: Task) -> list[str]:
+    """Another kind or name is another database, which has nothing yet. Another host is the same one, moved."""
+    address = (task.database.url if task.database else "").lower().removeprefix("jdbc:")
+    kind = re.split("[:+]", address)[0].replace("mariadb", "mysql").removesuffix("ql")
+    return [kind, re.split(r"[/\\:]", address.rpartition("@")[2].partition("?")[0])[-1]]
 
 
 def digest(*parts: object) -> str:

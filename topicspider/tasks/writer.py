@@ -51,7 +51,7 @@ def _filter(one: Filter) -> Lines:
 
 
 def _key(key: Key) -> Lines:
-    usual_format = "html" if key.cascade else "text"
+    usual_format = "html" if key.cascade and not key.locator.field else "text"
     return _group(
         "key",
         _leaf("id", key.id),
