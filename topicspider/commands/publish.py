@@ -26,9 +26,9 @@ class Command(PlainCommand):
         from topicspider.store import open_store
         from topicspider.store.task_store import TaskStore
         from topicspider.tasks.publish import publish_records, publish_waiting
-        from topicspider.tasks.sources import tasks_to_publish
         from topicspider.tasks.report import report_lines
         from topicspider.tasks.review import edit_record, get_record
+        from topicspider.tasks.sources import tasks_to_publish
 
         failures = []
         with open_store(opts.crawl) as crawl:

@@ -7,11 +7,11 @@ from itertools import product
 
 from topicspider.store.associations import Associations
 from topicspider.store.history import Subject
-from topicspider.tasks.statements import ASSOCIATES
 from topicspider.store.task_records import Record
 from topicspider.store.task_store import TaskStore
 from topicspider.tasks.filters import Values
 from topicspider.tasks.model import KEPT, KEPT_KEYS, Task
+from topicspider.tasks.statements import ASSOCIATES
 from topicspider.tasks.steps import Step, hash_of, steps_by_filter
 
 

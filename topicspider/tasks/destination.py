@@ -92,10 +92,12 @@ class ClassDestination:
     def __init__(self, task: Task, database: Database) -> None:
         password = reveal(database.password)
         in_url = re.search(r"://[^:/@]*:(.+)@", reveal(database.url))
-        self.secrets = [password, in_url[1] if in_url else None, *(reveal(one[0]) for one in REFERENCE.finditer(database.url))]
-        revealed = replace(
-            database, url=reveal(database.url), username=reveal(database.username), password=password
-        )
+        self.secrets = [
+            password,
+            in_url[1] if in_url else None,
+            *(reveal(one[0]) for one in REFERENCE.finditer(database.url)),
+        ]
+        revealed = replace(database, url=reveal(database.url), username=reveal(database.username), password=password)
         try:
             self.publisher: Publisher = make_instance(task, database.class_name, "publish", revealed)
         except UserError as error:

@@ -3,18 +3,14 @@
 import logging
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from topicspider.errors import UserError
 from topicspider.store import task_records as states
 from topicspider.store.task_records import Record
 from topicspider.store.task_store import TaskStore
 from topicspider.tasks.destination import Destination, Refused, Unavailable, open_destination
-from topicspider.tasks.loader import choose_tasks, load_tasks
-from topicspider.tasks.sources import check_publishes_pages
-from topicspider.tasks.model import KEPT, Task
+from topicspider.tasks.model import Task
 from topicspider.tasks.settling import Settler
-from topicspider.tasks.steps import steps_by_filter
+from topicspider.tasks.sources import check_publishes_pages
 
 logger = logging.getLogger(__name__)
 

@@ -5,9 +5,12 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
+from topicspider.errors import UserError
 from topicspider.tasks.model import KEPT, KEPT_KEYS, Task
+from topicspider.tasks.secrets import reveal
 from topicspider.tasks.statements import CASCADE_RESULTS, Statement, filter_of, parse_statement, tips_of
 
 _TABLE = re.compile(r"\b(?:into|from|update|call)\s+([^\s(]+)", re.IGNORECASE)
@@ -86,7 +89,10 @@ def hash_of(task: Task, step: Step, values: Mapping[str, str | None], positions:
 
 def _database_name(task: Task) -> list[str]:
     """Another kind or name is another database, which has nothing yet. Another host is the same one, moved."""
-    address = (task.database.url if task.database else "").lower().removeprefix("jdbc:")
+    address = task.database.url if task.database else ""
+    with suppress(UserError):  # without its variables nothing is published, so no hash is stored
+        address = reveal(address)
+    address = address.lower().removeprefix("jdbc:")
     kind = re.split("[:+]", address)[0].replace("mariadb", "mysql").removesuffix("ql")
     return [kind, re.split(r"[/\\:]", address.rpartition("@")[2].partition("?")[0])[-1]]
 
