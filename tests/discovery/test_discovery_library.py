@@ -56,7 +56,7 @@ def test_a_name_stays_inside_the_library(name):
         library.list_path(name)
 
 
-@given(path=st.text("ab,;/?=&.|'\" %中", max_size=12))
+@given(path=st.text("ab,;/?=&.|'\" #%中", max_size=12))
 def test_any_address_reads_back_as_it_was_saved(tmp_path_factory, path):
     folder = tmp_path_factory.mktemp("library")
     url = f"https://sky.example/{path}x"
