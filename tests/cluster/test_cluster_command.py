@@ -69,7 +69,7 @@ def endless(hit):
 
 def test_nodes_share_one_crawl_until_it_is_cancelled(cluster, farm, site, postgresql_url):
     site.pages["*"] = endless
-    (site.folder / "seeds.txt").write_text(f"{site.url('/a,1')}\n{site.url('/b')}\n")
+    (site.folder / "seeds.txt").write_text(f"{site.url('/a,1.html')}\n{site.url('/b')}\n")
     (site.folder / "words.txt").write_text("notes,3\nharbour,0.5\n")
     out = postgresql_url.replace("tester@", "tester:hush-db@")
     arguments = launch.options("-a", {"out": out, "seeds": "seeds.txt", "keywords": "words.txt", "max_pages": 0})
@@ -85,7 +85,7 @@ def test_nodes_share_one_crawl_until_it_is_cancelled(cluster, farm, site, postgr
             assert "Cancelled 2" in cluster("cancel", postgresql_url).stdout
         wait_until(lambda: all(run["ended_at"] for run in store.runs.latest()))
         assert [keyword["weight"] for keyword in store.state.get("topic")["keywords"]] == [3, 0.5]
-    assert "/a,1" in site.paths() and max(Counter(site.paths()).values()) == 1
+    assert "/a,1.html" in site.paths() and max(Counter(site.paths()).values()) == 1
     logs = "".join(path.read_text() for path in farm.glob("[ab]/**/*.log"))
     assert "hush" not in logs + started.stdout
 
@@ -125,7 +125,8 @@ def test_the_timetable_runs_a_task_on_the_nodes(cluster, site, postgresql_url, m
 
 def test_refusals_name_the_cause(cluster, site):
     out = "out=postgresql://127.0.0.1:1/unused"
-    secret = "<database><url>postgresql://ada:hush@db.example/x</url><sqls><sql>SELECT ${story.title}</sql></sqls></database>"
+    statements = "<sqls><sql>SELECT ${story.title}</sql></sqls>"
+    secret = f"<database><url>postgresql://ada:hush@db.example/x</url>{statements}</database>"
     write_task(site.folder / "RDF.xml", site, "-1", database=secret)
     assert "refuses the password" in cluster("list", env=LOGIN | {"SCRAPYD_PASSWORD": "wrong"}).stderr
     assert "through PostgreSQL" in cluster("start", "topic", "-a", "out=crawls/sky").stderr

@@ -51,6 +51,8 @@ class Node:
         """The end of a job's log, or nothing if the node keeps none."""
         path = "/".join(quote(part, safe="") for part in ("logs", self.project, job.spider, f"{job.id}.log"))
         response = self._request("GET", path, headers={"Range": "bytes=-2000"})
+        if response.status_code == 500:  # Twisted's answer when the log is shorter than the range
+            response = self._request("GET", path)
         text = response.content[-2000:].decode("utf-8", "replace") if response.ok else ""
         return one_line(text.strip().rpartition("\n")[2])
 

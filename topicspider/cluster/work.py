@@ -39,14 +39,13 @@ class Work:
         await_jobs(self.jobs)
         with open_store(self._crawl, patience=60) as store:
             runs = [run for run in store.runs.latest(1000) if run["id"] > self._last_run_before]
-            kept = store.pages.counts().get("kept", 0)
         if failure := next((run["failure"] for run in runs if run["failure"]), None):
             raise UserError(failure)
         ended = sum(run["ended_at"] is not None for run in runs)
         if ended < len(self.jobs):
-            words = "; ".join(f"{job.node.url}: {job.node.last_words(job)}" for job in self.jobs)
+            words = "; ".join(f"{job.node.url}: {job.node.last_words(job) or 'see its own log'}" for job in self.jobs)
             raise UserError(f"{len(self.jobs) - ended} of {len(self.jobs)} workers did not reach their end: {words}")
-        return f"{len(self.jobs)} workers have ended; {kept:,} kept in {self.name}."
+        return f"{len(self.jobs)} workers have ended. The crawl is {self.name}"
 
     def cancel(self) -> str:
         if faults := cancel_jobs(self.jobs):

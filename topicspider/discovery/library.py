@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from topicspider.analysis.seeds import seeds_in_row, read_seeds, typed_url
+from topicspider.analysis.seeds import read_seeds, seeds_in_row, typed_url
 from topicspider.analysis.textfiles import read_text
 from topicspider.errors import UserError
 
