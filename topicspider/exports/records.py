@@ -3,6 +3,9 @@
 import json
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import urlsplit
+
+from topicspider.store import Store
 
 FIELDS = (
     *("url", "verdict", "reason", "same_as", "score", "matched"),
@@ -18,6 +21,14 @@ def public(record: dict[str, Any]) -> dict[str, Any]:
     fields = {name: record.get(name) for name in FIELDS}
     fields["fetched_at"] = datetime.fromtimestamp(record["fetched_at"], UTC).isoformat(timespec="seconds")
     return fields | {name: value for name, value in (record.get("extra") or {}).items() if name not in fields}
+
+
+def short_name(store: Store) -> str:
+    """What others may see of a crawl's place: neither its path nor its server."""
+    if store.folder:
+        return store.folder.resolve().name
+    address = urlsplit(store.name)
+    return address.fragment or address.path.lstrip("/")
 
 
 def cell(value: Any) -> Any:
