@@ -81,6 +81,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     "EXTENSIONS": {
         "topicspider.extensions.search_seeds.SearchSeeds": 90,
         "topicspider.extensions.progress.Progress": 100,
+        "topicspider.extensions.subscriptions.Subscriptions": 105,
         "topicspider.extensions.summary.Summary": 110,
     },
     "FEED_EXPORTERS": {"csv": "topicspider.exports.feeds.SpreadsheetExporter"},

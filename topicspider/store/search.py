@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from topicspider.analysis.query import Query, language_code
 from topicspider.analysis.terms import indexed
@@ -14,6 +14,12 @@ from topicspider.store.search_postgresql import PostgresqlIndex
 from topicspider.store.search_sqlite import SqliteIndex
 
 _HIT_COLUMNS = "id, url, title, text, score, pagerank, author, published, source, language, changed_at"
+
+
+class Change(NamedTuple):
+    url_id: int
+    revision: int
+    first_revision: int
 
 
 def reindex(db: Database, url_id: int) -> None:
@@ -47,6 +53,15 @@ def reindex(db: Database, url_id: int) -> None:
     db.upsert("search_facts", "url_id", facts)
 
 
+def rebuild(db: Database) -> None:
+    """Fills the table `search` of a crawl that was copied from another kind of database, with all its other tables."""
+    index = _index(db)
+    db.execute("DELETE FROM search")
+    for url_id in db.column("SELECT url_id FROM search_facts WHERE digest IS NOT NULL"):
+        [(title, text)] = db.rows("SELECT title, text FROM records WHERE id = ?", [url_id])
+        index.add(url_id, indexed(title or ""), indexed(text or ""))
+
+
 def latest_revision(db: Database) -> int:
     return db.value("SELECT max(revision) FROM search_facts") or 0
 
@@ -66,15 +81,17 @@ def best_by_text(db: Database, query: Query, limit: int) -> list[Row]:
     )
 
 
-def changes(db: Database, query: Query, after: int, limit: int) -> list[Row]:
-    """The id, revision and first revision of the matches that changed after a revision, oldest first."""
+def changes(db: Database, query: Query, after: int, until: int, limit: int, newest_first: bool = False) -> list[Change]:
+    """The matches whose latest change lies between two revisions."""
     conditions, values = _filters(query)
-    matching, values = _index(db).matching(query, [*conditions, "revision > ?"], [*values, after])
-    return db.rows(
+    conditions += ["revision > ?", "revision <= ?"]
+    matching, values = _index(db).matching(query, conditions, [*values, after, until])
+    rows = db.rows(
         f"SELECT url_id, revision, first_revision FROM search_facts WHERE url_id IN ({matching})"
-        " ORDER BY revision LIMIT ?",
+        f" ORDER BY revision {'DESC' if newest_first else 'ASC'} LIMIT ?",
         [*values, limit],
     )
+    return [Change(*row) for row in rows]
 
 
 def standings(db: Database, ids: list[int]) -> list[Row]:

@@ -1,0 +1,86 @@
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+from topicspider.command import PlainCommand
+from topicspider.errors import UserError
+from topicspider.terminal import command, plain
+
+if TYPE_CHECKING:
+    from topicspider.store import Store
+    from topicspider.store.subscriptions import Subscription
+
+_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+
+
+class Command(PlainCommand):
+    def syntax(self) -> str:
+        return 'CRAWL ["words" --feed FILE | --webhook URL | --email ADDRESS] [options]'
+
+    def short_desc(self) -> str:
+        return "Have new and changed pages delivered as a feed, a webhook or an e-mail"
+
+    def long_desc(self) -> str:
+        return f"{self.short_desc()}. With a crawl alone, lists its subscriptions. No words mean every kept page."
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
+        parser.add_argument("words", nargs="*", help="a query, as for `search`")
+        action = parser.add_mutually_exclusive_group()
+        action.add_argument("--feed", metavar="FILE", help="keep an Atom feed in this file")
+        action.add_argument("--webhook", metavar="URL", help="post JSON, signed with TOPIC_WEBHOOK_SECRET")
+        action.add_argument("--email", metavar="ADDRESS", help="send a digest through TOPIC_SMTP_URL")
+        action.add_argument("--remove", type=int, metavar="N", help="end the subscription with this number")
+        action.add_argument("--deliver", action="store_true", help="deliver all that is owed, now")
+        parser.add_argument("--every", metavar="TIME", help="at most once in 12h, 7d, ... (default: after each run)")
+        parser.add_argument("--from-start", action="store_true", help="also deliver the pages that are there already")
+
+    def work(self, opts: argparse.Namespace) -> None:
+        from topicspider.store import open_store
+        from topicspider.subscriptions import KINDS, remove, subscriptions
+
+        kind = next((kind for kind in KINDS if getattr(opts, kind) is not None), None)
+        if not kind and (opts.words or opts.every or opts.from_start):
+            raise UserError("say where the pages should go: --feed FILE, --webhook URL or --email ADDRESS")
+        with open_store(opts.crawl) as store:
+            if kind:
+                _add(store, kind, opts)
+            elif opts.remove is not None:
+                remove(store, opts.remove)
+                print(f"Removed subscription {opts.remove}.")
+            elif opts.deliver:
+                self._deliver(store)
+            else:
+                example = command("subscribe", store.name, "some words", "--feed", "news.atom")
+                print("\n".join(map(_described, subscriptions(store))) or f"No subscriptions yet. Try: {example}")
+
+    def _deliver(self, store: Store) -> None:
+        from topicspider.subscriptions.delivery import deliver_due
+
+        assert self.settings
+        outcomes = deliver_due(store, self.settings.getlist("TOPIC_ALLOW_NETWORKS"), force=True)
+        print("\n".join(map(str, outcomes)) or "There is nothing to deliver to.")
+        self.exitcode = int(any(outcome.error for outcome in outcomes))
+
+
+def _add(store: Store, kind: str, opts: argparse.Namespace) -> None:
+    from topicspider.arguments import _age
+    from topicspider.subscriptions import FEED, add
+
+    every = _age(opts.every) if opts.every else None
+    query, target = " ".join(opts.words), getattr(opts, kind)
+    print(_described(add(store, query, kind, target, every=every, from_start=opts.from_start, is_named=True)))
+    if opts.from_start and kind != FEED:
+        print(f"To get the pages that are there already: {command('subscribe', store.name, '--deliver')}")
+
+
+def _described(one: Subscription) -> str:
+    pace = "after each run"
+    if one.every:
+        unit = next((unit for unit, seconds in _UNITS.items() if one.every % seconds == 0), "s")
+        pace = f"every {one.every / _UNITS[unit]:g}{unit}"
+    where = plain((one.target or "in the console").partition("?")[0])
+    trouble = f"\n     The last try failed: {one.error}" if one.error else ""
+    query = plain(one.query) or "(all pages)"
+    return f"{one.id:3}  {query} -> {one.kind} {where}, {pace}; {one.delivered:,} delivered{trouble}"
