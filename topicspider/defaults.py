@@ -76,6 +76,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "topicspider.pipelines.priority.PriorityPipeline": 160,
         "topicspider.pipelines.linkgraph.LinkGraphPipeline": 180,
         "topicspider.pipelines.commit.CommitPipeline": 800,
+        "topicspider.pipelines.publish.PublishPipeline": 820,
         "topicspider.pipelines.kept.KeptPipeline": 850,
     },
     "EXTENSIONS": {
