@@ -59,7 +59,7 @@ def parse_arguments(given: Mapping[str, Any]) -> Arguments:
         allow=parsed("allow", _patterns),
         deny=parsed("deny", _patterns),
         max_pages=DEFAULT_MAX_PAGES if max_pages is None else max_pages,
-        revisit=parsed("revisit", _age),
+        revisit=parsed("revisit", parse_age),
     )
 
 
@@ -125,7 +125,7 @@ def _depth(value: Any) -> int:
     return 2**31 - 1 if str(value).strip().lower() in ("none", "") else _count(value)
 
 
-def _age(value: Any) -> float | None:
+def parse_age(value: Any) -> float | None:
     text = str(value).strip()
     if text.lower() == "never":
         return None

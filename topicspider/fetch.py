@@ -35,7 +35,7 @@ def fetch(url: str, guard: Guard | None = None) -> Fetched:
     for handler in (
         urllib.request.ProxyHandler(),
         urllib.request.HTTPCookieProcessor(),
-        _GuardedHandler(guard or Guard([url])),
+        GuardedOpener(guard or Guard([url])),
         urllib.request.HTTPRedirectHandler(),
         urllib.request.HTTPDefaultErrorHandler(),
         urllib.request.HTTPErrorProcessor(),
@@ -67,7 +67,7 @@ def _read(reply: http.client.HTTPResponse) -> bytes:
     return bytes(body)
 
 
-class _GuardedHandler(urllib.request.AbstractHTTPHandler):
+class GuardedOpener(urllib.request.AbstractHTTPHandler):
     http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_
 
     def __init__(self, guard: Guard) -> None:

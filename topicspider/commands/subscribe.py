@@ -65,10 +65,10 @@ class Command(PlainCommand):
 
 
 def _add(store: Store, kind: str, opts: argparse.Namespace) -> None:
-    from topicspider.arguments import _age
+    from topicspider.arguments import parse_age
     from topicspider.subscriptions import FEED, add
 
-    every = _age(opts.every) if opts.every else None
+    every = parse_age(opts.every) if opts.every else None
     query, target = " ".join(opts.words), getattr(opts, kind)
     print(_described(add(store, query, kind, target, every=every, from_start=opts.from_start, is_named=True)))
     if opts.from_start and kind != FEED:

@@ -27,7 +27,7 @@ def checked_target(target: str, is_named: bool) -> str:
 
 def post(subscription: Subscription, delivery_id: str, body: bytes, networks: Iterable[str]) -> None:
     """Raises UserError unless the receiver answers 2xx. A redirect is not followed."""
-    from topicspider.fetch import _GuardedHandler
+    from topicspider.fetch import GuardedOpener
 
     url, now = _url(subscription.target or "", bool(subscription.is_named)), str(int(time.time()))
     signature = hmac.digest(_key(), f"{delivery_id}.{now}.".encode() + body, "sha256")
@@ -40,7 +40,7 @@ def post(subscription: Subscription, delivery_id: str, body: bytes, networks: It
     }
     opener = urllib.request.OpenerDirector()
     opener.add_handler(urllib.request.ProxyHandler())
-    opener.add_handler(_GuardedHandler(Guard([url] if subscription.is_named else [], networks)))
+    opener.add_handler(GuardedOpener(Guard([url] if subscription.is_named else [], networks)))
     try:
         with opener.open(urllib.request.Request(url, body, headers), timeout=_TIMEOUT) as reply:
             status = reply.status
