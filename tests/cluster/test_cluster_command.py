@@ -123,6 +123,18 @@ def test_the_timetable_runs_a_task_on_the_nodes(cluster, site, postgresql_url, m
         assert database.execute("SELECT count(*), count(DISTINCT title) FROM stories").fetchone() == (12, 12)
 
 
+def test_stopping_a_waiting_run_cancels_its_workers(cluster, site, postgresql_url):
+    site.pages["*"] = endless
+    arguments = launch.options("-a", {"out": postgresql_url, "seeds": site.url(), "keywords": "notes", "max_pages": 0})
+    folder = site.folder / "run"
+    launch.start_command(["cluster", "start", "topic", "--wait", "--node=a", *arguments], folder, LOGIN, site.folder)
+    wait_until(site.paths)
+    launch.stop(folder)
+    wait_until(lambda: not launch.is_running(folder))
+    assert launch.runs(folder)[0].outcome == "stopped"
+    assert cluster("list", postgresql_url).stdout.split()[1] == "finished"
+
+
 def test_refusals_name_the_cause(cluster, site):
     out = "out=postgresql://127.0.0.1:1/unused"
     statements = "<sqls><sql>SELECT ${story.title}</sql></sqls>"

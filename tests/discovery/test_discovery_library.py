@@ -73,3 +73,12 @@ def test_a_list_made_by_the_command_seeds_a_crawl(site):
     assert site.crawl(seeds="list:sky").has("a", "b") and sorted(site.paths()) == ["/a", "/b"]
     missing = scrapy("urls", "show", "sea", cwd=site.folder)
     assert missing.returncode == 1 and "the lists are sky" in missing.stderr
+
+
+def test_a_task_written_from_a_list_follows_the_list(site):
+    site.pages = {name: page(name, title=f"The harbour {name}") for name in ("/a", "/b")}
+    library.add_urls("sky", [site.url("/a")], site.folder)
+    (site.folder / "words.txt").write_text("harbour\n")
+    scrapy("urls", "task", "sky", "tasks/sky.xml", "--keywords", "words.txt", cwd=site.folder)
+    library.add_urls("sky", [site.url("/b")], site.folder)
+    assert site.crawl(spider="task", file="tasks/sky.xml").has("/a", "/b")

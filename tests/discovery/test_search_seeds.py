@@ -102,3 +102,4 @@ def test_discover_lists_saves_and_writes_a_task(site, searxng):
     asked = len(searxng.asked)
     assert "exists already" in scrapy(*words, "--task", "tasks/sky.xml", cwd=site.folder).stderr
     assert len(searxng.asked) == asked
+    assert site.crawl(spider="task", file="tasks/sky.xml").has(0, 1)

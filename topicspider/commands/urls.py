@@ -77,6 +77,6 @@ class Command(PlainCommand):
         read_keywords(keywords)
         if not library.read_list(name):
             raise UserError(f"the list {name!r} is empty")
-        # By its file, so that the task follows later changes to the list.
-        write_seeded_task(Path(items[0]), [str(library.list_path(name).resolve())], anchored(keywords))
+        # By its name, so that the task follows later changes to the list.
+        write_seeded_task(Path(items[0]), [f"list:{name}"], anchored(keywords))
         print(f"Wrote {items[0]}. Run it: {command('crawl', 'task', '-a', f'file={items[0]}')}")

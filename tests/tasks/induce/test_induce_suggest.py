@@ -36,8 +36,10 @@ def story(n):
     return document(f"<article><h1>Ferry report {n}</h1>{STORY.format(n) * 3}</article>", head)
 
 
-def suggest(pages):
+def suggest(pages, asked=None):
     def fetch(url):
+        if asked is not None:
+            asked.append(url.removeprefix(SITE))
         if url.removeprefix(SITE) not in pages:
             raise UserError(f"{url} answered HTTP 404")
         return SimpleNamespace(url=url, text=pages[url.removeprefix(SITE)])
@@ -61,7 +63,13 @@ def test_a_news_list_gives_rows_and_detail_fields():
     [found] = records(detail, story(9), "/story/9")
     assert (found["title"], found["author"], found["date"][:10]) == ("Ferry report 9", "Ada Moss", "2024-05-03")
     assert "reopened on day 9" in found["body"] and "Section" not in found["body"]
-    assert task.hashcode == ("list.url",)
+    assert (task.id, task.hashcode) == ("news-example-list", ("list.url",))
+
+
+def test_pages_that_robots_txt_forbids_are_not_studied():
+    asked = []
+    task = suggest({"/list": cards(range(5)), "/robots.txt": "User-agent: *\nDisallow: /story/"}, asked)
+    assert asked == ["/list", "/robots.txt"] and len(task.filters) == 2
 
 
 def test_the_written_task_reads_back():

@@ -1,12 +1,17 @@
 """Studies a list page and a few of the pages that it leads to, and writes a task that collects them."""
 
+import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Protocol
+from urllib.parse import unquote
+
+from protego import Protego
 
 from topicspider.analysis.limits import Unreadable, check_limits
-from topicspider.analysis.urls import host_of
+from topicspider.analysis.urls import host_of, origin_of
 from topicspider.errors import UserError
 from topicspider.tasks.filters import next_address, read_records
 from topicspider.tasks.induce.details import detail_keys
@@ -36,9 +41,10 @@ Fetch = Callable[[str], Fetched]
 def suggest_task(url: str, fetch: Fetch) -> Task:
     """`fetch` raises UserError for a page that it cannot get, which is fatal for the list page alone."""
     page = _page(url, fetch)
+    fetch = _obeying_robots(fetch)
     listing = _with_paging(suggest_list(page), page, fetch)
     records = read_records(listing, page)
-    name = re.sub(r"\W+", "-", host_of(page.url).removeprefix("www.")).strip("-") or "task"
+    name = _name_for(page.url)
     if not listing.key("url"):
         # Dates such as "2 days ago" and prices change while the record stays the same.
         lasting = tuple(f"list.{key.id}" for key in listing.keys if key.id not in ("date", "price"))
@@ -79,6 +85,29 @@ def with_database(task: Task, url: str, table: str = "records") -> Task:
 
 def survey_of(page: TaskPage) -> Survey:
     return Survey(page.selector.root, page.url, page.encoding)
+
+
+def _name_for(url: str) -> str:
+    """Different for each list of a site, since a task's id also names its crawl."""
+    address = host_of(url).removeprefix("www.") + unquote(url[len(origin_of(url)) :])
+    name = re.sub(r"\W+", "-", re.sub(r"(index)?\.(s?html?|php|aspx?|jsp)\b", "", address.lower())).strip("-")
+    return name if len(name.encode()) <= 50 else f"{name[:15]}-{hashlib.sha256(url.encode()).hexdigest()[:6]}"
+
+
+def _obeying_robots(fetch: Fetch) -> Fetch:
+    """The user named the list page, but it is we who follow its links."""
+
+    @cache
+    def rules_of(origin: str) -> Protego:
+        robots = _try_page(f"{origin}/robots.txt", fetch)
+        return Protego.parse(robots.html if robots else "")
+
+    def polite_fetch(url: str) -> Fetched:
+        if not rules_of(origin_of(url)).can_fetch(url, "topicspider"):
+            raise UserError(f"robots.txt forbids {url}")
+        return fetch(url)
+
+    return polite_fetch
 
 
 def _key(name: str, column: Column) -> Key:
