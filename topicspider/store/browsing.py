@@ -25,7 +25,7 @@ class Browsing:
     def pages(self, verdict: str, site: str = "", keyword: str = "", limit: int = 20, offset: int = 0) -> list[Page]:
         """Best first, by the verdicts that people see."""
         condition, values = self._filters(site, keyword)
-        # Only these verdicts always have a score, and the databases disagree on where NULL sorts.
+        # Pages with other verdicts mostly have no score.
         order = "score DESC, url_id DESC" if verdict in (KEPT, IRRELEVANT) else "url_id"
         select = f"SELECT url_id, score FROM pages WHERE {{}}{condition} ORDER BY {order} LIMIT ?"
         moved = self._moved()
@@ -40,6 +40,9 @@ class Browsing:
     def by_ids(self, url_ids: Sequence[int]) -> list[Page]:
         found = {row["id"]: row for row in self._db.dicts(f"SELECT {_SHOWN} FROM records WHERE id IN ?", [[*url_ids]])}
         return [decoded(found[url_id]) for url_id in url_ids if url_id in found]
+
+    def kept_ids(self) -> list[int]:
+        return self._db.column(f"SELECT url_id FROM pages WHERE verdict = 'kept' AND url_id NOT IN ({_OVERRULED})")
 
     def most_doubtful(self, threshold: float, skip: int = 0) -> int | None:
         """The unlabelled page whose score is nearest to the threshold, as a ratio."""
@@ -69,6 +72,10 @@ class Browsing:
     def sites(self, limit: int = 300) -> list[str]:
         origins = self._db.column("SELECT origin FROM hosts WHERE leased_at > 0 ORDER BY id LIMIT ?", [limit])
         return sorted({host_of(origin) for origin in origins} - {""})
+
+    def tasks_run(self) -> list[str]:
+        """The tasks that have read pages into this crawl; not those that only publish it."""
+        return self._db.column("SELECT id FROM tasks WHERE round > 0 ORDER BY id")
 
     def has_url(self, url_id: int) -> bool:
         return bool(self._db.value("SELECT 1 FROM urls WHERE id = ?", [url_id]))

@@ -1,0 +1,70 @@
+"""The workspace, the crawl and the database that the current request is about."""
+
+from typing import Any
+
+from flask import Blueprint, Flask, abort, current_app, g, request
+from werkzeug.routing import IntegerConverter
+
+from topicspider.console.workspace import Crawl, Workspace
+from topicspider.store import Store
+
+_LARGEST_NUMBER = 2**31 - 1000
+
+
+class _Id(IntegerConverter):
+    regex = r"\d{1,15}"  # a longer one would overflow in the database
+
+
+def install(app: Flask, served: Workspace) -> None:
+    app.config["WORKSPACE"] = served
+    app.url_map.converters["int"] = _Id
+    app.url_value_preprocessor(_take_crawl)
+    app.url_defaults(_supply_crawl)
+    app.teardown_request(_close_stores)
+    app.jinja_env.globals.update(workspace=workspace, crawl=crawl)
+
+
+def crawl_views(name: str) -> Blueprint:
+    return Blueprint(name, __name__, url_prefix="/crawls/<crawl>")
+
+
+def workspace() -> Workspace:
+    return current_app.config["WORKSPACE"]
+
+
+def crawl() -> Crawl:
+    if "crawl" not in g:
+        g.crawl = workspace().crawls().get(g.crawl_name) or abort(404)
+    return g.crawl
+
+
+def store(of: Crawl | None = None) -> Store:
+    """Stays open until the request ends."""
+    of, opened = of or crawl(), g.setdefault("stores", {})
+    if of not in opened:
+        opened[of] = of.open()
+    return opened[of]
+
+
+def number(name: str, default: int = 0) -> int:
+    """A count or a version from the query or the form."""
+    return min(max(request.values.get(name, default, type=int), 0), _LARGEST_NUMBER)
+
+
+def typed(name: str) -> str:
+    return request.values.get(name, "").replace("\r\n", "\n").replace("\0", "").strip()
+
+
+def _take_crawl(endpoint: str | None, values: dict[str, Any] | None) -> None:
+    if values and "crawl" in values:
+        g.crawl_name = values.pop("crawl")
+
+
+def _supply_crawl(endpoint: str, values: dict[str, Any]) -> None:
+    if "crawl_name" in g and current_app.url_map.is_endpoint_expecting(endpoint, "crawl"):
+        values.setdefault("crawl", g.crawl_name)
+
+
+def _close_stores(error: BaseException | None) -> None:
+    for opened in g.pop("stores", {}).values():
+        opened.close()

@@ -1,0 +1,96 @@
+"""How values are shown: the filters and words that templates share."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from urllib.parse import unquote
+
+from flask import Flask
+from markupsafe import Markup
+
+from topicspider.analysis.snippets import Marked
+from topicspider.analysis.urls import origin_of
+from topicspider.console.addresses import with_query
+from topicspider.console.language import _
+
+
+def install(app: Flask) -> None:
+    app.jinja_env.filters.update(count=count, score=score, moment=moment, short=short, marked=marked, word=word)
+    app.jinja_env.filters["twice"] = lambda name: (name, name)  # an option whose value is its text
+    app.jinja_env.filters["origin"] = lambda target: origin_of(target) or target  # a webhook's path may be a secret
+    app.jinja_env.globals.update(with_query=with_query)
+
+
+def count(number: int | None) -> str:
+    return f"{number or 0:,}"
+
+
+def score(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}" if abs(value) < 10 else f"{value:.1f}"
+
+
+def moment(value: float | str | datetime | None) -> str:
+    if not value:
+        return ""
+    if not isinstance(value, datetime):
+        value = datetime.fromisoformat(value) if isinstance(value, str) else datetime.fromtimestamp(value)
+    return f"{value.astimezone():%Y-%m-%d %H:%M}"
+
+
+def short(url: str | None) -> str:
+    """An address as people read it."""
+    address = (url or "").partition("://")[2].removeprefix("www.")
+    readable = unquote(address)
+    return readable if readable.isprintable() and "\ufffd" not in readable else address
+
+
+def marked(text: Marked | Iterable[tuple[str, bool]]) -> Markup:
+    pieces = text.pieces() if isinstance(text, Marked) else text
+    return Markup().join(Markup("<mark>%s</mark>") % piece if is_marked else piece for piece, is_marked in pieces)
+
+
+def word(name: str | None) -> str:
+    """The plain word for a verdict, a state, an outcome, an edit or a part of a page."""
+    words = {
+        "kept": _("Kept"),
+        "irrelevant": _("Off topic"),
+        "duplicate": _("Duplicate"),
+        "merged": _("Later page"),
+        "redirect": _("Redirect"),
+        "skipped": _("Skipped"),
+        "failed": _("Failed"),
+        "unfetched": _("Not fetched"),
+        "running": _("Running"),
+        "stopping": _("Stopping"),
+        "finished": _("Finished"),
+        "stopped": _("Stopped"),
+        "paused": _("More to fetch"),
+        "died": _("Interrupted"),
+        "new": _("Not started"),
+        "reading": _("Being read"),
+        "read": _("Read"),
+        "incomplete": _("Incomplete"),
+        "held": _("To review"),
+        "waiting": _("Waiting"),
+        "sending": _("Being sent"),
+        "refused": _("Refused"),
+        "published": _("Published"),
+        "known": _("Already published"),
+        "outdated": _("Outdated"),
+        "deleted": _("Deleted"),
+        "missing": _("Missing"),
+        "unpublished": _("Not published"),
+        "pending": _("Waiting"),
+        "done": _("Fetched"),
+        "label": _("Marked"),
+        "edit": _("Edited"),
+        "crop": _("Cropped"),
+        "delete": _("Deleted"),
+        "restore": _("Restored"),
+        "part title": _("title"),
+        "part description": _("description"),
+        "part headings": _("headings"),
+        "part meta": _("meta tags"),
+        "part body": _("text"),
+        "part elsewhere": _("outside the main text"),
+    }
+    return words.get(name or "unfetched", name or "")

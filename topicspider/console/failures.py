@@ -1,0 +1,54 @@
+"""What people see when something cannot be done."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from flask import Flask, flash, g, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from topicspider.console.addresses import came_from
+from topicspider.console.language import _, said
+from topicspider.errors import UserError
+
+View = Callable[..., Any]
+_LONGEST_NOTICE = 400  # it travels in a cookie
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(UserError, _refused)
+    app.register_error_handler(HTTPException, _http_error)
+
+
+def or_again(form: View) -> Callable[[View], View]:
+    """If the decorated view refuses what was typed, `form` is shown again with the cause, and nothing typed is lost."""
+
+    def decorate(save: View) -> View:
+        @wraps(save)
+        def saving(**arguments: Any) -> Any:
+            try:
+                return save(**arguments)
+            except UserError as error:
+                g.problem = said(error)
+                return form(**arguments), 400
+
+        return saving
+
+    return decorate
+
+
+def _refused(error: UserError) -> ResponseReturnValue:
+    if request.method == "POST":
+        flash(said(error)[:_LONGEST_NOTICE], "problem")
+        return redirect(came_from())
+    return render_template("failure.html", heading=_("That did not work"), cause=said(error)), 400
+
+
+def _http_error(error: HTTPException) -> ResponseReturnValue:
+    heading, cause = _("That did not work"), error.description
+    if error.code in (404, 405):
+        heading, cause = _("There is nothing here"), _("The address may be mistyped, or what it named is gone.")
+    elif error.code == 500:
+        cause = _("The console met an error of its own. The window in which it was started has the details.")
+    return render_template("failure.html", heading=heading, cause=cause), error.code or 500

@@ -1,0 +1,57 @@
+"""Starts and continues crawls, as processes of their own."""
+
+from collections.abc import Mapping, Sequence
+
+from topicspider import launch
+from topicspider.analysis.keywords import Keyword, format_keywords
+from topicspider.console.context import store, workspace
+from topicspider.console.language import _
+from topicspider.console.workspace import Crawl, write_file
+from topicspider.errors import UserError
+from topicspider.store import open_store
+from topicspider.tasks.model import Task
+
+_REMEMBERED = "console"  # the arguments that a crawl does not keep by itself
+
+
+def create_crawl(name: str, keywords: Sequence[Keyword], seeds: Sequence[str], options: Mapping[str, str]) -> Crawl:
+    """What was typed goes into files of our own naming, so no word of it can be taken for a path."""
+    folder = workspace().crawls_folder / workspace().free_name(name)
+    with open_store(folder, create=True) as made:
+        write_file(folder / "keywords.txt", format_keywords(keywords))
+        write_file(folder / "seeds.txt", "".join(f'"{url}"\n' for url in seeds))
+        made.state.put(_REMEMBERED, {"has_seeds": bool(seeds), "options": dict(options)})
+    return Crawl(folder.name, folder, str(folder))
+
+
+def remembered_options(crawl: Crawl) -> dict[str, str]:
+    known = ("scope", "depth", "login", "username", "search", "render")
+    options = store(crawl).state.get(_REMEMBERED, {}).get("options", {})
+    return {name: options[name] for name in known if name in options}
+
+
+def run_topic(crawl: Crawl, options: Mapping[str, object], password: str = "") -> None:
+    _refuse_if_running(crawl)
+    arguments = {"out": crawl.out, **remembered_options(crawl), **options}
+    remembered = store(crawl).state.get(_REMEMBERED)
+    if not store(crawl).runs.latest(1):
+        if not remembered:
+            raise UserError(_("This crawl has no keywords yet. Start a new one."))
+        arguments["keywords"] = crawl.folder / "keywords.txt"
+        if remembered["has_seeds"]:
+            arguments["seeds"] = crawl.folder / "seeds.txt"
+    # Always set, or a password from the console's own environment would go to a login form of the visitor's choice.
+    launch.start_crawl("topic", arguments, crawl.folder, workspace().settings, {"TOPIC_PASSWORD": password})
+
+
+def run_task(task: Task, crawl: Crawl) -> None:
+    open_store(crawl.out, create=True).close()
+    _refuse_if_running(crawl)
+    arguments = {"file": task.path, "id": task.id, "out": crawl.out}
+    launch.start_crawl("task", arguments, crawl.folder, workspace().settings)
+
+
+def _refuse_if_running(crawl: Crawl) -> None:
+    """A shared crawl takes any number of workers."""
+    if launch.is_running(crawl.folder) or (store(crawl).folder and store(crawl).runs.live_count()):
+        raise UserError(_("It is already running."))

@@ -1,0 +1,108 @@
+"""Reads a task's schedule, login and database from a form. A saved password is never sent back to the browser."""
+
+import re
+from dataclasses import replace
+from urllib.parse import unquote
+
+from flask import request
+
+from topicspider.analysis.seeds import typed_url
+from topicspider.analysis.urls import origin_of
+from topicspider.console.context import typed
+from topicspider.console.editing import digest
+from topicspider.console.language import _
+from topicspider.errors import UserError
+from topicspider.store import printable
+from topicspider.tasks.induce import with_database
+from topicspider.tasks.model import Database, Key, Locator, Login, Task
+from topicspider.tasks.schedule import trigger_for
+from topicspider.tasks.sources import page_task
+from topicspider.tasks.writer import task_xml
+
+_HIDDEN = "********"
+_PASSWORD_IN_URL = re.compile(r"://[^:/@]*:(.*)@")
+_TABLE = re.compile(r"CREATE TABLE IF NOT EXISTS ([\w.]+) ")
+
+
+def typed_schedule() -> str:
+    choice = typed("schedule")
+    autotime = typed(choice) if choice in ("minutes", "daily", "cron") else "-1"
+    try:
+        if trigger_for(autotime) is None and autotime != "-1":
+            raise UserError(_("Say when the task should run."))
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    return autotime
+
+
+def schedule_kind(autotime: str) -> str:
+    forms = {"never": r"-1|", "minutes": r"[\d.,]+", "daily": r"\d\d:\d\d"}
+    return next((kind for kind, form in forms.items() if re.fullmatch(form, autotime)), "cron")
+
+
+def typed_login(saved: Login | None) -> Login | None:
+    if not typed("login"):
+        return None
+    url, password = typed_url(typed("login")), request.form.get("password", "")
+    if saved and not password and origin_of(url) == origin_of(saved.url):  # it never follows to another site
+        password = saved.password
+    if not typed("username") or not password:
+        raise UserError(_("A login needs a user name and a password."))
+    return Login(url, typed("username"), password)
+
+
+def typed_database(task: Task) -> Database | None:
+    if not (url := typed("database")):
+        return None
+    saved, password = task.database, request.form.get("database_password", "")
+    if saved and url == database_address(saved):
+        database = replace(saved, password=password or saved.password)
+    else:
+        if in_url := _PASSWORD_IN_URL.search(url):
+            password, url = password or unquote(in_url[1]), printable(url)
+        is_file = "://" not in url and not url.lower().startswith("jdbc:")
+        database = Database(f"sqlite:///{url}" if is_file else url, password=password)
+    is_own = saved and not table_of(task)  # statements that a person wrote stay as they are
+    statements = saved.statements if saved and is_own else statements_for(task, database.url, typed("table"))
+    return replace(database, statements=statements, review="review" in request.form)
+
+
+def statements_for(task: Task, url: str, table: str) -> tuple[str, ...]:
+    """They make the table, and write a row for each record or kept page."""
+    table = table or "records"
+    if not task.filters:
+        pages = page_task(url, table).database
+        assert pages
+        create, insert = pages.statements
+        return create, f"DELETE FROM {table} WHERE url = ${{page.url}}", insert  # a page sent again replaces its row
+    *others, last = task.filters
+    if not last.key("associates"):
+        last = replace(last, keys=(*last.keys, Key("associates", Locator())))
+    records = with_database(replace(task, filters=(*others, last)), url, table).database
+    assert records
+    return records.statements
+
+
+def table_of(task: Task) -> str | None:
+    """The table, if the task's statements are just those that `statements_for` writes."""
+    database = task.database
+    named = _TABLE.match(database.statements[0]) if database and database.statements else None
+    is_ours = database and named and database.statements == statements_for(task, database.url, named[1])
+    return named[1] if named and is_ours else None
+
+
+def database_address(database: Database | None) -> str:
+    return printable(database.url).removeprefix("sqlite:///") if database else ""
+
+
+def shown_xml(task: Task) -> str:
+    if task.login:
+        task = replace(task, login=replace(task.login, password=task.login.password and _HIDDEN))
+    if database := task.database:
+        hidden = replace(database, url=printable(database.url), password=database.password and _HIDDEN)
+        task = replace(task, database=hidden)
+    return task_xml(replace(task, topic=replace(task.topic, search=printable(task.topic.search))))
+
+
+def version_of(task: Task) -> str:
+    return digest(shown_xml(task))

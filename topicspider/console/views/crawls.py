@@ -1,0 +1,104 @@
+"""The list of crawls, and starting, stopping and continuing one."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from topicspider import launch
+from topicspider.analysis.seeds import typed_url
+from topicspider.arguments import DEFAULT_MAX_PAGES, choice, parse_arguments
+from topicspider.console.addresses import came_from
+from topicspider.console.context import crawl, store, typed, workspace
+from topicspider.console.engines import chosen_engine, engine_choices
+from topicspider.console.entries import addresses, chosen_keywords, keyword_sets, url_lists
+from topicspider.console.failures import or_again
+from topicspider.console.language import _
+from topicspider.console.starting import create_crawl, run_task, run_topic
+from topicspider.console.status import status_of
+from topicspider.console.task_files import task_of
+from topicspider.discovery.library import read_list
+from topicspider.errors import UserError
+from topicspider.store.browsing import Browsing
+
+views = Blueprint("crawls", __name__)
+
+
+@views.get("/")
+def home() -> ResponseReturnValue:
+    if main := workspace().main:
+        return redirect(url_for("results.pages", crawl=main.name, token=request.args.get("token")))
+    return index()
+
+
+@views.get("/crawls")
+def index() -> ResponseReturnValue:
+    statuses, broken = {}, {}
+    for name, one in workspace().crawls().items():
+        try:
+            with one.open() as opened:
+                statuses[name] = status_of(one, opened)
+        except UserError as error:
+            broken[name] = error
+    if not statuses and not broken:
+        return new(is_first=True)
+    newest = sorted(statuses.items(), key=lambda entry: -entry[1].active_at)
+    return render_template("crawls.html", crawls=newest, broken=broken)
+
+
+@views.get("/crawls/new")
+def new(is_first: bool = False) -> str:
+    return render_template(
+        "new_crawl.html", is_first=is_first, sets=keyword_sets(), lists=url_lists(), engines=engine_choices()
+    )
+
+
+@views.post("/crawls/new")
+@or_again(new)
+def start() -> ResponseReturnValue:
+    keywords, seeds, options, limits = chosen_keywords(), _seeds(), _options(), _limits()
+    if not seeds and "search" not in options:
+        raise UserError(_("Give at least one address to start from."))
+    made = create_crawl(typed("name") or keywords[0].text, keywords, seeds, options)
+    run_topic(made, limits, request.form.get("password", ""))
+    return redirect(url_for("progress.watch", crawl=made.name))
+
+
+@views.post("/crawls/<crawl>/continue")
+def resume() -> ResponseReturnValue:
+    if task_ids := Browsing(store().db).tasks_run():
+        run_task(task_of(typed("task") or task_ids[0]), crawl())
+    else:
+        run_topic(crawl(), _limits(), request.form.get("password", ""))
+    return redirect(url_for("progress.watch"))
+
+
+@views.post("/crawls/<crawl>/stop")
+def stop() -> ResponseReturnValue:
+    launch.stop(crawl().folder)
+    return redirect(came_from())
+
+
+def _seeds() -> list[str]:
+    listed = read_list(typed("list"), workspace().folder) if typed("list") else []
+    return list(dict.fromkeys([*addresses(typed("seeds")), *map(typed_url, listed)]))
+
+
+def _limits() -> dict[str, object]:
+    limits: dict[str, object] = {"max_pages": typed("max_pages") or DEFAULT_MAX_PAGES}
+    if typed("revisit"):
+        limits["revisit"] = typed("revisit")
+    parse_arguments(limits)
+    return limits
+
+
+def _options() -> dict[str, str]:
+    options = {name: typed(name) for name in ("scope", "depth") if typed(name)}
+    parse_arguments(options)
+    if typed("render"):
+        options["render"] = choice(typed("render"), ("auto", "always"))
+    if engine := chosen_engine():
+        options["search"] = engine
+    if typed("login"):
+        if not typed("username") or not request.form.get("password"):
+            raise UserError(_("A login needs a user name and a password."))
+        options |= {"login": typed_url(typed("login")), "username": typed("username")}
+    return options

@@ -1,0 +1,106 @@
+"""Removing and restoring blocks, on one page or by rules for its site."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from flask import flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from topicspider.analysis.blocks import Block
+from topicspider.analysis.cropping import marks_of, rules_for
+from topicspider.console.addresses import came_from
+from topicspider.console.context import crawl_views, number, store
+from topicspider.console.editing import digest
+from topicspider.console.language import _
+from topicspider.console.recropping import catch_up
+from topicspider.console.screens import crawl_screen, page_or_404
+from topicspider.errors import UserError
+from topicspider.store.crop_rules import CropRules
+from topicspider.store.crops import Part, cropped_text, parts_of
+from topicspider.store.edits import PageEdits
+
+views = crawl_views("crop")
+
+_PATIENCE_SECONDS = 3
+
+
+class Choice(NamedTuple):
+    name: str
+    block: Block
+    is_in: bool
+
+
+@views.get("/pages/<int:url_id>/crop")
+def show(url_id: int) -> str:
+    page, parts = page_or_404(url_id), _parts(url_id)
+    edit = PageEdits(store(), url_id).current()
+    choices = []
+    for part in parts:
+        chosen = part.chosen(edit.crop)
+        choices += [Choice(_name(part, at), block, at in chosen) for at, block in enumerate(part.document.blocks)]
+    return crawl_screen(
+        "crop.html",
+        "pages",
+        page=page,
+        edit=edit,
+        seen=_digest(parts),
+        runs=[(is_in, list(run)) for is_in, run in groupby(choices, lambda choice: choice.is_in)],
+        rules=CropRules(store().db).of(page["url"]),
+    )
+
+
+@views.post("/pages/<int:url_id>/crop")
+def save(url_id: int) -> ResponseReturnValue:
+    page, parts, ticked = page_or_404(url_id), _parts(url_id), set(request.form.getlist("block"))
+    if request.form.get("seen") != _digest(parts):
+        raise UserError(_("The page or its site's rules changed while you cropped it. Please look again."))
+    wanted = [{at for at in range(len(part.document.blocks)) if _name(part, at) in ticked} for part in parts]
+    if not any(wanted):
+        raise UserError(_("A page needs some text. To be rid of the page, delete it."))
+    with store().db.transaction():
+        if "for_site" in request.form:
+            for part, blocks in zip(parts, wanted, strict=True):
+                CropRules(store().db).add(page["url"], rules_for(part.document, part.by_rules, blocks))
+            parts = parts_of(store(), url_id)
+        crop = _differences(parts, wanted)  # after new rules, only what they could not express
+        text = cropped_text(parts, crop) if crop else None
+        PageEdits(store(), url_id).change(number("version"), "crop", crop=crop, text=text)
+    _report(_("Cropped."))
+    return redirect(url_for("pages.show", url_id=url_id))
+
+
+@views.post("/crop-rules/<int:rule_id>/withdraw")
+def withdraw(rule_id: int) -> ResponseReturnValue:
+    CropRules(store().db).withdraw(rule_id)
+    _report(_("The rule is gone, and its pages have their text back."))
+    return redirect(came_from())
+
+
+def _report(done: str) -> None:
+    if worker := catch_up():
+        worker.join(_PATIENCE_SECONDS)
+    if not worker or not worker.is_alive():
+        flash(done)
+
+
+def _parts(url_id: int) -> list[Part]:
+    parts = parts_of(store(), url_id) if page_or_404(url_id)["text"] is not None else []
+    if not parts:
+        raise UserError(_("Only a kept page can be edited."))
+    return parts
+
+
+def _differences(parts: list[Part], wanted: list[set[int]]) -> dict[str, bool]:
+    crop = {}
+    for part, blocks in zip(parts, wanted, strict=True):
+        marks = marks_of(part.document)
+        crop |= {marks[at]: at in blocks for at in sorted(blocks ^ part.by_rules)}
+    return crop
+
+
+def _name(part: Part, index: int) -> str:
+    return f"{part.url_id}.{index}"
+
+
+def _digest(parts: list[Part]) -> str:
+    return digest("".join(f"{part.document.text}{sorted(part.by_rules)}" for part in parts))

@@ -1,0 +1,54 @@
+"""Every export, as a download."""
+
+import io
+import tempfile
+
+from flask import abort, request, send_file
+from flask.typing import ResponseReturnValue
+
+from topicspider.console.context import crawl, crawl_views, store
+from topicspider.console.language import _, language
+from topicspider.console.screens import crawl_screen
+from topicspider.exports import FORMATS, export_to
+from topicspider.report import report
+
+views = crawl_views("downloads")
+
+
+@views.get("/export")
+def index() -> str:
+    known = {
+        "csv": (_("Spreadsheet"), _("One row a page, for Excel, Numbers or LibreOffice.")),
+        "markdown": (_("Documents"), _("One Markdown file a page, for notes or a language model.")),
+        "html": (_("Saved pages"), _("The pages as their sites sent them.")),
+        "jsonl": ("JSON Lines", _("One record a line, for programs.")),
+        "json": ("JSON", _("All records in one list.")),
+        "parquet": ("Parquet", _("A table for pandas, Polars or DuckDB.")),
+        "warc.gz": (_("Web archive"), _("The format that libraries and replay tools use.")),
+        "warc": (_("Web archive"), _("The same, not compressed.")),
+        "graphml": (_("Link graph"), _("For Gephi, Cytoscape or NetworkX.")),
+        "linkmap": (_("Link map"), _("One link a line, as plain text.")),
+    }
+    names = sorted(FORMATS, key=lambda name: [*known, name].index(name))
+    formats = [(name, FORMATS[name].suffix, *known.get(name, (name, ""))) for name in names]
+    return crawl_screen("downloads.html", "export", formats=formats)
+
+
+@views.get("/export/report")
+def whole_report() -> ResponseReturnValue:
+    page = io.BytesIO(report(store(), language()).encode())
+    return send_file(page, "application/octet-stream", as_attachment=True, download_name=f"{crawl().name}-report.html")
+
+
+@views.get("/export/file")
+def download() -> ResponseReturnValue:
+    """Written whole before it is sent, so that a failure is a message and never half a file."""
+    chosen = FORMATS.get(request.args.get("format", "")) or abort(404)
+    file = tempfile.TemporaryFile(dir=crawl().folder)  # noqa: SIM115 - the server closes it once it is sent
+    try:
+        export_to(store(), file, chosen, "all" in request.args)
+        file.seek(0)
+    except BaseException:
+        file.close()
+        raise
+    return send_file(file, "application/octet-stream", as_attachment=True, download_name=crawl().name + chosen.suffix)

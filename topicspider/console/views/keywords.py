@@ -1,0 +1,87 @@
+"""The library of keyword sets."""
+
+from pathlib import Path
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from topicspider.analysis.document import Unreadable
+from topicspider.analysis.extraction import extract
+from topicspider.analysis.keywords import Keyword
+from topicspider.analysis.suggestions import suggest
+from topicspider.console.context import store, typed, workspace
+from topicspider.console.entries import addresses, chosen_keywords, keyword_sets, save_keyword_set
+from topicspider.console.failures import or_again
+from topicspider.console.keyword_forms import keyword_table, typed_keywords
+from topicspider.console.language import _
+from topicspider.errors import UserError
+from topicspider.fetch import fetch
+from topicspider.judging.library import keywords_in
+from topicspider.store.examples import Examples
+
+views = Blueprint("keywords", __name__, url_prefix="/keywords")
+
+_SUGGESTED = 30
+_MOST_EXAMPLES = 10
+_PAGES_OF_A_CRAWL = 200
+
+
+@views.get("/")
+def index() -> str:
+    sets: dict[str, list[Keyword] | UserError] = {}
+    for name, path in keyword_sets().items():
+        try:
+            sets[name] = keywords_in(path)
+        except UserError as error:
+            sets[name] = error
+    return render_template("keyword_sets.html", sets=sets)
+
+
+@views.post("/")
+@or_again(index)
+def create() -> ResponseReturnValue:
+    keywords = chosen_keywords()
+    return redirect(url_for(".show", name=save_keyword_set(typed("name") or keywords[0].text, keywords, is_new=True)))
+
+
+@views.get("/<name>")
+def show(name: str, suggested: list[Keyword] | None = None) -> str:
+    table = keyword_table(keywords_in(_file(name)))
+    return render_template("keyword_set.html", name=name, table=table, suggested=suggested)
+
+
+@views.post("/<name>")
+@or_again(show)
+def save(name: str) -> ResponseReturnValue:
+    _file(name)
+    if "suggest" in request.form:
+        return show(name, suggest(_example_texts(), _SUGGESTED, typed_keywords()))
+    save_keyword_set(name, typed_keywords())
+    flash(_("Saved."))
+    return redirect(url_for(".show", name=name))
+
+
+@views.post("/<name>/delete")
+def delete(name: str) -> ResponseReturnValue:
+    _file(name).unlink()
+    return redirect(url_for(".index"))
+
+
+def _example_texts() -> list[str]:
+    urls, crawl = addresses(typed("examples")), workspace().crawls().get(typed("crawl"))
+    if len(urls) > _MOST_EXAMPLES:
+        raise UserError(_("Give at most {n} addresses.", n=_MOST_EXAMPLES))
+    texts = Examples(store(crawl).db).best_kept(_PAGES_OF_A_CRAWL) if crawl else []
+    for url in urls:
+        fetched = fetch(url, workspace().guard([url]))
+        try:
+            texts.append(extract(fetched.text, fetched.url).text)
+        except Unreadable as error:
+            raise UserError(f"cannot read {url}: {error}") from None
+    if not texts:
+        raise UserError(_("Give the address of a page on your subject, or choose a crawl that has kept some."))
+    return texts
+
+
+def _file(name: str) -> Path:
+    return keyword_sets().get(name) or abort(404)

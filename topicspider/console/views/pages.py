@@ -1,0 +1,115 @@
+"""One page: reading it, and correcting it."""
+
+from flask import abort, flash, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from topicspider.analysis.fields.dates import parse_date
+from topicspider.console.addresses import came_from
+from topicspider.console.context import crawl_views, number, store
+from topicspider.console.editing import changed_fields, digest
+from topicspider.console.failures import or_again
+from topicspider.console.frames import inert_page
+from topicspider.console.language import _
+from topicspider.console.marking import with_keywords
+from topicspider.console.screens import crawl_screen, page_or_404
+from topicspider.console.things import associates_of, page_thing
+from topicspider.errors import UserError
+from topicspider.judging.why import explain
+from topicspider.store.browsing import Browsing
+from topicspider.store.edits import FIELDS, Conflict, PageEdits
+from topicspider.store.neighbours import Neighbours
+
+views = crawl_views("pages")
+
+_LINKS_SHOWN = 8
+
+
+@views.get("/pages/<int:url_id>")
+def show(url_id: int) -> ResponseReturnValue:
+    page = store().pages.record(url_id)
+    if page is None:
+        return redirect(url_for("links.around", url_id=url_id))
+    edits, neighbours, thing = PageEdits(store(), url_id), Neighbours(store().db), page_thing(page)
+    original = page["same_as"] and store().frontier.find(page["same_as"])
+    return crawl_screen(
+        "page.html",
+        "pages",
+        page=page,
+        thing=thing,
+        text=with_keywords(page["text"], page["matched"]),
+        edit=edits.current(),
+        history=edits.history.entries(),
+        why=explain(store(), page["url"]),
+        original_id=original and original.id,
+        copies=Browsing(store().db).copies(url_id),
+        inward=neighbours.linking_to(url_id, _LINKS_SHOWN),
+        outward=neighbours.linked_from(url_id, _LINKS_SHOWN),
+        associates=associates_of(thing),
+    )
+
+
+@views.get("/pages/<int:url_id>/saved")
+def saved(url_id: int) -> str:
+    return crawl_screen("saved.html", "pages", page=page_or_404(url_id))
+
+
+@views.get("/pages/<int:url_id>/frame")
+def frame(url_id: int) -> ResponseReturnValue:
+    content = store().pages.content(url_id) or abort(404)
+    return inert_page(content.html)
+
+
+@views.get("/pages/<int:url_id>/edit")
+def edit(url_id: int) -> str:
+    version = PageEdits(store(), url_id).current().version
+    page = page_or_404(url_id)
+    if page["text"] is None:
+        raise UserError(_("Only a kept page can be edited."))
+    labels = [_("Title"), _("Author"), _("Date"), _("Source"), _("Language"), _("Text")]
+    return crawl_screen(
+        "edit.html",
+        "pages",
+        heading=page["title"] or page["url"],
+        back=url_for(".show", url_id=url_id),
+        version=version,
+        fields=[(name, label, page[name] or "", digest(page[name])) for name, label in zip(FIELDS, labels, strict=True)],
+    )
+
+
+@views.post("/pages/<int:url_id>/edit")
+@or_again(edit)
+def save(url_id: int) -> ResponseReturnValue:
+    page_or_404(url_id)
+    g.changes = changed_fields(FIELDS)
+    changes: dict[str, object] = dict(g.changes)
+    if day := g.changes.get("published"):
+        changes["published"] = parse_date(day)
+        if not changes["published"]:
+            raise UserError(_("Write the date as year-month-day, such as 2024-03-31."))
+    if "text" in changes:
+        if not changes["text"]:
+            raise UserError(_("A page needs some text. To be rid of the page, delete it."))
+        changes["crop"] = {}
+    try:
+        PageEdits(store(), url_id).change(number("version"), "edit", **changes)
+    except Conflict:
+        g.is_conflict = True
+        raise
+    flash(_("Saved."))
+    return redirect(url_for(".show", url_id=url_id))
+
+
+@views.post("/pages/<int:url_id>/delete")
+def delete(url_id: int) -> ResponseReturnValue:
+    page_or_404(url_id)
+    restores = "restore" in request.form
+    PageEdits(store(), url_id).change(number("version"), "restore" if restores else "delete", deleted=int(not restores))
+    return redirect(url_for(".show", url_id=url_id))
+
+
+@views.post("/pages/<int:url_id>/undo")
+def undo(url_id: int) -> ResponseReturnValue:
+    page_or_404(url_id)
+    PageEdits(store(), url_id).undo(number("version"))
+    flash(_("Undone."))
+    return redirect(came_from())

@@ -1,0 +1,71 @@
+"""A crawl's first screen: its best pages, a search box and filters."""
+
+from flask import redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from topicspider.analysis.query import Query
+from topicspider.console.context import crawl_views, number, store, typed
+from topicspider.console.failures import or_again
+from topicspider.console.marking import quoted, with_keywords
+from topicspider.console.screens import crawl_screen, status
+from topicspider.items import KEPT, VERDICTS
+from topicspider.search import search
+from topicspider.store.browsing import Browsing, Page
+
+views = crawl_views("results")
+
+PER_SCREEN = 20
+_OPENING = 260
+_KEYWORDS_OFFERED = 300
+
+
+def _screen(found: list[Page] | None = None, **values: object) -> str:
+    topic = status().topic
+    keywords = [keyword.text for keyword in topic.keywords if keyword.weight > 0] if topic else []
+    return crawl_screen(
+        "results.html",
+        "pages",
+        found=(found or [])[:PER_SCREEN],
+        has_more=len(found or []) > PER_SCREEN,
+        per_screen=PER_SCREEN,
+        verdicts=VERDICTS,
+        verdict=_verdict(),
+        sites=Browsing(store().db).sites(),
+        keywords=keywords[:_KEYWORDS_OFFERED],
+        **values,
+    )
+
+
+@views.get("/")
+@or_again(_screen)
+def pages() -> ResponseReturnValue:
+    if status().is_task and not status().has_topic and not request.args.keys() - {"token"}:
+        return redirect(url_for("records.index", token=request.args.get("token")))
+    return _searched() if typed("q") else _listed()
+
+
+def _searched() -> str:
+    query = f"{quoted(typed('keyword'))} {typed('q')}" if typed("keyword") else typed("q")
+    results = search(store(), query, site=typed("site"), limit=PER_SCREEN + 1, offset=number("from"))
+    found = [vars(hit) | {"verdict": KEPT, "heading": hit.title if hit.title.text else None} for hit in results.hits]
+    return _screen(found, results=results)
+
+
+def _listed() -> str:
+    filters = Query()
+    if typed("site"):
+        filters.restrict("site", typed("site"))
+    found = Browsing(store().db).pages(_verdict(), filters.site or "", typed("keyword"), PER_SCREEN + 1, number("from"))
+    for page in found:
+        page["heading"] = page["title"] and [(page["title"], False)]
+        page["snippet"] = with_keywords(_opening(page), page["matched"])
+    return _screen(found)
+
+
+def _opening(page: Page) -> str:
+    text = " ".join((page["opening"] or "").removeprefix(page["title"] or "").split())
+    return text if len(text) <= _OPENING else f"{text[:_OPENING].rstrip()}…"
+
+
+def _verdict() -> str:
+    return typed("verdict") if typed("verdict") in VERDICTS and not typed("q") else KEPT

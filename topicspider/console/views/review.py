@@ -1,0 +1,70 @@
+"""Marking pages relevant or not, the most doubtful first."""
+
+from flask import redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from topicspider.analysis.document import Unreadable
+from topicspider.analysis.extraction import extract
+from topicspider.analysis.sniff import kind_of
+from topicspider.arguments import choice
+from topicspider.console.context import crawl_views, number, store, typed, workspace
+from topicspider.console.language import _
+from topicspider.console.marking import with_keywords
+from topicspider.console.screens import crawl_screen, page_or_404, status
+from topicspider.errors import UserError
+from topicspider.fetch import fetch
+from topicspider.items import IRRELEVANT, KEPT
+from topicspider.store.browsing import Browsing
+from topicspider.store.edits import PageEdits
+from topicspider.store.frontier import NAMED_SEED
+
+views = crawl_views("review")
+
+_READ = 6000  # characters; enough to judge by
+
+
+@views.get("/review")
+def next_page() -> str:
+    browsing, topic = Browsing(store().db), status().topic
+    url_id = browsing.most_doubtful(topic.threshold if topic else 0, number("skip"))
+    page = page_or_404(url_id) if url_id else None
+    last = store().pages.record(number("last"))
+    return crawl_screen(
+        "review.html",
+        "review",
+        page=page,
+        text=page and page["text"] and with_keywords(page["text"][:_READ], page["matched"]),
+        version=url_id and PageEdits(store(), url_id).current().version,
+        skip=number("skip"),
+        last=last if last and last["label"] else None,
+        last_version=number("version"),
+        labels=browsing.label_counts(),
+        awaiting=browsing.awaiting_text(),
+    )
+
+
+@views.post("/pages/<int:url_id>/label")
+def label(url_id: int) -> ResponseReturnValue:
+    if page_or_404(url_id)["crawl_verdict"] not in (KEPT, IRRELEVANT):
+        raise UserError(_("Only a page that was read and judged can be marked."))
+    edits = PageEdits(store(), url_id)
+    edits.change(number("version"), "label", label=choice(typed("label_as"), (KEPT, IRRELEVANT)))
+    if typed("skip"):
+        return redirect(url_for(".next_page", skip=number("skip") or None, last=url_id, version=number("version") + 1))
+    return redirect(url_for("pages.show", url_id=url_id))
+
+
+@views.get("/pages/<int:url_id>/glimpse")
+def glimpse(url_id: int) -> str:
+    """The text of a dropped page is not stored, so it is fetched for the reviewer."""
+    page = page_or_404(url_id)
+    try:
+        if page["crawl_verdict"] not in (KEPT, IRRELEVANT) or not page["url"].startswith("http"):
+            raise UserError(_("Its text was not stored."))
+        fetched = fetch(page["url"], workspace().guard(store().frontier.seeds(NAMED_SEED)))
+        if kind_of(fetched.body, fetched.content_type) not in ("html", "text"):
+            raise UserError(_("Its text was not stored."))
+        text = extract(fetched.text, fetched.url).text[:_READ]
+    except (UserError, Unreadable) as error:
+        return render_template("glimpse.html", cause=error)
+    return render_template("glimpse.html", text=with_keywords(text, page["matched"]))

@@ -1,0 +1,44 @@
+"""Saved searches, and their feeds."""
+
+from flask import Blueprint, Response, abort, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from topicspider import subscriptions as saved
+from topicspider.console.context import number, store, typed
+from topicspider.console.failures import or_again
+from topicspider.console.language import _
+from topicspider.console.screens import crawl_screen
+from topicspider.subscriptions.feed import atom
+
+views = Blueprint("subscriptions", __name__)
+
+
+@views.get("/crawls/<crawl>/subscriptions")
+def index() -> str:
+    return crawl_screen("subscriptions.html", "subscriptions", subscriptions=saved.subscriptions(store()))
+
+
+@views.post("/crawls/<crawl>/subscriptions")
+@or_again(index)
+def add() -> ResponseReturnValue:
+    kind = typed("kind")
+    target = typed(kind) if kind in (saved.WEBHOOK, saved.EMAIL) else None
+    saved.add(store(), typed("query"), kind, target, from_start="from_start" in request.form)
+    flash(_("Subscribed."))
+    return redirect(url_for(".index"))
+
+
+@views.post("/crawls/<crawl>/subscriptions/remove")
+def remove() -> ResponseReturnValue:
+    """By token, as a number may since have gone to another subscription."""
+    if subscription := saved.by_token(store(), typed("subscription")):
+        saved.remove(store(), subscription.id)
+    return redirect(url_for(".index"))
+
+
+@views.get("/feeds/<crawl>/<token>.atom")
+def feed(token: str) -> Response:
+    """Needs no login: the token opens this feed, and nothing else."""
+    subscription = saved.by_token(store(), token) or abort(404)
+    content = atom(store(), subscription, request.base_url, number("before") or None)
+    return Response(content, mimetype="application/atom+xml")

@@ -1,0 +1,95 @@
+"""Tasks: their schedule, login and database, and their runs."""
+
+import time
+from dataclasses import replace
+
+from flask import Blueprint, flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from topicspider import launch
+from topicspider.console import task_forms
+from topicspider.console.addresses import came_from
+from topicspider.console.context import typed, workspace
+from topicspider.console.failures import or_again
+from topicspider.console.language import _
+from topicspider.console.starting import run_task
+from topicspider.console.task_files import all_tasks, change_task, crawl_of, task_or_404
+from topicspider.errors import UserError
+from topicspider.tasks.model import Task
+from topicspider.timetable import is_serving, next_start, past_runs
+
+views = Blueprint("tasks", __name__, url_prefix="/tasks")
+
+_TIMETABLE = ".timetable"  # the folder in which its own process is recorded
+_PATIENCE_SECONDS = 15
+
+
+@views.get("/")
+def index() -> str:
+    tasks, faults = all_tasks()
+    crawls = workspace().crawls_folder
+    rows = [(task, past_runs(task.id, crawls, 1), next_start(task, crawls)) for task in tasks.values()]
+    return render_template("tasks.html", rows=rows, faults=faults)
+
+
+@views.get("/<task_id>")
+def show(task_id: str) -> str:
+    task, crawls = task_or_404(task_id), workspace().crawls_folder
+    return render_template(
+        "task.html",
+        task=task,
+        forms=task_forms,
+        results=crawl_of(task).name if crawl_of(task) in workspace().crawls().values() else None,
+        runs=past_runs(task.id, crawls, 20),
+        due=next_start(task, crawls),
+        is_serving=is_serving(crawls),
+        can_stop_timetable=launch.is_running(crawls / _TIMETABLE),
+    )
+
+
+@views.post("/<task_id>")
+@or_again(show)
+def save(task_id: str) -> ResponseReturnValue:
+    change_task(task_id, _as_typed)
+    flash(_("Saved."))
+    return redirect(url_for(".show", task_id=task_id))
+
+
+@views.post("/<task_id>/run")
+def run(task_id: str) -> ResponseReturnValue:
+    task = task_or_404(task_id)
+    run_task(task, crawl_of(task))
+    return redirect(url_for(".show", task_id=task_id))
+
+
+@views.post("/<task_id>/stop")
+def stop(task_id: str) -> ResponseReturnValue:
+    launch.stop(crawl_of(task_or_404(task_id)).folder)
+    return redirect(url_for(".show", task_id=task_id))
+
+
+@views.post("/.timetable")
+def timetable() -> ResponseReturnValue:
+    """Turns it on or off. Like a crawl, it outlives the console."""
+    folder, crawls, wanted = workspace().folder, workspace().crawls_folder, bool(typed("on"))
+    if wanted:
+        places = [str(place) for place in (folder / "tasks", folder / "RDF.xml") if place.exists()]
+        command = ["timetable", *places, f"--crawls={crawls}", *launch.options("-s", workspace().settings)]
+        launch.start_command(command, crawls / _TIMETABLE)
+    else:
+        launch.stop(crawls / _TIMETABLE)
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while is_serving(crawls) != wanted and time.monotonic() < deadline:
+        time.sleep(0.2)
+    return redirect(came_from())
+
+
+def _as_typed(task: Task) -> Task:
+    if typed("version") != task_forms.version_of(task):
+        raise UserError(_("Someone else has changed this task since you opened it. Save again to replace their settings."))
+    return replace(
+        task,
+        autotime=task_forms.typed_schedule(),
+        login=task_forms.typed_login(task.login),
+        database=task_forms.typed_database(task),
+    )

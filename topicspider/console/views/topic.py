@@ -1,0 +1,58 @@
+"""A crawl's keywords and threshold, and judging its pages again."""
+
+from flask import flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from topicspider import launch
+from topicspider.analysis.keywords import format_keywords
+from topicspider.arguments import parse_threshold
+from topicspider.console.context import crawl, crawl_views, store, typed, workspace
+from topicspider.console.entries import save_keyword_set
+from topicspider.console.failures import or_again
+from topicspider.console.keyword_forms import keyword_table, typed_keywords
+from topicspider.console.language import _
+from topicspider.console.screens import crawl_screen, status
+from topicspider.console.workspace import write_file
+from topicspider.errors import UserError
+from topicspider.judging.library import suggest_for_crawl
+
+views = crawl_views("topic")
+
+_SUGGESTED = 24
+
+
+@views.get("/topic")
+def show() -> str:
+    topic = status().topic
+    return crawl_screen("topic.html", "topic", table=keyword_table(topic.keywords if topic else []))
+
+
+@views.get("/topic/suggestions")
+def suggestions() -> str:
+    return render_template("suggestions.html", suggested=suggest_for_crawl(store(), _SUGGESTED))
+
+
+@views.post("/topic")
+@or_again(show)
+def save() -> ResponseReturnValue:
+    keywords = typed_keywords()
+    if "to_library" in request.form:
+        name = save_keyword_set(crawl().name, keywords, is_new=True)
+        flash(_("Saved."))
+        return redirect(url_for("keywords.show", name=name))
+    threshold, file = parse_threshold(typed("threshold")), crawl().folder / "rescored-keywords.txt"
+    write_file(file, format_keywords(keywords))
+    return _rescore(f"--keywords={file}", f"--threshold={threshold}")
+
+
+@views.post("/topic/learn")
+def learn() -> ResponseReturnValue:
+    return _rescore()
+
+
+def _rescore(*options: str) -> ResponseReturnValue:
+    """As a run of its own: a large crawl takes minutes."""
+    if status().is_running:
+        raise UserError(_("Stop the crawl first: it would go on judging pages the old way."))
+    launch.start_command(["rescore", crawl().out, *options, *launch.options("-s", workspace().settings)], crawl().folder)
+    return redirect(url_for("progress.watch"))
