@@ -8,7 +8,7 @@ from topicspider.analysis.textfiles import read_text
 from topicspider.console.context import typed, workspace
 from topicspider.console.language import _
 from topicspider.console.workspace import free, slug, write_file
-from topicspider.discovery.library import list_names, list_path
+from topicspider.discovery.library import list_names
 from topicspider.errors import UserError
 
 

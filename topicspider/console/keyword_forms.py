@@ -19,7 +19,9 @@ def keyword_table(keywords: Sequence[Keyword]) -> list[tuple[str, str, str]] | s
     if len(keywords) > _MOST_ROWS:
         return format_keywords(keywords)
     roles = ["required" if one.required else "excluded" if one.excluded else "" for one in keywords]
-    return [(one.text, "" if one.excluded else f"{one.weight:g}", role) for one, role in zip(keywords, roles, strict=True)]
+    return [
+        (one.text, "" if one.excluded else f"{one.weight:g}", role) for one, role in zip(keywords, roles, strict=True)
+    ]
 
 
 def typed_keywords() -> list[Keyword]:

@@ -72,7 +72,9 @@ def edit(url_id: int) -> str:
         heading=page["title"] or page["url"],
         back=url_for(".show", url_id=url_id),
         version=version,
-        fields=[(name, label, page[name] or "", digest(page[name])) for name, label in zip(FIELDS, labels, strict=True)],
+        fields=[
+            (name, label, page[name] or "", digest(page[name])) for name, label in zip(FIELDS, labels, strict=True)
+        ],
     )
 
 

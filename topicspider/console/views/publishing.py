@@ -60,7 +60,9 @@ def publish() -> str:
 
 def _chosen() -> list[Thing]:
     kind = PAGE if typed("kind") == PAGE else RECORD
-    ids = [int(one) for value in request.form.getlist("id") for one in value.split() if one.isdecimal() and len(one) < 16]
+    ids = [
+        int(one) for value in request.form.getlist("id") for one in value.split() if one.isdecimal() and len(one) < 16
+    ]
     if "all" in request.form and kind == PAGE:
         ids = Browsing(store().db).kept_ids()
     elif "all" in request.form:

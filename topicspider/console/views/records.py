@@ -95,7 +95,9 @@ def save(record_id: int) -> ResponseReturnValue:
 @views.post("/records/<int:record_id>/delete")
 def delete(record_id: int) -> ResponseReturnValue:
     record, restores = _record(record_id), "restore" in request.form
-    _change(record, "restore" if restores else "delete", replace(tasks_in().edits.get(record.slot), deleted=not restores))
+    _change(
+        record, "restore" if restores else "delete", replace(tasks_in().edits.get(record.slot), deleted=not restores)
+    )
     return redirect(url_for(".show", record_id=record_id))
 
 

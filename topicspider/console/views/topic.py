@@ -54,5 +54,7 @@ def _rescore(*options: str) -> ResponseReturnValue:
     """As a run of its own: a large crawl takes minutes."""
     if status().is_running:
         raise UserError(_("Stop the crawl first: it would go on judging pages the old way."))
-    launch.start_command(["rescore", crawl().out, *options, *launch.options("-s", workspace().settings)], crawl().folder)
+    launch.start_command(
+        ["rescore", crawl().out, *options, *launch.options("-s", workspace().settings)], crawl().folder
+    )
     return redirect(url_for("progress.watch"))
