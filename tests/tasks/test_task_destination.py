@@ -91,3 +91,7 @@ def test_a_bad_url_is_refused_without_its_password(url):
 
 def test_casts_and_semicolons_in_strings_are_left_alone():
     assert parse_statement("INSERT INTO a VALUES (${f.a}::int, ';')").sql == r"INSERT INTO a VALUES ( :p0 \:\:int, ';')"
+
+
+def test_no_break_spaces_count_as_spaces_outside_strings():
+    assert parse_statement("DELETE\xa0FROM a WHERE b = '\xa0';\xa0").sql == "DELETE FROM a WHERE b = '\xa0'"

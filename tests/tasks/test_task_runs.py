@@ -4,6 +4,8 @@ import threading
 
 from tests.support import LOOPBACK, ROOT, Reply, page, read_json_lines, redirect, scrapy, wait_until
 from tests.tasks.shop import INSERT, Shop, example, listing
+from topicspider.tasks.loader import load_tasks, parse_tasks
+from topicspider.tasks.writer import task_xml, tasks_xml
 
 
 def test_a_second_run_adds_only_what_is_new(site, any_database):
@@ -128,6 +130,24 @@ def test_a_run_that_cannot_do_its_job_names_the_cause(site, sqlite_database):
     assert not site.hits
     shop = Shop(site, sqlite_database, ("/list/0", "/gone"))
     assert "/gone: HTTP 404" in shop.run(fails=True).last_line
+
+
+def test_the_tasks_of_one_file_run_together_or_alone(site, sqlite_database):
+    shop = Shop(site, sqlite_database, ("<count>2", "<count>1"))
+    [first] = load_tasks(shop.file)
+    [second] = parse_tasks(task_xml(first).replace(">shop<", ">other<").replace("/list/0", "/list/2"), shop.file)
+    shop.file.write_text(tasks_xml([first, second]), "utf-8")
+    shop.run(id="OTHER")
+    assert shop.rows() == shop.wanted(4, 5)
+    shop.run()
+    assert shop.rows() == shop.wanted(0, 1, 4, 5)
+
+
+def test_two_workers_publish_each_record_once(site, sqlite_database, postgresql_url):
+    shop = Shop(site, sqlite_database, out=postgresql_url)
+    workers = [site.start(spider="task", file=shop.file, out=postgresql_url) for _ in range(2)]
+    assert [worker.wait(200) for worker in workers] == [0, 0], (site.folder / "crawl.log").read_text()
+    assert shop.rows() == shop.wanted(0, 1, 2, 3)
 
 
 def test_own_filter_and_publisher_classes(site):

@@ -12,7 +12,7 @@ from scrapy.http import HtmlResponse
 from topicspider.items import KEPT, REDIRECT, PageItem
 from topicspider.pipelines.publish import PublishPipeline
 from topicspider.store.frontier import PART_PRIORITY, SEED_PRIORITY
-from topicspider.store.task_inputs import Input
+from topicspider.store.task_inputs import DONE, Input
 from topicspider.store.task_store import TaskStore
 from topicspider.tasks.extensions import OwnFilter
 from topicspider.tasks.fetched import Fetched
@@ -115,6 +115,10 @@ class TaskPipeline(PublishPipeline):
             if not self.spider.follows_links:
                 self.report += [f"Left for the next run: {origin} ({why})" for origin, why in list(parked.items())[:5]]
             if has_ended and not self._any_was_read and not self.spider.follows_links:
-                start = self._store.inputs.starts(self.tasks[0].id)[0]
-                cause = start.problem or next(iter(parked.values()), "it does not answer")
-                self.spider.failure = self.spider.failure or f"no start page could be read: {start.address}: {cause}"
+                self._fail_without_start(next(iter(parked.values()), "it does not answer"))
+
+    def _fail_without_start(self, host_trouble: str) -> None:
+        starts = [one for task in self.tasks for one in self._store.inputs.starts(task.id)]
+        if starts and not any(one.state == DONE for one in starts):  # another worker may have read them
+            cause = f"no start page could be read: {starts[0].address}: {starts[0].problem or host_trouble}"
+            self.spider.failure = self.spider.failure or cause

@@ -160,7 +160,8 @@ def _locator(element: Element) -> Locator:
     if _ways(element) != 1 or bool(start) != bool(end):
         ways = "<css>, <xpath> or <field>" if element.tag == "key" else "<css> or <xpath>"
         element.refuse(f"<{element.tag}> needs just one of: <start> with <end>, {ways}")
-    locator = Locator(start, end, element.value("css"), element.value("xpath"), element.value("field").lower())
+    css = element.value("css").replace("\xa0", " ")  # pasted from a web page
+    locator = Locator(start, end, css, element.value("xpath"), element.value("field").lower())
     if locator.field and locator.field not in FIELDS:
         element.at("field").refuse(f"unknown field {locator.field!r}: choose from {', '.join(FIELDS)}")
     if locator.css or locator.xpath:

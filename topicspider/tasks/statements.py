@@ -20,6 +20,7 @@ _TOKEN = re.compile(
     |(?P<name>\$\{[^{}]*\})
     |(?P<unclosed>\$\{|'|/\*)
     |(?P<end>;)
+    |(?P<space>[\xa0\u3000])
     |:""",
     re.VERBOSE | re.DOTALL,
 )
@@ -47,7 +48,7 @@ def parse_statement(text: str) -> Statement:
 
     def bind(token: re.Match[str]) -> str:
         found = token[0]
-        if token["comment"]:
+        if token["comment"] or token["space"]:  # text that is pasted from a web page has no-break spaces
             return " "
         if token["unclosed"]:
             raise ValueError(f"the statement has a {found} that is never closed")
@@ -66,7 +67,12 @@ def parse_statement(text: str) -> Statement:
     if not sql:
         raise ValueError("<sql> is empty")
     ends = [token.end() for token in _TOKEN.finditer(text) if token["end"]]
-    if ends and _TOKEN.sub(lambda token: "" if token["comment"] or token["end"] else "x", text[ends[0] :]).strip():
+    if (
+        ends
+        and _TOKEN.sub(
+            lambda token: "" if token.lastgroup in ("comment", "end", "space") else "x", text[ends[0] :]
+        ).strip()
+    ):
         raise ValueError("write each statement in an <sql> of its own")
     names = [name.lower() for template in templates for name in _NAME.findall(template)]
     return Statement(sql, tuple(templates), tuple(dict.fromkeys(names)))
