@@ -30,7 +30,8 @@ def test_a_list_edited_by_hand_keeps_its_notes(tmp_path):
 
 
 def test_an_emptied_list_can_be_filled_again(tmp_path):
-    library.add_urls("sky", [A], tmp_path)
+    (tmp_path / "lists").mkdir()
+    (tmp_path / "lists/sky.txt").write_text(f"url,title\n{A},First\n")
     library.remove_urls("sky", [A], tmp_path)
     assert library.read_list("sky", tmp_path) == []
     assert library.add_urls("sky", [A], tmp_path) == [A]

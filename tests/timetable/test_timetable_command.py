@@ -10,9 +10,9 @@ from topicspider.timetable import is_serving, past_runs
 
 
 @contextmanager
-def timetable(folder, *words):
+def timetable(folder, *words, env=None):
     command = scrapy_command("timetable", *words, *launch.options("-s", FULL_SPEED))
-    with subprocess.Popen(command, cwd=folder, env=environment()) as process:
+    with subprocess.Popen(command, cwd=folder, env=environment(env)) as process:
         try:
             wait_until(lambda: is_serving(folder / "crawls"))
             yield
@@ -47,6 +47,20 @@ def test_a_suggested_task_fills_postgresql_and_adds_only_what_is_new(site, postg
     assert titles() == [f"Harbour report {n}" for n in range(6)]
     status = scrapy("timetable", "--status", cwd=site.folder).stdout
     assert status.count(" finished ") >= 2 and "not running" in status
+
+
+def test_owed_subscriptions_are_delivered_past_a_damaged_crawl(site):
+    publish_stories(site, 2)
+    site.pages["/hook"] = "thanks"
+    site.crawl(out="crawls/news")
+    secret = {"TOPIC_WEBHOOK_SECRET": "a-long-shared-secret"}
+    words = ["subscribe", "crawls/news", "--webhook", site.url("/hook"), "--from-start"]
+    assert scrapy(*words, cwd=site.folder, env=secret).returncode == 0
+    (site.folder / "crawls/broken").mkdir()
+    (site.folder / "crawls/broken/crawl.db").write_text("not a database" * 100)
+    with timetable(site.folder, env=secret):
+        [hit] = wait_until(lambda: [hit for hit in site.hits if hit.path == "/hook"])
+    assert site.url("/story/1").encode() in hit.body
 
 
 def test_a_second_timetable_is_refused(site):

@@ -14,6 +14,8 @@ from topicspider.terminal import plain
 if TYPE_CHECKING:
     from topicspider.timetable.files import TaskFiles
 
+logger = logging.getLogger(__name__)
+
 
 class Command(PlainCommand):
     def syntax(self) -> str:
@@ -36,17 +38,19 @@ class Command(PlainCommand):
         from topicspider.timetable.files import open_files
 
         _log_to(opts.logfile, "CRITICAL" if opts.nolog else opts.loglevel or "INFO")
-        files = open_files(opts.places)
+        files = open_files(opts.places, opts.crawls)
         if opts.status:
             _print_status(files, opts.crawls)
         else:
-            _serve(files, opts)
+            assert self.settings
+            _serve(files, opts, self.settings.getlist("TOPIC_ALLOW_NETWORKS"))
 
 
-def _serve(files: "TaskFiles", opts: argparse.Namespace) -> None:
+def _serve(files: "TaskFiles", opts: argparse.Namespace, networks: list[str]) -> None:
     from topicspider.cluster.nodes import find_nodes
     from topicspider.store import is_shared
-    from topicspider.timetable import run_now
+    from topicspider.timetable.deliveries import Deliveries
+    from topicspider.timetable.runs import claim, run_now
     from topicspider.timetable.service import Timetable
 
     nodes = opts.node or ([] if opts.cluster else None)
@@ -61,8 +65,12 @@ def _serve(files: "TaskFiles", opts: argparse.Namespace) -> None:
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    Timetable(files, opts.crawls, start, opts.at_once).serve(stopping, lambda: None)
-    logging.getLogger(__name__).info("Stopped. Runs under way go on to their end.")
+    lock = claim(opts.crawls)
+    logger.info("Looking after %d tasks and the subscriptions in %s. Ctrl-C stops.", len(files.tasks()), opts.crawls)
+    Deliveries(opts.crawls, opts.out, networks).start(stopping)
+    Timetable(files, opts.crawls, start, opts.at_once).serve(stopping)
+    lock.release()
+    logger.info("Stopped. Runs under way go on to their end.")
 
 
 def _print_status(files: "TaskFiles", crawls: Path) -> None:

@@ -35,7 +35,8 @@ def read_list(name: str, folder: Path | str = ".") -> list[str]:
     if not path.is_file():
         known = ", ".join(list_names(folder))
         raise UserError(f"there is no list {name!r}" + (f"; the lists are {known}" if known else ""))
-    is_empty = all(not line.strip() or line.lstrip().startswith("#") for line in read_text(path).split("\n"))
+    rows = [line for line in _lines(path) if not line.lstrip().startswith("#")]
+    is_empty = not any("://" in row or _urls_in(row, path) for row in rows)  # but for notes and headings
     return [] if is_empty else read_seeds(str(path))
 
 

@@ -66,11 +66,12 @@ def checked_tasks(path: Path) -> list[Task]:
     return tasks
 
 
-def open_files(places: Sequence[Path]) -> TaskFiles:
+def open_files(places: Sequence[Path], crawls: Path) -> TaskFiles:
     """Refuses a missing place or a faulty named file, while the user is still there to read it."""
     for place in places:
         if not place.is_dir():
             checked_tasks(place)
-    if not places and not any(place.exists() for place in USUAL_PLACES):
+    # With crawls but no tasks, there may still be subscriptions to deliver.
+    if not places and not any(place.exists() for place in (*USUAL_PLACES, crawls)):
         raise UserError("there is neither a folder tasks/ nor a file RDF.xml: name the task files")
     return TaskFiles(places or USUAL_PLACES)

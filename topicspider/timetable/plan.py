@@ -10,7 +10,7 @@ from topicspider.tasks.model import Task
 from topicspider.tasks.schedule import trigger_for
 from topicspider.timetable.runs import folder_of, past_runs
 
-_FILE = "next-start.json"
+PLAN_FILE = "next-start.json"
 
 
 def next_start(task: Task, crawls: Path, now: datetime | None = None) -> datetime | None:
@@ -19,7 +19,7 @@ def next_start(task: Task, crawls: Path, now: datetime | None = None) -> datetim
     if trigger is None:
         return None
     try:
-        planned = json.loads((folder_of(task.id, crawls) / _FILE).read_text("utf-8"))
+        planned = json.loads((folder_of(task.id, crawls) / PLAN_FILE).read_text("utf-8"))
         if planned["autotime"] == task.autotime:
             return datetime.fromisoformat(planned["at"])
     except (OSError, ValueError):
@@ -42,7 +42,7 @@ def start_after(task: Task, planned: datetime, now: datetime) -> datetime:
 
 
 def save_plan(task: Task, crawls: Path, at: datetime | None) -> None:
-    path = folder_of(task.id, crawls) / _FILE
+    path = folder_of(task.id, crawls) / PLAN_FILE
     if at is None:
         path.unlink(missing_ok=True)
         return

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from topicspider import launch
+from topicspider.errors import UserError
 from topicspider.tasks.model import Task
 
 LOCK_FILE = "timetable.lock"
@@ -44,6 +45,19 @@ def run_now(
 def past_runs(task_id: str, crawls: Path, limit: int = 50) -> list[launch.Run]:
     """Newest first, with the one under way."""
     return launch.runs(folder_of(task_id, crawls), limit)
+
+
+def claim(crawls: Path) -> FileLock:
+    """Makes this process the folder's only timetable, until the lock is released or the process ends."""
+    lock = FileLock(crawls / LOCK_FILE)
+    try:
+        crawls.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=1)
+    except Timeout:
+        raise UserError(f"another timetable already looks after {crawls}") from None
+    except OSError as error:
+        raise UserError(f"cannot use {crawls}: {error.strerror}") from None
+    return lock
 
 
 def is_serving(crawls: Path) -> bool:

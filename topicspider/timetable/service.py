@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from topicspider import launch
 from topicspider.errors import UserError
 from topicspider.tasks.model import Task
 from topicspider.timetable.files import TaskFiles
 from topicspider.timetable.plan import next_start, save_plan, start_after
-from topicspider.timetable.runs import LOCK_FILE, folder_of, past_runs
+from topicspider.timetable.runs import folder_of, past_runs
 
 logger = logging.getLogger(__name__)
 
@@ -36,18 +34,10 @@ class Timetable:
         self._entries: dict[str, _Entry] = {}
         self._running: set[str] = set()
 
-    def serve(self, stopping: threading.Event, each_tick: Callable[[], None]) -> None:
-        try:
-            self._crawls.mkdir(parents=True, exist_ok=True)
-            with FileLock(self._crawls / LOCK_FILE, timeout=1):
-                while not stopping.is_set():
-                    self.tick(datetime.now().astimezone())
-                    each_tick()
-                    stopping.wait(TICK_SECONDS)
-        except Timeout:
-            raise UserError(f"another timetable already looks after {self._crawls}") from None
-        except OSError as error:
-            raise UserError(f"cannot use {self._crawls}: {error.strerror}") from None
+    def serve(self, stopping: threading.Event) -> None:
+        while not stopping.is_set():
+            self.tick(datetime.now().astimezone())
+            stopping.wait(TICK_SECONDS)
 
     def tick(self, now: datetime) -> None:
         """Starts what is due, the longest owed first. What must wait for its own last run or for room stays due."""

@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -6,7 +8,9 @@ from topicspider.errors import UserError
 from topicspider.tasks.filters import next_address, read_records
 from topicspider.tasks.induce import suggest_task, with_database
 from topicspider.tasks.loader import parse_tasks
+from topicspider.tasks.model import Filter, Key, Locator, Task
 from topicspider.tasks.page import TaskPage
+from topicspider.tasks.statements import parse_statement
 from topicspider.tasks.writer import task_xml
 
 SITE = "https://news.example"
@@ -75,6 +79,16 @@ def test_pages_that_robots_txt_forbids_are_not_studied():
 def test_the_written_task_reads_back():
     task = with_database(suggest({"/list": cards(range(5))}), "sqlite:///news.db")
     assert parse_tasks(task_xml(task), "news.xml") == [task]
+
+
+def test_any_key_can_be_a_column():
+    keys = tuple(Key(name, Locator(css="a")) for name in ("order", "list-price", "标题"))
+    task = with_database(Task("shop", (Filter("list", keys, urls=(SITE,)),)), "sqlite://")
+    create, insert = map(parse_statement, task.database.statements)
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(create.sql)
+        database.execute(insert.sql, insert.parameters({name: name for name in insert.names}))
+        assert database.execute('SELECT "order", "标题" FROM records').fetchall() == [("list.order", "list.标题")]
 
 
 def test_a_title_that_only_the_text_gives_gets_a_selector():

@@ -77,9 +77,10 @@ def with_database(task: Task, url: str, table: str = "records") -> Task:
     for one in reversed(task.filters):
         for key in one.keys:
             values[f"{one.id}_{key.id}" if key.id in values else key.id] = f"${{{one.id}.{key.id}}}"
-    kind = "LONGTEXT" if re.match(r"(jdbc:)?(mysql|mariadb)", url) else "TEXT"
-    create = f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(f'{column} {kind}' for column in values)})"
-    insert = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join(values.values())})"
+    kind, quote = ("LONGTEXT", "`") if re.match(r"(jdbc:)?(mysql|mariadb)", url, re.IGNORECASE) else ("TEXT", '"')
+    columns = [f"{quote}{name}{quote}" for name in values]  # a key may be called "order", or have a dash
+    create = f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(f'{column} {kind}' for column in columns)})"
+    insert = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(values.values())})"
     return replace(task, database=Database(url, (create, insert)))
 
 
