@@ -151,5 +151,8 @@ def test_the_command_searches_a_real_crawl(site, out):
     site.crawl(out=out)
     shown = scrapy("search", out, "comet").stdout
     assert site.url("/a") in shown and "1 page matches" in shown and "\x1b" not in shown
+    assert "1 page matches" in scrapy("search", out, "-spring notes", "-n", "5", "-sun").stdout
+    assert "1 page matches" in scrapy("search", out, "--spring").stdout
+    assert "unknown arguments: --jsno" in scrapy("search", out, "comet", "--jsno").stderr
     [hit] = json.loads(scrapy("search", out, "comet", "spring", "--json").stdout)["hits"]
     assert [hit["snippet"][start:end] for start, end in hit["highlights"]] == ["comets", "spring"]

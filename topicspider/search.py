@@ -66,7 +66,8 @@ def search(
         total = index.count(store.db, query)
         is_loose = bool(total) and not any_word
     offset, limit = max(offset, 0), max(limit, 0)
-    ranks = dict(_ranked(store, query, min(offset + limit, total))[offset : offset + limit]) if offset < total else {}
+    ranked = _ranked(store, query, min(offset + limit, total)) if offset < total else []
+    ranks: dict[int, float] = dict(ranked[offset : offset + limit])
     hits = [hit(record, query, ranks[record["id"]]) for record in index.records(store.db, list(ranks))]
     return Results(hits, total, is_loose)
 

@@ -68,8 +68,8 @@ class Query:
 
 
 def parse(typed: str) -> Query:
-    query, fillers = Query(), []
-    joins_last = False
+    query, joins_last = Query(), False
+    fillers: list[list[Phrase]] = []
     typed = typed[:MAX_CHARACTERS].encode(errors="replace").decode().replace("\0", " ")
     for minus, quoted, bare in _PIECE.findall(typed.translate(_PUNCTUATION)):
         if bare == "OR" and query.wanted:

@@ -6,8 +6,8 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
-from topicspider.command import PlainCommand
 from topicspider.errors import UserError
+from topicspider.query_command import QueryCommand
 from topicspider.terminal import plain
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from topicspider.search import Hit, Results
 
 
-class Command(PlainCommand):
+class Command(QueryCommand):
     def syntax(self) -> str:
         return 'CRAWL "words" [options]'
 

@@ -3,8 +3,8 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
-from topicspider.command import PlainCommand
 from topicspider.errors import UserError
+from topicspider.query_command import QueryCommand
 from topicspider.terminal import command, plain
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
-class Command(PlainCommand):
+class Command(QueryCommand):
     def syntax(self) -> str:
         return 'CRAWL ["words" --feed FILE | --webhook URL | --email ADDRESS] [options]'
 

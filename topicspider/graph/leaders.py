@@ -18,13 +18,14 @@ class Leaders:
         self._db = store.db
         with snapshot(store.db):
             self.links = LinkGraph.load(store)
-            kept = dict(stored.kept_scores(store.db))
-        scores = np.array(list(kept.values()), float)
+            kept: dict[int, float] = dict(stored.kept_scores(store.db))
+        scores = np.array(list(kept.values()))
         self._relevance = np.zeros(self.links.graph.size)
         self._relevance[self.links.nodes(list(kept))] = np.maximum(scores, 0) if scores.sum() > 0 else 1
 
     def by_pagerank(self, count: int) -> list[dict[str, Any]]:
-        return self._top(self.links.pagerank, count)
+        """Of the URLs that have an outcome."""
+        return self._top(self.links.pagerank * np.isin(self.links.ids, self.links.page_ids), count)
 
     def by_topic_rank(self, count: int) -> list[dict[str, Any]]:
         """Kept pages, by the PageRank of a surfer who always starts anew at a relevant page."""
