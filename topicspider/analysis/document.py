@@ -6,7 +6,7 @@ from functools import cached_property
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from topicspider.analysis.blocks import HEADINGS, Block, Layout, lay_out
-from topicspider.analysis.limits import Unreadable, check_limits
+from topicspider.analysis.limits import MAX_BLOCKS, Unreadable, check_limits
 from topicspider.analysis.links import Link, LinkReader
 from topicspider.analysis.urls import resolve
 
@@ -27,9 +27,12 @@ class Document:
     def __init__(self, html: str, url: str | None = None, encoding: str = "utf-8") -> None:
         self.url = url
         self.encoding = encoding
+        self.html_length = len(html)
         self.tree = _parse(html)
         self.layout = _layout_of(self.tree)
         self.blocks = self.layout.blocks
+        if len(self.blocks) > MAX_BLOCKS:
+            raise Unreadable(f"the page has more than {MAX_BLOCKS:,} blocks of text")
         self.image_count = self.layout.image_count
 
     @cached_property

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from w3lib.encoding import html_to_unicode
+from charset_normalizer import from_bytes
+from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from topicspider.analysis.body import Body, find_body
 from topicspider.analysis.document import Document
-from topicspider.analysis.fields import find_fields
+from topicspider.analysis.fields import Fields, find_fields
 from topicspider.analysis.markdown import render_markdown
 
 
@@ -22,9 +23,13 @@ class Page:
     source: str | None
     language: str | None
     keywords: list[str]
-    images: list[str]
     body: Body = field(repr=False)
+    fields: Fields = field(repr=False)
     document: Document = field(repr=False)
+
+    @property
+    def images(self) -> list[str]:
+        return self.fields.images
 
     @cached_property
     def markdown(self) -> str:
@@ -35,7 +40,7 @@ def extract(html: str | bytes, url: str | None = None) -> Page:
     """The main text and the fields of a page. Raises Unreadable if it is too large or too deeply nested."""
     encoding = "utf-8"
     if isinstance(html, bytes):
-        encoding, html = html_to_unicode(None, html)
+        encoding, html = html_to_unicode(None, html, auto_detect_fun=_guess_encoding)
     return extract_document(Document(html, url, encoding))
 
 
@@ -50,7 +55,13 @@ def extract_document(document: Document) -> Page:
         source=fields.source,
         language=fields.language,
         keywords=body.keywords,
-        images=fields.images,
+        fields=fields,
         body=body,
         document=document,
     )
+
+
+def _guess_encoding(html: bytes) -> str | None:
+    """For a page that declares none, as Scrapy does in a crawl."""
+    best = from_bytes(html).best()
+    return resolve_encoding(best.encoding) if best else None

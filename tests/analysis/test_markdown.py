@@ -1,0 +1,62 @@
+from html import escape
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from topicspider.analysis.document import Document
+from topicspider.analysis.markdown import render_markdown, render_text
+
+READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+LISTS = '<ol start="3"><li>Boil<ul><li>slowly</li></ul></li><li><p>Stir</p><p>twice</p></li></ol>'
+TABLE = "<table><tr><th><th>Open<tr><td>Monday<td><ul><li>9-12<li>14-17</ul></table>"
+
+
+def render(how, html):
+    document = Document(html, "http://example.org/a/")
+    return how(document, range(len(document.blocks)))
+
+
+@pytest.mark.parametrize(
+    ("html", "text", "markdown"),
+    [
+        ("<h2>Tea</h2><p>One</p><p>Two<br>three", "Tea\n\nOne\n\nTwo\nthree", "## Tea\n\nOne\n\nTwo  \nthree"),
+        (LISTS, "3. Boil\n  - slowly\n4. Stir\n\ntwice", "3. Boil\n   - slowly\n\n4. Stir\n\n   twice"),
+        (TABLE, "| Open\nMonday | 9-12 14-17", "|  | Open |\n| --- | --- |\n| Monday | 9-12 14-17 |"),
+        ("<table><tr><td><h1>Tea</h1><p>One<td>Two</table>", "Tea\n\nOne\n\nTwo", "# Tea\n\nOne\n\nTwo"),
+        ('<pre class="language-py">if a:\n    ```</pre>', "if a:\n    ```", "````py\nif a:\n    ```\n````"),
+        ("<blockquote>Said</blockquote>", "Said", "> Said"),
+        (
+            '<p>A <b>bold </b><a href="b(1)#c">link</a> to <code>a*b</code>, <a href="javascript:x()">not</a>',
+            "A bold link to a*b, not",
+            "A **bold** [link](http://example.org/a/b%281%29#c) to `a*b`, not",
+        ),
+    ],
+)
+def test_structure_is_kept(html, text, markdown):
+    assert render(render_text, html) == text
+    assert render(render_markdown, html) == markdown
+
+
+def test_any_choice_of_blocks_is_set_in_order():
+    document = Document(LISTS)
+    assert render_text(document, [2, 0, 2]) == "3. Boil\n4. Stir"
+    assert render_text(document, []) == render_markdown(document, []) == ""
+    with pytest.raises(IndexError, match="no block -1"):
+        render_text(document, [-1])
+
+
+WORDS = st.text("a1 .*_`[]()<>!#|~&;\\-+=:", min_size=1, max_size=8).map(escape)
+INLINE = st.sampled_from(["{}", "<b>{}</b>", "<i>{}</i>", "<code>{}</code>", '<a href="x">{}</a>', "<br>{}"])
+LINE = st.lists(st.builds(str.format, INLINE, WORDS), min_size=1, max_size=4).map("".join)
+BLOCK = st.sampled_from(
+    ["<p>{}</p>", "<h2>{}</h2>", "<ul><li>{}</ul>", "<table><tr><td>{}<td>b</table>", "<blockquote>{}</blockquote>"]
+)
+
+
+@given(st.lists(st.builds(str.format, BLOCK, LINE), max_size=3).map("".join))
+def test_crawled_text_never_becomes_markup(html):
+    shown = Document(READER.render(render(render_markdown, html)))
+    assert "".join(shown.text.split()) == "".join(Document(html).text.split())
+    assert shown.image_count == 0

@@ -1,0 +1,1 @@
+"""The trained block classifier. `topicspider.training` fits it with scikit-learn; numpy alone evaluates it."""

@@ -1,0 +1,82 @@
+"""From each block's chance of being main text to the set that is kept.
+
+The network judges blocks one by one. These rules keep whole what a reader takes as one thing.
+"""
+
+import numpy as np
+
+from topicspider.analysis.classifier.names import HIDDEN
+from topicspider.analysis.classifier.outline import REMARKS
+from topicspider.analysis.classifier.survey import Survey
+
+_MOSTLY_LINKS = 0.7
+_SHORT = 60  # letters
+_CODE_DENSITY = 1.5 / 1000  # pieces of code a letter
+_LEAN_TEXT_SHARE, _LEAN_SCRIPTS = 0.2, 10
+
+
+def choose(survey: Survey, chance: np.ndarray, page_kind: str) -> np.ndarray:
+    """Whether each block is kept. At least one is."""
+    kept = chance >= _threshold(survey.size, chance)
+    if _is_manual(survey) and page_kind != "forum":
+        kept |= _text_area(survey, kept)
+    return kept | _rest_of_units(survey, kept) | _fellow_paragraphs(survey, kept, chance)
+
+
+def _threshold(size: np.ndarray, chance: np.ndarray) -> float:
+    """The expected F1 is highest at a threshold of half of it. A page without a clear text gets a low one."""
+    order = np.argsort(-chance, kind="stable")
+    right = (chance * size)[order].cumsum()
+    best_f1 = (2 * right / (size[order].cumsum() + right[-1] + 1e-9)).max()
+    return min(best_f1 / 2, chance.max())
+
+
+def _is_manual(survey: Survey) -> bool:
+    """Manuals and plain pages put no advertising into their text: what stands in it belongs to it."""
+    is_lean = survey.text_share > _LEAN_TEXT_SHARE and survey.script_count <= _LEAN_SCRIPTS
+    return is_lean or _is_about_code(survey)
+
+
+def _is_about_code(survey: Survey) -> bool:
+    return survey.code.sum() > max(_CODE_DENSITY * survey.size.sum(), 2)
+
+
+def _text_area(survey: Survey, kept: np.ndarray) -> np.ndarray:
+    """All the text of the smallest box that holds nearly all that is kept, and most of a programming manual's code."""
+    outline = survey.outline
+    box_kept = outline.inside(survey.size * kept)
+    holds_text = box_kept >= 0.9 * box_kept[0]
+    if _is_about_code(survey):
+        box_code = outline.inside(survey.code * ~survey.in_menu * (survey.link_share < 1))
+        holds_text &= box_code >= 0.8 * box_code[0]
+    area = np.flatnonzero(holds_text)[-1]
+    place = np.arange(len(kept))
+    first, last = np.flatnonzero(kept)[[0, -1]]
+    is_inside = (place >= max(outline.start[area], min(first, survey.headline + 1))) & (place < outline.end[area])
+    if outline.depth[area] <= 1:  # the whole body, whose end is a footer
+        is_inside &= place <= last
+    is_apart = outline.within(("nav", "footer", "form", "button", "noscript", HIDDEN, REMARKS), below=area)
+    # Books call a boxed remark between two paragraphs a sidebar.
+    is_apart |= survey.in_menu & (place > last)
+    return is_inside & ~is_apart & ((survey.link_share < _MOSTLY_LINKS) | (survey.code > 0))
+
+
+def _rest_of_units(survey: Survey, kept: np.ndarray) -> np.ndarray:
+    """The other cells and items of a table, a row or a list that is mostly kept."""
+    outline = survey.outline
+    is_mostly_kept = outline.inside(survey.size * kept) > 0.6 * outline.inside(survey.size)
+    is_in_kept_unit = np.zeros(len(kept), bool)
+    for tags in (("tr",), ("table", "ul", "ol", "dl")):
+        is_unit = outline.bears(tags)
+        is_in_kept_unit |= (is_mostly_kept & is_unit)[outline.nearest(is_unit)]
+    is_entry = survey.is_entry & ~survey.in_menu & ~outline.within((HIDDEN,))
+    return is_in_kept_unit & is_entry & ((survey.link_share < _MOSTLY_LINKS) | (survey.size < _SHORT))
+
+
+def _fellow_paragraphs(survey: Survey, kept: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    """Plain lines among or after the paragraphs of the text, such as a date or an address, unless clearly not."""
+    outline = survey.outline
+    parent = outline.parent[outline.box]
+    by_parent = np.bincount(parent, survey.size * kept * survey.is_paragraph)[parent]
+    is_fellow = survey.is_paragraph & (by_parent > 0.3 * (survey.size @ kept)) & (np.cumsum(kept) > 0)
+    return is_fellow & (survey.link_share == 0) & ~survey.is_repeat & (chance > 0.2)

@@ -1,0 +1,98 @@
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from topicspider.command import PlainCommand
+from topicspider.errors import UserError
+from topicspider.terminal import plain
+
+if TYPE_CHECKING:
+    from topicspider.analysis.extraction import Page
+    from topicspider.fetch import Fetched
+
+_FIELDS = ("title", "author", "published", "source", "language")
+_FILE_NAME = re.compile(r"[./~]|[^/]*\.(?:x?html?|txt|pdf)$|[^./:]*(?:/|$)", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Command(PlainCommand):
+    def syntax(self) -> str:
+        return "FILE|URL [options]"
+
+    def short_desc(self) -> str:
+        return "Print one page's main text and fields"
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("page", help="a saved page, an address, or - for standard input")
+        parser.add_argument("--url", help="the address that a saved page came from, for its links and its source")
+        formats = parser.add_mutually_exclusive_group()
+        for name, meaning in (("json", "JSON"), ("markdown", "the text as Markdown"), ("text", "the text alone")):
+            formats.add_argument(f"--{name}", dest="format", action="store_const", const=name, help=f"print {meaning}")
+
+    def work(self, opts: argparse.Namespace) -> None:
+        from topicspider.analysis.document import Document, Unreadable
+        from topicspider.analysis.extraction import extract_document
+        from topicspider.analysis.seeds import typed_url
+
+        fetched = _load(opts.page)
+        url = typed_url(opts.url) if opts.url else fetched.url or None
+        try:
+            page = extract_document(Document(_html_of(fetched, opts.page), url, fetched.encoding))
+        except Unreadable as error:
+            raise UserError(f"cannot read {opts.page}: {error}") from None
+        if opts.format == "json":
+            record = {name: getattr(page, name) for name in (*_FIELDS, "keywords", "images", "text")}
+            print(json.dumps({"url": url} | record, ensure_ascii=False, indent=2))
+            return
+        if not page.text:
+            raise UserError(f"{opts.page} has no text; if scripts build it, crawl it with -a render=auto")
+        if opts.format is None:
+            _print_fields(page)
+        print(_CONTROL.sub("", page.markdown if opts.format == "markdown" else page.text))
+
+
+def _load(name: str) -> Fetched:
+    from scrapy.http import HtmlResponse
+
+    from topicspider.analysis.seeds import typed_url
+    from topicspider.fetch import Fetched, fetch
+
+    path = Path(name)
+    try:
+        if name == "-":
+            body = sys.stdin.buffer.read()
+        elif "://" not in name and (path.exists() or _FILE_NAME.match(name)):
+            body = path.read_bytes()
+        else:
+            return fetch(typed_url(name))
+    except OSError as error:
+        raise UserError(f"cannot read {name}: {error.strerror}") from None
+    saved = HtmlResponse("about:blank", body=body)
+    return Fetched("", body, "text/html" if path.suffix.lower().startswith(".htm") else "", saved.text, saved.encoding)
+
+
+def _html_of(fetched: Fetched, name: str) -> str:
+    from topicspider.analysis.pdf import pdf_to_html
+    from topicspider.analysis.sniff import kind_of, text_to_html
+
+    kind = kind_of(fetched.body, fetched.content_type)
+    if kind == "html":
+        return fetched.text
+    if kind == "text":
+        return text_to_html(fetched.text)
+    if kind == "pdf":
+        return pdf_to_html(fetched.body)
+    raise UserError(f"{name} is not a web page, a text file or a PDF document")
+
+
+def _print_fields(page: Page) -> None:
+    values = {name: getattr(page, name) for name in _FIELDS} | {"keywords": ", ".join(page.keywords)}
+    for name, value in values.items():
+        if value:
+            print(f"{name + ':':11}{plain(value)}")
+    print()

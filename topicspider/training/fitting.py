@@ -1,0 +1,68 @@
+"""From labelled pages to a model."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from topicspider.analysis.classifier.features import features
+from topicspider.analysis.classifier.lexicon import Reading
+from topicspider.analysis.classifier.model import Model
+from topicspider.analysis.classifier.terms import TfIdf
+from topicspider.analysis.document import Document
+from topicspider.training.corpus import Example, LabelledPage, fold_of, make_example
+from topicspider.training.linear import design, fit_lexicon, fit_linear
+from topicspider.training.network import fit_network
+from topicspider.training.plain_pages import plain_page
+
+_INNER_FOLDS = 5
+_IMPORTANCE = {"chinese": 2.5}  # there are few such pages
+_PLAIN_IMPORTANCE = 0.15
+_FOREIGN_IMPORTANCE = 0.3
+
+
+def make_examples(pages: Iterable[LabelledPage]) -> list[Example]:
+    examples = []
+    for page in pages:
+        document = Document(page.html, page.url or None)
+        example = make_example(page, document, _IMPORTANCE.get(page.collection, 1))
+        if example is None:
+            continue
+        examples.append(example)
+        plain = plain_page(page, document, example)
+        if made_up := make_example(plain, Document(plain.html), _PLAIN_IMPORTANCE):
+            examples.append(replace(made_up, site=example.site, is_made_up=True))
+    return examples
+
+
+def fit_model(examples: list[Example]) -> Model:
+    """The network learns from opinions on sites that the linear models have not seen, as it will get them in use."""
+    real = [example for example in examples if not example.is_made_up]
+    lexicon = fit_lexicon(real)
+    designs = [design(example, lexicon.read(example.survey), lexicon) for example in real]
+    columns, truth, weights = [], [], []
+    for fold in range(_INNER_FOLDS):
+        linear = fit_linear([one for one in designs if _inner_fold(one.example) != fold])
+        for number, example in enumerate(one for one in examples if _inner_fold(one) == fold):
+            reading = lexicon.read(example.survey)
+            foreign = _as_foreign(reading, lexicon.idf[0], keeps_names=number % 3 > 0)
+            for version, importance in ((reading, 1), (foreign, _FOREIGN_IMPORTANCE)):
+                columns.append(features(version, linear.opinion(version))[:, example.drawn])
+                truth.append(example.truth[example.drawn] > 0.5)
+                weights.append(example.weights * importance)
+    network = fit_network(np.hstack(columns), np.concatenate(truth), np.concatenate(weights))
+    return Model(lexicon, fit_linear(designs), network)
+
+
+def _inner_fold(example: Example) -> int:
+    return fold_of(example.site, _INNER_FOLDS, salt="inner")
+
+
+def _as_foreign(reading: Reading, unknown_idf: float, keeps_names: bool) -> Reading:
+    """The page as if it were in a language that the corpus lacks, and perhaps had its class names in it too."""
+    idf = np.where(reading.tfidf.idf > 0, unknown_idf, 0)
+    foreign = replace(reading, words=np.zeros_like(reading.words), tfidf=TfIdf(reading.tfidf.terms, idf))
+    if not keeps_names:
+        foreign.names = reading.names * reading.survey.outline.names.is_tag
+        foreign.clues = np.zeros_like(reading.clues)
+    return foreign
