@@ -13,6 +13,7 @@ from topicspider.guard import Guard
 from topicspider.tasks.filters import Values, next_address, read_records, read_rows, whole_page
 from topicspider.tasks.induce import pointing
 from topicspider.tasks.induce.details import detail_keys
+from topicspider.tasks.induce.elements import Element
 from topicspider.tasks.induce.suggest import PAGES_TO_READ
 from topicspider.tasks.matches import find_all
 from topicspider.tasks.model import Filter, Key, Locator, Paging, Task
@@ -92,6 +93,20 @@ class Draft:
         key = Key(key_id, Locator(css=css), "address" if as_link else "text", default)
         self.put(replace(one, keys=tuple(({old.id: old for old in one.keys} | {key_id: key}).values())))
 
+    def pick_cut(self, one: Filter, element: int) -> None:
+        """Leaves a part out of the collected value that holds it."""
+        page = self.page_of(one)
+        clicked = pointing.element_at(page, element)
+        scopes = find_all(one.row, whole_page(page), page) if one.row else [whole_page(page)]
+        for key in (key for key in one.keys if key.format != "address" and not key.locator.field):
+            nodes = {match.node for scope in scopes for match in find_all(key.locator, scope, page)}
+            holder = next((around for around in clicked.iterancestors() if around in nodes), None)
+            if holder is not None:
+                cropped = replace(key, crops=(*key.crops, _locator_within(holder, clicked)))
+                self.put(replace(one, keys=tuple(cropped if other is key else other for other in one.keys)))
+                return
+        raise UserError(_("Click inside a text that you have chosen."))
+
     def pick_next(self, one: Filter, element: int) -> None:
         locator = Locator(css=pointing.selector_for_next_page(self.page_of(one), element))
         self.put(replace(one, paging=Paging(locator, one.paging.count if one.paging else PAGES_TO_READ)))
@@ -137,6 +152,17 @@ def _link_at(page: TaskPage, element: int) -> int:
     if not links:
         raise UserError(_("That is not a link."))
     return pointing.numbers_of(page, links[:1])[0]
+
+
+def _locator_within(holder: Element, part: Element) -> Locator:
+    """By its classes if it has any, so that all like it go; else by its position."""
+    if classes := [name for name in part.classes if re.fullmatch(r"[a-zA-Z][a-zA-Z_-]*", name)]:
+        return Locator(css="." + ".".join(classes))
+    steps = []
+    while part is not holder:
+        steps.insert(0, f"*[{part.getparent().findall('*').index(part) + 1}]")
+        part = part.getparent()
+    return Locator(xpath="/".join([".", *steps]))
 
 
 def _key_id(name: str) -> str:

@@ -12,6 +12,7 @@ from topicspider.console.addresses import came_from
 
 LANGUAGES = ("en", "zh")
 _COOKIE = "topicspider-language"
+_LONGEST_KNOWN = 600
 _A_YEAR = 365 * 86400
 
 
@@ -36,10 +37,10 @@ def _(text: str, **values: object) -> str:
 def said(message: object) -> str:
     """One of the engine's English messages as a sentence, in the reader's language if its wording is known."""
     text = str(message or "").removeprefix("error: ")
-    if language() == "zh":
-        for pattern, translation in _patterns():
-            if found := pattern.fullmatch(text.rstrip(".")):
-                return translation.format(**found.groupdict())
+    for pattern, wording in _wordings(language()):
+        if len(text) < _LONGEST_KNOWN and (found := pattern.fullmatch(text.rstrip("."))):
+            parts = {name: said(part) if name == "cause" else part for name, part in found.groupdict().items()}
+            return wording.format(**parts)
     starts_with_word = re.match(r"[a-z]+[ ,]", text)  # not robots.txt, nor an address
     return text[0].upper() + text[1:] if starts_with_word else text
 
@@ -50,10 +51,11 @@ def catalogue(name: str) -> dict[str, str]:
 
 
 @cache
-def _patterns() -> list[tuple[re.Pattern[str], str]]:
+def _wordings(code: str) -> list[tuple[re.Pattern[str], str]]:
+    """English has some too, for messages that speak of the command line."""
     return [
-        (re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.{1,2100}?)", re.escape(english)), re.IGNORECASE), chinese)
-        for english, chinese in catalogue("zh-engine").items()
+        (re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(english)), re.IGNORECASE), wording)
+        for english, wording in catalogue(f"{code}-engine").items()
     ]
 
 

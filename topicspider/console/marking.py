@@ -16,5 +16,15 @@ def with_keywords(text: str | None, keywords: Iterable[str] | None) -> list[tupl
     return [*highlight(text[:_MARKED_LENGTH], phrases).pieces(), (text[_MARKED_LENGTH:], False)]
 
 
+def paragraphs(text: str | None, keywords: Iterable[str] | None) -> list[list[tuple[str, bool]]]:
+    """Each as `with_keywords` gives it."""
+    found: list[list[tuple[str, bool]]] = [[]]
+    for piece, is_keyword in with_keywords(text, keywords):
+        first, *others = piece.split("\n\n")
+        found[-1].append((first, is_keyword))
+        found += [[(other, is_keyword)] for other in others]
+    return found
+
+
 def quoted(keyword: str) -> str:
     return '"{}"'.format(keyword.replace('"', " "))

@@ -2,6 +2,8 @@
 
 import io
 import tempfile
+from pathlib import Path
+from typing import IO
 
 from flask import abort, request, send_file
 from flask.typing import ResponseReturnValue
@@ -11,6 +13,8 @@ from topicspider.console.language import _, language
 from topicspider.console.screens import crawl_screen
 from topicspider.exports import FORMATS, export_to
 from topicspider.report import report
+from topicspider.store.task_store import TaskStore
+from topicspider.tasks.export import write_records
 
 views = crawl_views("downloads")
 
@@ -36,8 +40,15 @@ def index() -> str:
 
 @views.get("/export/report")
 def whole_report() -> ResponseReturnValue:
-    page = io.BytesIO(report(store(), language()).encode())
-    return send_file(page, "application/octet-stream", as_attachment=True, download_name=f"{crawl().name}-report.html")
+    return _sent(io.BytesIO(report(store(), language()).encode()), "-report.html")
+
+
+@views.get("/export/records.<any(csv, jsonl):suffix>")
+def records(suffix: str) -> ResponseReturnValue:
+    with tempfile.TemporaryDirectory(dir=crawl().folder, ignore_cleanup_errors=True) as folder:
+        path = Path(folder, f"records.{suffix}")
+        write_records(TaskStore(store().db), path)
+        return _sent(path.open("rb"), f"-{path.name}")
 
 
 @views.get("/export/file")
@@ -51,4 +62,8 @@ def download() -> ResponseReturnValue:
     except BaseException:
         file.close()
         raise
-    return send_file(file, "application/octet-stream", as_attachment=True, download_name=crawl().name + chosen.suffix)
+    return _sent(file, chosen.suffix)
+
+
+def _sent(file: IO[bytes], ending: str) -> ResponseReturnValue:
+    return send_file(file, "application/octet-stream", as_attachment=True, download_name=crawl().name + ending)

@@ -10,7 +10,7 @@ from topicspider.console.editing import changed_fields, digest
 from topicspider.console.failures import or_again
 from topicspider.console.frames import inert_page
 from topicspider.console.language import _
-from topicspider.console.marking import with_keywords
+from topicspider.console.marking import paragraphs
 from topicspider.console.screens import crawl_screen, page_or_404
 from topicspider.console.things import associates_of, page_thing
 from topicspider.errors import UserError
@@ -36,7 +36,7 @@ def show(url_id: int) -> ResponseReturnValue:
         "pages",
         page=page,
         thing=thing,
-        text=with_keywords(page["text"], page["matched"]),
+        text=paragraphs(page["text"], page["matched"]),
         edit=edits.current(),
         history=edits.history.entries(),
         why=explain(store(), page["url"]),

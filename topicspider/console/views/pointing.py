@@ -109,6 +109,8 @@ def _pick(draft: Draft, one: Filter) -> None:
         draft.pick_rows(one, element)
     elif mode == "next":
         draft.pick_next(one, element)
+    elif mode == "cut":
+        draft.pick_cut(one, element)
     else:
         draft.pick_key(one, element, typed("key"), as_link=mode == "link")
 

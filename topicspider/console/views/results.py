@@ -1,5 +1,7 @@
 """A crawl's first screen: its best pages, a search box and filters."""
 
+import re
+
 from flask import redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -15,7 +17,7 @@ from topicspider.store.browsing import Browsing, Page
 views = crawl_views("results")
 
 PER_SCREEN = 20
-_OPENING = 260
+_OPENING = 230
 _KEYWORDS_OFFERED = 300
 
 
@@ -64,7 +66,7 @@ def _listed() -> str:
 
 def _opening(page: Page) -> str:
     text = " ".join((page["opening"] or "").removeprefix(page["title"] or "").split())
-    return text if len(text) <= _OPENING else f"{text[:_OPENING].rstrip()}…"
+    return text if len(text) <= _OPENING else re.sub(r" \S{0,20}$", "", text[:_OPENING]) + "…"
 
 
 def _verdict() -> str:

@@ -9,7 +9,7 @@ from topicspider.analysis.sniff import kind_of
 from topicspider.arguments import choice
 from topicspider.console.context import crawl_views, number, store, typed, workspace
 from topicspider.console.language import _
-from topicspider.console.marking import with_keywords
+from topicspider.console.marking import paragraphs
 from topicspider.console.screens import crawl_screen, page_or_404, status
 from topicspider.errors import UserError
 from topicspider.fetch import fetch
@@ -33,7 +33,7 @@ def next_page() -> str:
         "review.html",
         "review",
         page=page,
-        text=page and page["text"] and with_keywords(page["text"][:_READ], page["matched"]),
+        text=page and page["text"] and paragraphs(page["text"][:_READ], page["matched"]),
         version=url_id and PageEdits(store(), url_id).current().version,
         skip=number("skip"),
         last=last if last and last["label"] else None,
@@ -67,4 +67,4 @@ def glimpse(url_id: int) -> str:
         text = extract(fetched.text, fetched.url).text[:_READ]
     except (UserError, Unreadable) as error:
         return render_template("glimpse.html", cause=error)
-    return render_template("glimpse.html", text=with_keywords(text, page["matched"]))
+    return render_template("glimpse.html", text=paragraphs(text, page["matched"]))

@@ -4,10 +4,11 @@ from flask import Blueprint, Response, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from topicspider import subscriptions as saved
-from topicspider.console.context import number, store, typed
+from topicspider.console.context import number, store, typed, workspace
 from topicspider.console.failures import or_again
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen
+from topicspider.subscriptions.delivery import deliver_due
 from topicspider.subscriptions.feed import atom
 
 views = Blueprint("subscriptions", __name__)
@@ -33,6 +34,13 @@ def remove() -> ResponseReturnValue:
     """By token, as a number may since have gone to another subscription."""
     if subscription := saved.by_token(store(), typed("subscription")):
         saved.remove(store(), subscription.id)
+    return redirect(url_for(".index"))
+
+
+@views.post("/crawls/<crawl>/subscriptions/deliver")
+def deliver() -> ResponseReturnValue:
+    outcomes = deliver_due(store(), workspace().networks, force=True)
+    flash(_("{n} page sent.|{n} pages sent.", n=sum(outcome.pages for outcome in outcomes)))
     return redirect(url_for(".index"))
 
 
