@@ -80,7 +80,8 @@ def test_coverage_against_a_crawl_a_link_map_and_a_list(crawl, tmp_path):
         export(other, tmp_path / "map.txt")
     listed = "".join(f"HTTP://Example.org/{name}#top\r\n" for name in ("new", "queued", "home", "dead"))
     (tmp_path / "list.csv").write_text(f"url\r\n{listed}", "utf-16")
-    for name in ("other", "map.txt", "list.csv"):
+    (tmp_path / "map.csv").write_text("from;;to\n" + (tmp_path / "map.txt").read_text().replace("\t", ";;"))
+    for name in ("other", "map.txt", "map.csv", "list.csv"):
         found = compare(crawl, str(tmp_path / name), 5)
         assert (found.pages, found.other_pages, found.shared, found.missed.covered) == (6, 4, 1, 0.25)
         assert names(found.missed.important) == ["new", "queued", "dead"]

@@ -21,7 +21,7 @@ _STARTS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NOT_IN_A_TERM = re.compile(r"[^\w+#]|_")
 _LONGEST = 60
-_CACHED = 60_000
+_CACHED = 100_000
 
 _stemmer, _stemmer_lock = Stemmer.Stemmer("english", 0), threading.Lock()
 
@@ -55,14 +55,19 @@ def _stem(word: str) -> str:
         return _stemmer.stemWord(word)
 
 
+def _split(chunk: str) -> str:
+    terms: list[str] = []
+    for run, word in _TOKEN.findall(chunk):
+        terms += [*map(str.__add__, run, run[1:]), run[-1]] if run else [_stem(word)]
+    return " ".join(filter(None, terms))
+
+
 class _Chunks(dict[str, str]):
     """The terms of what stands between two spaces. Most of a page's words were seen on earlier pages."""
 
     def __missing__(self, chunk: str) -> str:
-        terms: list[str] = []
-        for run, word in _TOKEN.findall(chunk):
-            terms += [*map(str.__add__, run, run[1:]), run[-1]] if run else [_stem(word)]
-        joined = " ".join(filter(None, terms))
+        bare = chunk.strip('.,;:()"')
+        joined = _stem(bare) if bare.isascii() and bare.isalnum() else _split(bare)
         if len(chunk) <= 24:
             if len(self) >= _CACHED:
                 self.clear()

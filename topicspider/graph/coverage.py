@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 from array import array
 from collections import Counter
 from dataclasses import dataclass
@@ -54,9 +55,10 @@ def compare(store: Store, other: str, count: int) -> Coverage:
     if not path.is_file():
         raise UserError(f"{printable(other)} is neither a crawl, nor a link map or a file of URLs")
     try:
-        theirs = _read_link_map(path) if _is_link_map(path) else dict.fromkeys(read_seeds(str(path)), 1.0)
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
+        separator = _link_map_separator(path)
+        theirs = _read_link_map(path, separator) if separator else dict.fromkeys(read_seeds(str(path)), 1.0)
+    except (OSError, csv.Error) as error:
+        raise UserError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     return _coverage(ours, theirs, store, None, count)
 
 
@@ -94,13 +96,19 @@ def _found_by(store: Store) -> dict[str, float]:
         return {url: links.rank_of(url_id) for url_id, url in stored.found_urls(store.db)}
 
 
-def _is_link_map(path: Path) -> bool:
+def _link_map_separator(path: Path) -> str | None:
+    """None unless the file's first row has two addresses. A spreadsheet may have changed the tabs between them."""
     with path.open(encoding="utf-8-sig", errors="replace") as lines:
         first = next((line for line in islice(lines, _HEADER_LINES) if "://" in line), "")
-    return ["://" in cell for cell in first.strip().split("\t")[:2]] == [True, True]
+    return next((separator for separator in "\t;," if len(_addresses(first, separator)) == 2), None)
 
 
-def _read_link_map(path: Path) -> dict[str, float]:
+def _addresses(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line], delimiter=separator)) if '"' in line else line.split(separator)
+    return [cell.strip() for cell in cells if "://" in cell]
+
+
+def _read_link_map(path: Path, separator: str) -> dict[str, float]:
     """Line by line, since a link map can be far larger than the files that people type."""
     nodes: dict[str, int] = {}
     spellings: dict[str, int] = {}
@@ -110,14 +118,12 @@ def _read_link_map(path: Path) -> dict[str, float]:
             if "://" not in line or line.startswith("#"):
                 continue
             try:
-                source, target = line.strip().split("\t")[:2]
+                source, target = _addresses(line, separator)
                 for spelling in (source, target):
                     if spelling not in spellings:
-                        spellings[spelling] = nodes.setdefault(normalise(spelling.strip('" ')), len(nodes))
+                        spellings[spelling] = nodes.setdefault(normalise(spelling), len(nodes))
                     ends.append(spellings[spelling])
             except ValueError:
-                raise UserError(
-                    f"{path}, line {number}: a link map has two addresses a line, with a tab between"
-                ) from None
+                raise UserError(f"{path}, line {number}: a link map has two valid addresses a line") from None
     pairs = np.frombuffer(ends, np.intc).reshape(-1, 2)
     return dict(zip(nodes, pagerank(Graph.of_edges(pairs[:, 0], pairs[:, 1], len(nodes))).tolist(), strict=True))

@@ -45,7 +45,8 @@ def network(store: Store, language: str) -> Markup | None:
     for dot in dots:
         note = tooltip(f"{dot.page['title'] or ''}\n{dot.page['url']}".strip())
         colour = ACCENT if dot.page["verdict"] == KEPT else MUTED
-        parts.append(element("circle", note, cx=dot.x, cy=dot.y, r=dot.radius, fill=colour, opacity=0.9))
+        shape = {"cx": dot.x, "cy": dot.y, "r": dot.radius, "opacity": 0.9}
+        parts.append(element("circle", note, fill=colour, data_id=dot.page["id"], **shape))
     parts += [*_labels(dots), *legend({say("kept", language): ACCENT, say("not kept", language): MUTED}, 0)]
     return picture("network", say("Link graph", language), _WIDTH, _HEIGHT, parts)
 
@@ -79,4 +80,4 @@ def _labels(dots: list[Dot]) -> Iterator[Markup]:
         y, half = dot.y - dot.radius - 4, width_of(words) / 2 + 6
         if len(placed) < _LABELS and all(abs(y - b) > 16 or abs(dot.x - a) > half + other for a, b, other in placed):
             placed.append((dot.x, y, half))
-            yield text(dot.x, y, words, "middle", class_="label")
+            yield text(dot.x, y, words, "middle", class_="label", pointer_events="none")
