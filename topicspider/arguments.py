@@ -66,6 +66,8 @@ def parse_arguments(given: Mapping[str, Any]) -> Arguments:
 def check_names(given: Collection[str], known: Collection[str]) -> None:
     for name in given:
         if name not in known and not name.startswith("_"):  # scrapyd adds _job
+            if name.lower() in ("password", "pass", "passwd"):
+                raise UserError("give the password in the environment variable TOPIC_PASSWORD, not as an argument")
             close = difflib.get_close_matches(name.lower(), known, n=1)
             hint = f"did you mean {close[0]}?" if close else f"the arguments are {', '.join(sorted(known))}"
             raise UserError(f"unknown argument {name!r}: {hint}")

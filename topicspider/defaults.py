@@ -52,6 +52,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
         "topicspider.middlewares.rules.UrlRules": 40,
         "topicspider.middlewares.robots.Robots": 100,
+        "topicspider.middlewares.login.Login": 450,
         "topicspider.middlewares.formats.Formats": 520,
         "topicspider.middlewares.redirects.HttpRedirects": 600,
         "topicspider.middlewares.cookies.Cookies": 700,

@@ -23,3 +23,7 @@ class Postponed(Exception):
     def __init__(self, reason: str, priority: float | None = None) -> None:
         super().__init__(reason)
         self.priority = priority
+
+
+class LoginRequired(Exception):
+    """A page asks for a login although the crawl is signed in."""

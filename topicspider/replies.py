@@ -13,7 +13,7 @@ from twisted.internet.error import ConnectError, ConnectionLost
 
 from topicspider.analysis.document import Document, Unreadable
 from topicspider.analysis.urls import normalise, resolve
-from topicspider.errors import Refused
+from topicspider.errors import LoginRequired, Refused
 from topicspider.items import FAILED, REDIRECT, SKIPPED, PageItem, Setback
 
 REDIRECT_CODES = (301, 302, 303, 307, 308)
@@ -64,6 +64,9 @@ def read_error(item: PageItem, error: BaseException, is_answered: bool, settings
     if isinstance(error, Refused):
         item.visit.was_sent = False
         return item.decide(SKIPPED, str(error))
+    if isinstance(error, LoginRequired):
+        item.visit.status = 401
+        return item.decide(FAILED, "it asks for a login, even after signing in")
     if isinstance(error, exceptions.DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in str(error):
         return item.decide(SKIPPED, f"larger than the limit of {settings.getint('DOWNLOAD_MAXSIZE') / 2**20:g} MB")
     if isinstance(error, exceptions.IgnoreRequest):

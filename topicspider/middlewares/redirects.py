@@ -67,7 +67,8 @@ def _next_request(request: Request, response: Response) -> Request:
         following = following.replace(
             headers={name: request.headers[name] for name in _HARMLESS_HEADERS if name in request.headers}
         )
-    if request.method != "HEAD" and not (is_same_site and response.status in (307, 308)):
+    keeps_body = is_same_site and response.status in (307, 308) and meta["redirect_times"] == 1  # no loop of logins
+    if request.method != "HEAD" and not keeps_body:
         following = following.replace(method="GET", body=b"")
         following.headers.pop("Content-Type", None)
     return following

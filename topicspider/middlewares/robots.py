@@ -101,7 +101,7 @@ class Robots(Component):
         """The host's last answer. None if it has no usable file, as after endless redirects."""
         await self.spider.resolver.check(origin)
         for tries_left in reversed(range(_TRIES)):
-            meta = {"dont_obey_robotstxt": True, "dont_retry": True, "any_type": True, "allow_offsite": True}
+            meta = dict.fromkeys(("dont_obey_robotstxt", "dont_retry", "is_plumbing", "allow_offsite"), True)
             try:
                 response = await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", meta=meta))
             except (IgnoreRequest, Refused):

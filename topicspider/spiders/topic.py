@@ -27,7 +27,7 @@ from topicspider.signals import page_done
 from topicspider.store import Store, may_exist, open_store
 from topicspider.store.frontier import NAMED_SEED
 from topicspider.store.recorder import Recorder
-from topicspider.store.resume import adopt_rules, lock_folder, resume
+from topicspider.store.resume import adopt_login, adopt_rules, lock_folder, resume
 
 if TYPE_CHECKING:
     from topicspider.scheduler import Scheduler
@@ -119,6 +119,7 @@ class TopicSpider(Spider):
         adopt_topic(self.store, self.plan.topic)
         self.recorder = Recorder(self.store, self.plan.new_scope())
         resume(self.store, self.recorder, self.plan.seeds, self.plan.revisit)
+        adopt_login(self.store, [self.login, self.username, self.logins, self.cookies])
         self.review_rules()
         self.run_id, self.started_at = self.store.runs.begin(), self.store.db.now()
 

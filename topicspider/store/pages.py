@@ -139,6 +139,10 @@ class Pages:
     def to_retry(self, when: str) -> list[int]:
         return self._db.column("SELECT url_id FROM pages WHERE retry = ?", [when])
 
+    def turned_away(self) -> list[int]:
+        """The URLs whose answer may have meant "sign in first"."""
+        return self._db.column("SELECT url_id FROM pages WHERE status IN (302, 303, 307, 401, 403)")
+
     def older_than(self, seconds: float) -> list[int]:
         return self._db.column(
             "SELECT url_id FROM pages JOIN urls ON id = url_id WHERE fetched_at <= ? AND moved_to IS NULL"

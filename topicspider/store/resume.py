@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,19 @@ def resume(store: Store, recorder: Recorder, seeds: list[str], revisit: float | 
     store.frontier.queue_again(store.pages.to_retry(NEXT_RUN), conditional=True)
     if revisit is not None:
         store.frontier.queue_again(store.pages.older_than(revisit), conditional=True)
+
+
+def adopt_login(store: Store, arguments: list[object]) -> None:
+    """With a new login, what was closed may be open. Only a hash of the login's arguments is kept."""
+    login = hashlib.sha256(repr(arguments).encode()).hexdigest()[:16] if any(arguments) else None
+    earlier = store.state.get("login")
+    if earlier and all(argument is None for argument in arguments):
+        raise UserError(f"{store.name} was crawled signed in: give the login again, or -a login= to go on without")
+    if login != earlier:
+        with store.db.transaction():
+            if login:
+                store.frontier.queue_again(store.pages.turned_away())
+            store.state.put("login", login)
 
 
 def adopt_rules(store: Store, recorder: Recorder, rules: dict[str, Any]) -> int:

@@ -1,0 +1,1 @@
+"""Signing in: accounts, their sessions, and cookies from a browser."""
