@@ -65,7 +65,7 @@ def read_error(item: PageItem, error: BaseException, is_answered: bool, settings
         item.visit.was_sent = False
         return item.decide(SKIPPED, str(error))
     if isinstance(error, LoginRequired):
-        item.visit.status = 401
+        item.visit.setback = Setback(retries=0, blames_host=False)
         return item.decide(FAILED, "it asks for a login, even after signing in")
     if isinstance(error, exceptions.DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in str(error):
         return item.decide(SKIPPED, f"larger than the limit of {settings.getint('DOWNLOAD_MAXSIZE') / 2**20:g} MB")

@@ -2,7 +2,7 @@ import pytest
 
 from topicspider.analysis.body import find_body
 from topicspider.analysis.document import Document
-from topicspider.analysis.paging import is_later_part, join_parts, next_part
+from topicspider.analysis.paging import join_parts, next_part
 
 SITE = "https://example.org"
 TEXT = "<p>The harbour opened early that spring, and the first ships came in with timber, salt and southern news.</p>"
@@ -62,7 +62,6 @@ def test_next_part_named_in_the_head():
 )
 def test_other_things_that_follow_are_no_parts(path, target):
     assert following(path, NEXT.format(target)) is None
-    assert not is_later_part(page(target, f'<a rel="prev" href="{path}">Previous page</a>'))
 
 
 def test_the_next_post_is_no_part():
@@ -81,14 +80,6 @@ def test_the_next_post_is_no_part():
 def test_a_paged_index_is_no_article(entry):
     content = "<h1>Latest</h1>" + "".join(entry.format(n=n) for n in range(8))
     assert following("/latest", NEXT.format("?page=2"), content) is None
-    assert not is_later_part(page("/latest?page=2", "Page 2 of 9", content))
-
-
-def test_later_parts():
-    assert is_later_part(page("/story?page=3", "Page 3 of 3"))
-    assert is_later_part(page("/a/123_2.html", '<a href="123.html">上一页</a>'))
-    assert not is_later_part(page("/story?page=1", "Page 1 of 3"))
-    assert not is_later_part(page("/apollo-11", ""))
 
 
 def test_joined_parts_have_one_heading_and_no_pagers():

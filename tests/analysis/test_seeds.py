@@ -37,6 +37,8 @@ def test_local_servers_get_http():
         "# 网址\r\nhttps://example.org/a\r\n\r\nexample.net  # the other\r\n",
         "My sources\n\nName;URL\nFirst;https://example.org/a\nSecond;https://example.net/\n;\n",
         '"url","note"\n"https://example.org/a","one, two"\n"https://example.net/",""\n',
+        "url,saved as\nhttps://example.org/a,a.html\nhttps://example.net/,2020/01/02\n",
+        "https://example.org/a,<b>First</b>\nhttps://example.net/,0.5\n",
         "url,note\nhttps://example.org/a,good\nhttps://example.net/,\n",
         "https://example.org/a\t1\nhttps://example.net/\t2",
     ],

@@ -78,7 +78,7 @@ def test_a_wrong_password_stops_the_crawl_before_the_account_is_locked(site, wro
     seeds = ",".join(map(site.url, MEMBERS_PAGES))
     assert "login" in crawl(site, {"TOPIC_PASSWORD": "mistyped"}, seeds=seeds, fails=True).last_line
     assert site.paths().count("/session") <= 2
-    assert crawl(site, seeds=seeds).has(*MEMBERS_PAGES[8:])
+    assert crawl(site, seeds=seeds).has(*MEMBERS_PAGES)
 
 
 def test_the_password_goes_to_no_other_site(site):

@@ -56,21 +56,6 @@ def next_part(document: Document, body: Body) -> str | None:
     return None
 
 
-def is_later_part(document: Document) -> bool:
-    """Whether the page continues an article that begins at another address."""
-    here = numbered(document.url or "")
-    if here is None or not here.number:
-        return False
-    steps = ((link, consecutive(link.url, document.url or "")) for link in _pager_links(document, _PREVIOUS, "prev"))
-    back = islice(((link, step) for link, step in steps if step), MAX_PAGER_LINKS)
-    leads_back = any(_is_pager_step(document, link, *step) for link, step in back)
-    if not leads_back and not (here.number > 1 and _has_counter(document)):
-        return False
-    blocks = document.blocks
-    content = [i for i, block in enumerate(blocks) if not block.in_menu and block.link_chars < len(block.text)]
-    return _is_article(document, content, here.stem)
-
-
 def join_parts(texts: Iterable[str]) -> str:
     """One text, without the pagers and without the heading and byline that every part repeats."""
     parts: list[str] = []

@@ -22,7 +22,9 @@ _SEPARATOR = re.compile(
     rf"\s*[，、；\n]\s*|[,;]?\s+|[,;]+(?=$|https?://|(?![\w-]+\.(?:s?html?|php|aspx?|jsp)\b){_HOST}(?:[/?,;\s]|$))",
     re.IGNORECASE,
 )
-_ADDRESS_WITH_COMMAS = re.compile(r'https?://[^\s,"]*(?:\?[^\s,"]*(?:,[\d.-]+)+|,[^\s"]*?(?:[/=]|\.[a-z]))[^\s,"]*')
+_ADDRESS_WITH_COMMAS = re.compile(
+    r'https?://[^\s,"]*(?:\?[^\s,"]*(?:,[\d.-]+)+|,[\w,%~+-]*(?:[/=]|\.[a-z]))[^\s,"]*(?=,|$)', re.ASCII
+)
 _TITLE_ROWS = 6
 
 
@@ -89,31 +91,35 @@ def _read_file(path: Path) -> list[str]:
     seeds: list[str] = []
     lines = [(number, line.strip()) for number, line in enumerate(read_text(path).split("\n"), 1)]
     rows = [(number, line) for number, line in lines if line.strip(',;\t" ') and not line.lstrip('"').startswith("#")]
+    has_columns = False
     for position, (number, line) in enumerate(rows):
         try:
-            seeds += seeds_in_row(line, path.parent)
+            seeds += seeds_in_row(line, path.parent, has_columns)
         except UserError as error:
             is_heading = not seeds and position < _TITLE_ROWS and "://" not in line
             if not is_heading:
                 raise UserError(f"{path}, line {number}: {error}") from None
+            has_columns = "," in line
     return seeds
 
 
-def seeds_in_row(line: str, folder: Path) -> list[str]:
-    """The addresses in a row, which may have other columns beside them."""
+def seeds_in_row(line: str, folder: Path, has_columns: bool = False) -> list[str]:
+    """The addresses in a row, which may have other columns. If a header says that it has, every comma separates."""
     line = re.sub(r"\s+#.*", "", line)
     if "://" not in line and (saved := _existing(line.strip('",'), folder)):
         return [_file_url(saved)]
     cells = re.findall(r'"([^"]*)"', line) if line.startswith('"') else []
-    cells = cells or [cell for column in re.split(r"\t|;(?![\w-]+=)", line) for cell in _split_commas(column)]
+    cells = cells or [
+        cell for column in re.split(r"\t|;(?![\w-]+=)", line) for cell in _split_commas(column, has_columns)
+    ]
     addresses = [cell for cell in cells if _SCHEME.match(cell.strip())]
     addresses = addresses or [cell for cell in cells if _BARE_ADDRESS.fullmatch(cell.strip())]
     return [typed_url(address) for address in addresses or [line]]
 
 
-def _split_commas(column: str) -> list[str]:
+def _split_commas(column: str, has_columns: bool) -> list[str]:
     """Splits at commas, but for those that read as part of a path or a query, such as `/a,b.html` or `?at=1,2`."""
-    if column.count("://") == 1 and (address := _ADDRESS_WITH_COMMAS.search(column)):
+    if not has_columns and column.count("://") == 1 and (address := _ADDRESS_WITH_COMMAS.search(column)):
         return [address[0]]
     cells = next(csv.reader([column]), [])
     return [word for cell in cells for word in (cell.split() if cell.count("://") > 1 else [cell])]

@@ -30,6 +30,7 @@ class Formats(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self._pdf_readers = asyncio.Semaphore(2)  # each is a process
         crawler.signals.connect(self._stop_early, signals.headers_received)
 
     async def process_response(self, request: Request, response: Response) -> Response:
@@ -47,7 +48,8 @@ class Formats(Component):
         if kind == "html":
             return response if isinstance(response, HtmlResponse) else response.replace(cls=HtmlResponse)
         if kind == "pdf":
-            return _converted(response, await asyncio.to_thread(pdf_to_html, response.body))
+            async with self._pdf_readers:
+                return _converted(response, await asyncio.to_thread(pdf_to_html, response.body))
         if kind != "other" and (listing := read_listing(response.body, response.url)):
             request.meta["listing"] = listing
             return response
