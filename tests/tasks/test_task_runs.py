@@ -181,3 +181,23 @@ def test_a_suggested_task_runs(site, sqlite_database):
     assert done.returncode == 0, done.stderr
     site.crawl(spider="task", file="t.xml")
     assert sqlite_database.sql("SELECT url FROM records") == [(site.url(f"/item/{n}"),) for n in range(6)]
+
+
+def test_a_task_logs_in(site, sqlite_database):
+    login = "<url>https://example.org/login</url><username>ann</username><password>${env:SHOP}</password>"
+    shop = Shop(site, sqlite_database, ("<filters>", f"<login>{login}</login><filters>"))
+    members = dict(site.pages)
+    form = '<form method="post"><input name="user"><input type="password" name="pw"><button>Log in</button></form>'
+
+    def log_in(hit):
+        is_right = {b"user=ann", b"pw=hunter2"} <= set(hit.body.split(b"&"))
+        return redirect("/list/0", Set_Cookie="member=1") if is_right else form
+
+    def guarded(hit):
+        return members.get(hit.path) if "member=1" in hit.headers.get("Cookie", "") else redirect("/login")
+
+    site.pages = {"/login": log_in, "*": guarded}
+    result = shop.run(env={"SHOP": "hunter2"}, settings={"LOG_LEVEL": "DEBUG"})
+    assert shop.rows() == shop.wanted(0, 1, 2, 3)
+    assert "hunter2" not in result.log
+    assert not any(b"hunter2" in path.read_bytes() for path in result.out.rglob("*") if path.is_file())

@@ -34,7 +34,7 @@ def report_lines(store: TaskStore, task: Task, outcome: Outcome | None, crawl: s
         "refused": total.get(states.REFUSED),
         "waiting": total.get(states.WAITING),
         "held for review": total.get(states.HELD),
-        "addresses left for the next run": len(store.inputs.pending(task.id)),
+        "left for the next run": len(store.inputs.pending(task.id)),
     }
     parts = [f"{sum(latest.values()):,} records read"] if task.filters else []
     parts += [f"{len(outcome.published):,} newly published"] if outcome else []
