@@ -141,7 +141,7 @@ def test_a_secret_address_stays_in_the_environment(store, site, hook, monkeypatc
 
 
 def test_mail_waits_out_refusals_and_keeps_its_id(store, mailbox, monkeypatch):
-    add(store, "彗星\r\nBcc: x@example.org OR 彗星", "email", "reader@example.org")
+    add(store, "彗星\r\nBcc: x@example.org", "email", "reader@example.org")
     put(store, "a", "彗星回来了。Bcc\n.\nQUIT", title="彗星\r\nBcc: x@example.org")
     monkeypatch.setenv("TOPIC_SMTP_PASSWORD", "wrong")
     assert "refused the user name" in deliver_due(store)[0].error

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import groupby
 
 from topicspider.analysis.terms import indexed, is_unspaced
 from topicspider.analysis.urls import host_of, normalise
@@ -68,28 +69,37 @@ class Query:
 
 
 def parse(typed: str) -> Query:
-    query, joins_last = Query(), False
+    query = Query()
     fillers: list[list[Phrase]] = []
+    for choice in _choices(typed, query):
+        (text, is_quoted), *others = choice
+        if others or is_quoted:
+            query.wanted.append([phrase for text, _ in choice for phrase in _phrase(text)])
+        else:
+            for word in _segmented(text):
+                (fillers if _is_filler(word) else query.wanted).append(_phrase(word))
+    query.wanted = (list(filter(None, query.wanted)) or list(filter(None, fillers)))[:MAX_PHRASES]
+    return query
+
+
+def _choices(typed: str, query: Query) -> list[list[tuple[str, bool]]]:
+    """The wanted (text, is quoted) pieces, grouped where OR joins them. Exclusions and filters go into `query`."""
     typed = typed[:MAX_CHARACTERS].encode(errors="replace").decode().replace("\0", " ")
-    for minus, quoted, bare in _PIECE.findall(typed.translate(_PUNCTUATION)):
-        if bare == "OR" and query.wanted:
-            joins_last = True
-        elif minus and not bare.startswith("-"):  # --force is an option's name, not an exclusion
+    pieces = _PIECE.findall(typed.translate(_PUNCTUATION))[:MAX_PHRASES]
+    choices: list[list[tuple[str, bool]]] = []
+    operator = ""
+    for place, (minus, quoted, bare) in enumerate(pieces):
+        if bare in ("OR", "NOT") and not minus and 0 < place < len(pieces) - 1:
+            operator = bare
+            continue
+        if operator == "NOT" or (minus and not bare.startswith("-")):  # --force is an option's name, not an exclusion
             query.unwanted += _phrase(quoted or bare)
         elif not _is_filter(bare, query):
-            for word in [quoted] if quoted else _segmented(bare):
-                if not (found := _phrase(word)):
-                    continue
-                if joins_last:
-                    query.wanted[-1] += found
-                else:
-                    is_filler = not quoted and _is_filler(word)
-                    (fillers if is_filler else query.wanted).append(found)
-                joins_last = False
-        if sum(map(len, query.wanted)) + len(query.unwanted) >= MAX_PHRASES:
-            break
-    query.wanted = (query.wanted or fillers)[:MAX_PHRASES]
-    return query
+            if operator != "OR" or not choices:
+                choices.append([])
+            choices[-1].append((quoted or bare, not bare))
+        operator = ""
+    return choices
 
 
 def language_code(language: str) -> str:
@@ -113,7 +123,9 @@ def _is_filter(piece: str, query: Query) -> bool:
 
 
 def _segmented(piece: str) -> list[str]:
-    return words(piece) if has_chinese(piece) else [piece]
+    """Chinese is cut into words, and what stands between stays whole, such as the C++ in C++教程."""
+    runs = ["".join(run) for _, run in groupby(piece, has_chinese)]
+    return [word for run in runs for word in (words(run) if has_chinese(run) else [run])]
 
 
 def _phrase(text: str) -> list[Phrase]:

@@ -4,6 +4,7 @@ A delivery is stored in the transaction that moves its subscription on, and stay
 """
 
 import json
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from topicspider.terminal import plain
 
 PAGES_A_DELIVERY = {WEBHOOK: 100, EMAIL: 500}
 _FIRST_WAIT, _LONGEST_WAIT = 60, 3600
+_TURN_WAIT = 30
 _ALL = 2**31 - 1
 
 
@@ -42,12 +44,18 @@ def deliver_due(
     def due() -> list[Subscription]:
         return [one for one in saved.all() if one.target and (force or _is_due(store, one, after_run))]
 
-    if not due():
-        return []
-    with saved.turn_to_deliver(store.folder) as is_our_turn:
-        if force and not is_our_turn:
-            raise UserError(f"another process is delivering the subscriptions of {store.name} right now")
-        return [_deliver(store, one, networks) for one in due()] if is_our_turn else []
+    # Whoever delivers now may have begun before this run's last pages, so a run waits for its own turn.
+    deadline = time.monotonic() + (_TURN_WAIT if after_run or force else 0)
+    while due():
+        with saved.turn_to_deliver(store.folder) as is_our_turn:
+            if is_our_turn:
+                return [_deliver(store, one, networks) for one in due()]
+        if time.monotonic() >= deadline:
+            if force:
+                raise UserError(f"another process is delivering the subscriptions of {store.name} right now")
+            break
+        time.sleep(0.2)
+    return []
 
 
 def _is_due(store: Store, subscription: Subscription, after_run: bool) -> bool:
