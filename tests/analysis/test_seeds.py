@@ -39,6 +39,7 @@ def test_local_servers_get_http():
         '"url","note"\n"https://example.org/a","one, two"\n"https://example.net/",""\n',
         "url,saved as\nhttps://example.org/a,a.html\nhttps://example.net/,2020/01/02\n",
         "https://example.org/a,<b>First</b>\nhttps://example.net/,0.5\n",
+        'url,note\nhttps://example.org/a,"two\nlines"\nhttps://example.net/,\n',
         "url,note\nhttps://example.org/a,good\nhttps://example.net/,\n",
         "https://example.org/a\t1\nhttps://example.net/\t2",
     ],

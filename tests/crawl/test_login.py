@@ -41,7 +41,13 @@ def members_site(site, lasts=1000, refusal="redirect", wrong=None, extra=""):
         if sessions.get(cookie, 0) <= 0 or hit.path.startswith("/admin"):
             return REFUSALS[refusal]()
         sessions[cookie] -= 1
-        return page(hit.path, *MEMBERS_PAGES, "/login", body=f'<a href="/bye">Log out</a>{extra}')
+        return page(
+            hit.path,
+            *MEMBERS_PAGES,
+            "/login",
+            head='<meta name="robots" content="none">',
+            body=f'<a href="/bye">Log out</a>{extra}',
+        )
 
     site.pages = {"/login": FORM.format("/session"), "/session": sign_in, "*": members_only}
 

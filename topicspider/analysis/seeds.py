@@ -25,6 +25,8 @@ _SEPARATOR = re.compile(
 _ADDRESS_WITH_COMMAS = re.compile(
     r'https?://[^\s,"]*(?:\?[^\s,"]*(?:,[\d.-]+)+|,[\w,%~+-]*(?:[/=]|\.[a-z]))[^\s,"]*(?=,|$)', re.ASCII
 )
+# A quoted cell may hold line breaks.
+_ROW = re.compile(r'(?:(?<![^,;\t\n])"(?:[^"]|""){0,5000}+"(?![^,;\t\n])|[^\n])*+\n?')
 _TITLE_ROWS = 6
 
 
@@ -89,7 +91,10 @@ def _file_url(path: Path) -> str:
 
 def _read_file(path: Path) -> list[str]:
     seeds: list[str] = []
-    lines = [(number, line.strip()) for number, line in enumerate(read_text(path).split("\n"), 1)]
+    lines, number = [], 1
+    for row in _ROW.findall(read_text(path)):
+        lines.append((number, row.replace("\n", " ").strip()))
+        number += row.count("\n")
     rows = [(number, line) for number, line in lines if line.strip(',;\t" ') and not line.lstrip('"').startswith("#")]
     has_columns = False
     for position, (number, line) in enumerate(rows):

@@ -77,6 +77,8 @@ class Summary(Component):
         yield f"\n{self._last_line(reason, counts.get(KEPT, 0))}"
 
     def _remarks(self, counts: dict[str, int]) -> Iterator[str]:
+        for verdict, reason, count in self.spider.store.pages.commonest_troubles(3):
+            yield f"  {count:,} {verdict}: {plain(reason or '', 100)}"
         parked = self.spider.store.hosts.parked()
         for origin, why in list(parked.items())[:_SHOWN]:
             yield f"Left for the next run: {origin} ({plain(why)})"

@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from topicspider.analysis.scope import Scope, site_of
 from topicspider.analysis.signs import changes_data, signs_out
 from topicspider.component import Component
 from topicspider.errors import LoginRequired, Refused, UserError
@@ -35,6 +36,9 @@ class Login(Component):
         self._sessions = [Session(account, self._download) for account in accounts]
         passwords = [account.password for account in accounts if len(account.password) >= _MIN_HIDDEN_PASSWORD]
         self._secrets = {spell(password).encode() for password in passwords for spell in (str, html.escape, quote_plus)}
+        self._own_sites = Scope()
+        self._own_sites.add(site_of(account.url) for account in accounts)
+        self._own_sites.add(cookie.domain.lstrip(".").removesuffix(".local") for cookie in self._cookies)
         for account in accounts:
             spider.guard.trust(account.url)
         crawler.signals.connect(self._load_cookies, signals.spider_opened)
@@ -55,6 +59,7 @@ class Login(Component):
                 raise Refused("the login form")
             if authorization := session.authorization(request.url):
                 request.headers["Authorization"] = authorization
+        request.meta["is_signed_in"] = self._own_sites.covers(request.url)
         request.meta["sessions"] = [(session.generation, session.is_proven) for session in self._sessions]
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:

@@ -33,7 +33,9 @@ class Outlinks(BaseSpiderMiddleware):
 
     def _wishes(self, document: Document, response: Response) -> set[str]:
         settings = self.crawler.settings
-        if not settings.getbool("ROBOTSTXT_OBEY") or response.url.startswith("file:"):
+        # Pages behind a login say "noindex" to public search engines as a matter of course.
+        is_private = response.url.startswith("file:") or response.meta.get("is_signed_in")
+        if is_private or not settings.getbool("ROBOTSTXT_OBEY"):
             return set()
         agent = (settings["ROBOTSTXT_USER_AGENT"] or "").lower()
         tags = document.tree.css("meta[name][content]")

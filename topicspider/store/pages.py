@@ -11,7 +11,7 @@ from w3lib.encoding import to_unicode
 
 from topicspider.items import KEPT, PageItem
 from topicspider.store import search
-from topicspider.store.database import Database
+from topicspider.store.database import Database, Row
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -132,6 +132,14 @@ class Pages:
             counts[by_crawl] -= 1
             counts[shown] = counts.get(shown, 0) + 1
         return counts
+
+    def commonest_troubles(self, count: int) -> list[Row]:
+        """The verdicts and reasons of pages that could not be read, each with how often it occurs."""
+        return self._db.rows(
+            "SELECT verdict, reason, count(*) FROM pages WHERE verdict IN ('skipped', 'failed')"
+            " GROUP BY verdict, reason ORDER BY 3 DESC LIMIT ?",
+            [count],
+        )
 
     def any_was_scored(self) -> bool:
         return bool(self._db.value("SELECT 1 FROM pages WHERE score IS NOT NULL LIMIT 1"))
