@@ -37,6 +37,11 @@ DEFAULTS: dict[str, Any] = {
     "TOPIC_PART_WEIGHTS": {},
     "TOPIC_MODEL": "auto",
     "TOPIC_DATABASE_PATIENCE": 3600,
+    # Rendering
+    "TOPIC_BROWSER": None,
+    "TOPIC_RENDER_PAGES": 4,
+    "TOPIC_RENDER_SITES": [],
+    "TOPIC_RENDER_TIMEOUT": 30,
 }
 
 # Merged into the project's own, so that its components run beside these.
@@ -52,6 +57,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
         "topicspider.middlewares.rules.UrlRules": 40,
         "topicspider.middlewares.robots.Robots": 100,
+        "topicspider.middlewares.render.Render": 440,
         "topicspider.middlewares.login.Login": 450,
         "topicspider.middlewares.formats.Formats": 520,
         "topicspider.middlewares.redirects.HttpRedirects": 600,
@@ -64,6 +70,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     },
     "SPIDER_MIDDLEWARES": {
+        "topicspider.middlewares.render.UnbuiltPages": 390,
         "topicspider.middlewares.frames.Frames": 400,
         "topicspider.middlewares.outlinks.Outlinks": 410,
         "topicspider.middlewares.redirects.SoftRedirects": 420,

@@ -1,0 +1,1 @@
+"""Runs a page's scripts in Chromium. Imported only by a crawl that renders."""
