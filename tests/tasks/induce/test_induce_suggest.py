@@ -146,6 +146,25 @@ def test_an_old_chinese_table_leaves_its_head_out():
     assert found[0] == {"url": f"{SITE}/n/0.htm", "title": "关于第0次会议的通知", "date": "2024-05-10"}
 
 
+def test_a_table_of_data_gives_a_key_for_each_column():
+    rows = "".join(f"<tr><td>Town {n}</td><td>{n * 977}</td></tr>" for n in range(8))
+    page = document(f"<table><tr><th>Town</th><th>People (2024)</th></tr>{rows}</table>")
+    task = suggest({"/list": page})
+    assert records(task.filters[0], page)[1] == {"town": "Town 1", "people_2024": "977"}
+    assert parse_tasks(task_xml(task), "towns.xml") == [task]
+
+
+def test_a_record_of_two_table_rows_is_read_from_the_one_with_its_title():
+    rows = "".join(
+        f'<tr class="entry"><td>{n}.</td><td class="title"><a href="/story/{n}">Long report on ferry {n}</a></td></tr>'
+        f'<tr><td></td><td><b>{n} points</b> by <a href="/user?id={n}">sailor{n}</a> <i>{n} hours ago</i></td></tr>'
+        for n in range(10)
+    )
+    page = document(f"<table>{rows}</table>")
+    found = records(suggest({"/list": page}).filters[0], page)
+    assert [record["url"] for record in found] == [f"{SITE}/story/{n}" for n in range(10)]
+
+
 @pytest.mark.parametrize("html", ["", "<p>One paragraph.</p>", '<div id="app"></div>'])
 def test_a_page_without_rows_is_refused(html):
     with pytest.raises(UserError, match="no repeated rows"):

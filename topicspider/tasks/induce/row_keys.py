@@ -51,6 +51,18 @@ def find_parts(rows: Sequence[Element], survey: Survey) -> dict[str, Column]:
     return {name: parts[name] for name in ("url", "title", "body", "author", "date", "price") if parts[name]}
 
 
+def find_cells(rows: Sequence[Element]) -> dict[str, int]:
+    """For a table of plain data: each column's number from 1, by a name made of its heading."""
+    widths = {len(row.findall("td")) if row.tag == "tr" else 0 for row in rows}
+    if len(widths) > 1 or (width := widths.pop()) < 2:
+        return {}
+    headings = rows[0].xpath("(ancestor::table[1]//tr[th and not(td)])[1]/th")[-width:]
+    names = [re.sub(r"\W+", "_", text_of(heading).lower())[:20].strip("_") for heading in headings]
+    if len(set(names) - {""}) < width:
+        names = [f"column{number + 1}" for number in range(width)]
+    return {name: number for number, name in enumerate(names, 1)}
+
+
 def _are_headlines(links: Column, texts: dict[Element, str]) -> bool:
     distinct = {texts[link] for link in links.values() if len(texts[link]) > 3 and not _DATE.match(texts[link])}
     return len(distinct) > 0.6 * len(links) and sum(map(_is_heading, links.values())) > 0.6 * len(links)
@@ -138,7 +150,7 @@ def _as_author(element: Element, text: str) -> float:
         re.search(r"/(?:u|users?|members?|profile|author)[/.]|member(?:list)?\.php", element.get("href") or "")
     )
     is_inside = bool(_AUTHOR.search(names_of(element.getparent()))) and element.tag == "a"
-    return bool(_AUTHOR.search(names_of(element))) + is_profile + 0.8 * is_inside
+    return 1.5 * bool(_AUTHOR.search(names_of(element))) + is_profile + 0.8 * is_inside
 
 
 def _as_date(element: Element, text: str) -> float:

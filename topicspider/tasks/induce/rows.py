@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import islice
 from statistics import fmean, median
 
 from topicspider.tasks.induce.elements import HEADINGS, Element, classes_of
@@ -69,6 +70,9 @@ def score_of(rows: Sequence[Element], survey: Survey) -> float:
         variety *= min(1, len(_targets(rows, survey)) / len(rows))  # mere links count by the pages they lead to
     parts = min(len(usual), 5)
     richness = (0.1, 0.1, 0.3, 0.6, 0.9, 1)[parts] + linked * (0, 0.3, 0.4, 0.4, 0.25, 0.2)[parts]
+    # Some tables give each record two rows, and name only one of them.
+    likeness *= max(Counter(bool(classes_of(row)) for row in rows).values()) / len(rows)
+    richness *= 1 + 0.4 * fmean(_has_headline(row) for row in sample)
     few = 0.6 if len(rows) == 2 else 1
     return _bulk(rows, survey) * likeness * variety * richness * few / math.sqrt(max(1, repeats / 2))
 
@@ -105,12 +109,19 @@ def _shape(row: Element, survey: Survey) -> Counter[tuple[int, str]]:
             continue
         if element.tag == "img":
             shape[measure.path, "image"] += 1
+        elif element.tag == "td" and own_chars(element):
+            shape[measure.path, f"cell {element.getparent().index(element)}"] += 1
         elif own_chars(element) > 1:
             shape[measure.path, "." + "".join(classes_of(element)[:1])] += 1
         if element.tag == "a" and (target := survey.target_of(element)) and (measure.path, target) not in targets:
             targets.add((measure.path, target))
             shape[measure.path, "link"] += 1
     return shape
+
+
+def _has_headline(row: Element) -> bool:
+    near_links = (element for link in islice(row.iter("a"), 5) for element in (link, link.getparent()))
+    return any(element.tag in HEADINGS or "title" in (element.get("class") or "") for element in near_links)
 
 
 def _is_table_head(element: Element) -> bool:

@@ -16,7 +16,7 @@ from topicspider.errors import UserError
 from topicspider.tasks.filters import next_address, read_records
 from topicspider.tasks.induce.details import detail_keys
 from topicspider.tasks.induce.paging import find_next_link, selectors_for_next
-from topicspider.tasks.induce.row_keys import Column, find_parts
+from topicspider.tasks.induce.row_keys import Column, find_cells, find_parts
 from topicspider.tasks.induce.rows import find_rows, sample_of
 from topicspider.tasks.induce.selectors import select, selector_for_all, selector_within
 from topicspider.tasks.induce.survey import Survey
@@ -45,10 +45,10 @@ def suggest_task(url: str, fetch: Fetch) -> Task:
     listing = _with_paging(suggest_list(page), page, fetch)
     records = read_records(listing, page)
     name = _name_for(page.url)
-    if not listing.key("url"):
+    if not any(key.format == "address" for key in listing.keys):
         # Dates such as "2 days ago" and prices change while the record stays the same.
         lasting = tuple(f"list.{key.id}" for key in listing.keys if key.id not in ("date", "price"))
-        return Task(name, (listing,), hashcode=lasting)
+        return Task(name, (listing,), hashcode=lasting if listing.key("title") or listing.key("body") else ())
     titles = {record["url"]: record.get("title") or "" for record in records if record["url"]}
     addresses = list(titles)[:: max(1, len(titles) // DETAILS_STUDIED)][:DETAILS_STUDIED]
     samples = [(found, titles[address]) for address in addresses if (found := _try_page(address, fetch))]
@@ -62,10 +62,13 @@ def suggest_list(page: TaskPage) -> Filter:
     rows = find_rows(survey)
     if not rows:
         raise UserError(f"{page.url} has no repeated rows: give a page that lists things, and needs no script to do so")
-    keys = [_key(name, column) for name, column in find_parts(rows, survey).items()]
-    if not any(key.id in ("url", "title", "body") for key in keys):
-        keys.append(Key("body", Locator(xpath=".")))
-    keys[0] = replace(keys[0], default=None) if keys[0].id in ("url", "title", "body") else keys[0]
+    parts = find_parts(rows, survey)
+    keys = [_key(name, column) for name, column in parts.items()]
+    if "url" not in parts and "author" not in parts and (cells := find_cells(rows)):
+        keys = [Key(name, Locator(css=f"td:nth-of-type({number})"), default="") for name, number in cells.items()]
+    elif parts.keys().isdisjoint(("url", "title", "body")):
+        keys.insert(0, Key("body", Locator(xpath=".")))
+    keys[0] = replace(keys[0], default=None)
     return Filter("list", tuple(keys), urls=(page.url,), row=Locator(css=selector_for_all(rows)))
 
 

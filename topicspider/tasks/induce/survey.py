@@ -85,7 +85,7 @@ class Survey:
             is_in_content = element.xpath("ancestor::article | ancestor::li")
             sureness = 1 if is_in_content else FRAME
         elif element.tag == "nav" or _MENU_NAMES.search(names):
-            sureness = 1
+            sureness = 2 if element.tag == "nav" and "toc" not in names else 1
         else:
             return int(element.get("hidden") is not None or bool(_HIDDEN.search(element.get("style") or "")))
         # A wrapper is often named after its layout, as in "with-sidebar".
