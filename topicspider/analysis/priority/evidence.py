@@ -35,6 +35,7 @@ RECORD = np.dtype(
         ("text", f"S{TEXT_BYTES}"),  # last, so that its padding need not be stored
     ]
 )
+_OF_THE_TOPIC = [name for name in RECORD.names or () if name not in ("in_body", "quality", "groups", "tokens", "text")]
 _BLANK = bytes(RECORD.itemsize)
 
 
@@ -52,6 +53,7 @@ def pack(records: np.ndarray) -> list[bytes]:
 def forget_other_topics(records: np.ndarray, topic: int) -> None:
     """Clears what holds only for the keywords of an earlier run."""
     stale = records["topic"] != topic
-    for field in ("relevant", "share", "theme", "context", "in_anchor", "in_url", "is_read", "likeness", "closeness"):
-        records[field][stale] = 0
-    records["topic"] = topic
+    if stale.any():
+        for field in _OF_THE_TOPIC:
+            records[field][stale] = 0
+        records["topic"] = topic

@@ -1,6 +1,6 @@
 """What the latest fetches taught: how the link looked beforehand, and how relevant its page was."""
 
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,8 +41,9 @@ class Experience:
 
     def __init__(self) -> None:
         self.lessons: deque[Lesson] = deque()
-        self.relevant_vector: np.ndarray | None = None  # the sum of the links' vectors, weighted by relevance
-        self.relevant_count = 0.0  # the sum of those weights
+        # By the length of the vectors, in case another model has taken the place of the first.
+        self._vector_sums: dict[int, np.ndarray] = {}
+        self._vector_weights: defaultdict[int, float] = defaultdict(float)
         self._relevance = 0.0
         self._fetched = np.zeros((len(GROUPS), 1 << 16), np.float32)
         self._relevant = np.zeros((len(GROUPS), 1 << 16), np.float32)
@@ -52,6 +53,10 @@ class Experience:
         self._count(lesson, 1)
         if len(self.lessons) > WINDOW:
             self._count(self.lessons.popleft(), -1)
+
+    def relevant_links(self, size: int) -> tuple[np.ndarray, float]:
+        """The sum of the links' vectors, each weighted by its page's relevance, and the sum of those weights."""
+        return self._vector_sums.get(size, np.zeros(size, np.float32)), self._vector_weights[size]
 
     def yields(self, groups: np.ndarray) -> np.ndarray:
         """For each row of groups: by how many log-odds each group has done better than the one around it."""
@@ -73,7 +78,6 @@ class Experience:
         self._relevance += weight
         self._fetched[_KINDS, lesson.groups] += sign
         self._relevant[_KINDS, lesson.groups] += weight
-        if len(lesson.vector):
-            weighted = weight * lesson.vector.astype(np.float32)
-            self.relevant_vector = weighted if self.relevant_vector is None else self.relevant_vector + weighted
-            self.relevant_count += weight
+        size = len(lesson.vector)
+        self._vector_sums[size] = self.relevant_links(size)[0] + weight * lesson.vector.astype(np.float32)
+        self._vector_weights[size] += weight

@@ -3,6 +3,8 @@
 import numpy as np
 
 # Weights in log-odds that the target is on topic: where the language model has read the link, and where not.
+# They are rounded from a logistic fit on the benchmarks' model-labelled topics and on every other chapter of their
+# manuals. Those sites cannot tell the weights of menus, distance and yields, which are set by judgement.
 PRIOR = {
     "constant": (-3.9, -3.4),
     "relevant_parents": (0.5, 0.6),

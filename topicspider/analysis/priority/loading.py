@@ -1,6 +1,7 @@
 """Loads the language model in the background, so that a silent hub or a long download cannot hang a crawl."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Sequence
@@ -35,6 +36,9 @@ class Loading(threading.Thread):
         return self.is_alive()
 
     def run(self) -> None:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        for name in ("httpx", "httpx2"):  # the hub's client logs each request
+            logging.getLogger(name).setLevel(logging.WARNING)
         try:
             if not models.is_at_hand(self._model):
                 self._deadline = time.monotonic() + _HUB_PATIENCE

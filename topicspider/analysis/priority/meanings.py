@@ -37,7 +37,8 @@ class Meanings:
         self._keywords = vectors[:-1]
         weights = np.array([keyword.weight for keyword in wanted[:_MOST_KEYWORDS]], np.float32)
         self._topic = _unit(_unit(weights @ self._keywords) + vectors[-1])
-        self._vectors = np.zeros((memory, len(self._topic)), np.float32)  # of the last texts read, in a ring
+        self.size = len(self._topic)
+        self._vectors = np.zeros((memory, self.size), np.float32)  # of the last texts read, in a ring
         self._closeness = np.zeros(memory, np.float32)
         self._rows: dict[bytes, int] = {}  # oldest first
         self._texts_read = 0
@@ -52,7 +53,7 @@ class Meanings:
         row = self._rows.get(text)
         return None if row is None else self._vectors[row]
 
-    def judge(self, records: np.ndarray, promise: np.ndarray, relevant: np.ndarray | None, count: float) -> None:
+    def judge(self, records: np.ndarray, promise: np.ndarray, relevant: np.ndarray, count: float) -> None:
         """Sets the records' likeness and closeness, reading the most promising of the unread first.
 
         `relevant` is the sum of the vectors of `count` links that led to relevant pages.
@@ -69,10 +70,7 @@ class Meanings:
         sample = slice(0, len(self._rows), 1 + len(self._rows) // _SAMPLE)
         ordinary = self._vectors[sample]
         centre = ordinary.sum(axis=0) / (len(ordinary) + _ASSUMED_TEXTS)
-        direction = _KEYWORDS_WORTH * (self._topic - centre)
-        if relevant is not None:
-            direction += relevant - count * centre
-        direction = _unit(direction)
+        direction = _unit(_KEYWORDS_WORTH * (self._topic - centre) + relevant - count * centre)
         records["likeness"][known] = _standardised(self._vectors[rows] @ direction, ordinary @ direction)
         records["closeness"][known] = _standardised(self._closeness[rows], self._closeness[sample])
         records["is_read"][known] = 1

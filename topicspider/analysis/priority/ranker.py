@@ -119,7 +119,7 @@ class Ranker:
         yields = self._experience.yields(records["groups"])
         if self.meanings:
             promise = prior_odds(features_of(records, yields))
-            self.meanings.judge(records, promise, self._experience.relevant_vector, self._experience.relevant_count)
+            self.meanings.judge(records, promise, *self._experience.relevant_links(self.meanings.size))
         features = features_of(records, yields)
         odds = prior_odds(features) + self._learner.correction(features, records["tokens"])
         return list(zip(chance_of(odds).tolist(), pack(records), strict=True))
