@@ -69,7 +69,7 @@ def rules_for(document: Document, before: set[int], after: set[int]) -> list[Rul
 
 
 def _blocks_by_pattern(document: Document) -> dict[tuple[str, str], set[int]]:
-    found = defaultdict(set)
+    found: dict[tuple[str, str], set[int]] = defaultdict(set)
     for box in document.layout.boxes:
         for place in _places_of(box):
             found[PLACE, place].update(range(box.start, box.end))

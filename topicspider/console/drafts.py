@@ -117,13 +117,17 @@ class Draft:
         child = Filter(name, detail_keys([]), source=f"{one.id}.{key_id}", limit=1)
         self.page_of(child)
         self.put(child)
+        if not self.task.hashcode and not one.source:  # a record is then known by its address, whatever else changes
+            self.task = replace(self.task, hashcode=(child.source,))
         return child
 
     def put(self, changed: Filter) -> None:
         self._keep({one.id: one for one in self.task.filters} | {changed.id: changed})
 
-    def remove(self, filter_id: str) -> None:
-        self._keep({one.id: one for one in self.task.filters if one.id != filter_id})
+    def unfollow(self, child: Filter) -> None:
+        if self.task.hashcode == (child.source,):  # rows without a link would all be one record
+            self.task = replace(self.task, hashcode=())
+        self._keep({one.id: one for one in self.task.filters if one.id != child.id})
 
     def _keep(self, filters: dict[str, Filter]) -> None:
         """Filters whose input is gone go too, and so do such parts of the hash."""
@@ -158,7 +162,7 @@ def _locator_within(holder: Element, part: Element) -> Locator:
     """By its classes if it has any, so that all like it go; else by its position."""
     if classes := [name for name in part.classes if re.fullmatch(r"[a-zA-Z][a-zA-Z_-]*", name)]:
         return Locator(css="." + ".".join(classes))
-    steps = []
+    steps: list[str] = []
     while part is not holder:
         steps.insert(0, f"*[{part.getparent().findall('*').index(part) + 1}]")
         part = part.getparent()

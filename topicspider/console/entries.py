@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from topicspider.analysis.keywords import Keyword, format_keywords, parse_keyword_file, parse_keyword_list
+from topicspider.analysis.keywords import Keyword, format_keywords, parse_keyword_list
 from topicspider.analysis.seeds import typed_urls
-from topicspider.analysis.textfiles import read_text
 from topicspider.console.context import typed, workspace
 from topicspider.console.language import _
 from topicspider.console.workspace import free, slug, write_file
 from topicspider.discovery.library import list_names
 from topicspider.errors import UserError
+from topicspider.judging.library import keywords_in, merged
 
 
 def keyword_sets() -> dict[str, Path]:
@@ -26,12 +26,13 @@ def save_keyword_set(name: str, keywords: list[Keyword], is_new: bool = False) -
 
 
 def chosen_keywords() -> list[Keyword]:
-    """Those of a saved set, or else those typed."""
+    """Those typed, and those of a saved set."""
+    keywords = parse_keyword_list(typed("keywords")) if typed("keywords") else []
     if path := keyword_sets().get(typed("keyword_set")):
-        return parse_keyword_file(read_text(path), path.stem)
-    if not typed("keywords"):
+        keywords += keywords_in(path)
+    if not keywords:
         raise UserError(_("Give at least one keyword."))
-    return parse_keyword_list(typed("keywords"))
+    return merged(keywords)
 
 
 def addresses(text: str) -> list[str]:

@@ -34,7 +34,7 @@ class Neighbours:
         return dict(self._db.rows(counting, [url_ids]))
 
     def named(self, url_ids: list[int]) -> list[Neighbour]:
-        urls = dict(self._db.rows("SELECT id, url FROM urls WHERE id IN ?", [url_ids]))
+        urls: dict[int, str] = dict(self._db.rows("SELECT id, url FROM urls WHERE id IN ?", [url_ids]))
         rows = self._db.rows("SELECT id, title, verdict FROM records WHERE id IN ?", [url_ids])
         outcomes = {row[0]: row[1:] for row in rows}
         return [Neighbour(url_id, urls[url_id], *outcomes.get(url_id, (None, None))) for url_id in url_ids]

@@ -49,7 +49,8 @@ function step(event) {
   event.preventDefault();
   const hasWords = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
   const stops = elements().filter((element) => element === pointed || hasWords(element));
-  point(stops.at((stops.indexOf(pointed) + move) % stops.length));
+  const place = pointed ? stops.indexOf(pointed) + move : Math.min(move, 0);
+  point(stops.at(place % stops.length));
   scrollTo(pointed);
   document.getElementById("spoken").textContent = pointed?.textContent.slice(0, 200);
 }

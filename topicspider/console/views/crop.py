@@ -91,7 +91,7 @@ def _parts(url_id: int) -> list[Part]:
 
 
 def _differences(parts: list[Part], wanted: list[set[int]]) -> dict[str, bool]:
-    crop = {}
+    crop: dict[str, bool] = {}
     for part, blocks in zip(parts, wanted, strict=True):
         marks = marks_of(part.document)
         crop |= {marks[at]: at in blocks for at in sorted(blocks ^ part.by_rules)}

@@ -5,25 +5,19 @@ from pathlib import Path
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from topicspider.analysis.document import Unreadable
-from topicspider.analysis.extraction import extract
 from topicspider.analysis.keywords import Keyword
-from topicspider.analysis.suggestions import suggest
-from topicspider.console.context import store, typed, workspace
+from topicspider.console.context import typed, workspace
 from topicspider.console.entries import addresses, chosen_keywords, keyword_sets, save_keyword_set
 from topicspider.console.failures import or_again
 from topicspider.console.keyword_forms import keyword_table, typed_keywords
 from topicspider.console.language import _
 from topicspider.errors import UserError
-from topicspider.fetch import fetch
-from topicspider.judging.library import keywords_in
-from topicspider.store.examples import Examples
+from topicspider.judging.library import build_library, keywords_in
 
 views = Blueprint("keywords", __name__, url_prefix="/keywords")
 
 _SUGGESTED = 30
 _MOST_EXAMPLES = 10
-_PAGES_OF_A_CRAWL = 200
 
 
 @views.get("/")
@@ -55,7 +49,7 @@ def show(name: str, suggested: list[Keyword] | None = None) -> str:
 def save(name: str) -> ResponseReturnValue:
     _file(name)
     if "suggest" in request.form:
-        return show(name, suggest(_example_texts(), _SUGGESTED, typed_keywords()))
+        return show(name, _suggestions(typed_keywords()))
     save_keyword_set(name, typed_keywords())
     flash(_("Saved."))
     return redirect(url_for(".show", name=name))
@@ -67,20 +61,14 @@ def delete(name: str) -> ResponseReturnValue:
     return redirect(url_for(".index"))
 
 
-def _example_texts() -> list[str]:
+def _suggestions(known: list[Keyword]) -> list[Keyword]:
     urls, crawl = addresses(typed("examples")), workspace().crawls().get(typed("crawl"))
     if len(urls) > _MOST_EXAMPLES:
         raise UserError(_("Give at most {n} addresses.", n=_MOST_EXAMPLES))
-    texts = Examples(store(crawl).db).best_kept(_PAGES_OF_A_CRAWL) if crawl else []
-    for url in urls:
-        fetched = fetch(url, workspace().guard([url]))
-        try:
-            texts.append(extract(fetched.text, fetched.url).text)
-        except Unreadable as error:
-            raise UserError(f"cannot read {url}: {error}") from None
-    if not texts:
+    if not urls and not crawl:
         raise UserError(_("Give the address of a page on your subject, or choose a crawl that has kept some."))
-    return texts
+    # These are web addresses by now, so none of them names a file.
+    return build_library([*urls, crawl.out] if crawl else urls, known, _SUGGESTED)[1]
 
 
 def _file(name: str) -> Path:

@@ -92,7 +92,7 @@ def change(draft_id: str, filter_id: str) -> ResponseReturnValue:
     if action == "follow" and one.key(key_id):
         one = draft.follow(one, key_id)
     elif action == "unfollow" and one.source:
-        draft.remove(one.id)
+        draft.unfollow(one)
         one = draft.task.roots[0]
     elif action == "remove":
         draft.put(replace(one, keys=tuple(key for key in one.keys if key.id != key_id)))
