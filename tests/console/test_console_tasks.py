@@ -73,7 +73,9 @@ def test_a_schedule_is_checked_and_the_timetable_keeps_it(visitor, site):
 
 
 def test_suggested_rules_are_saved_and_changed_later(visitor, site):
-    rows = "".join(f"<li class='post'><a href='/post/{n}'>The harbour in its year number {n}</a></li>" for n in range(6))
+    rows = "".join(
+        f"<li class='post'><a href='/post/{n}'>The harbour in its year number {n}</a></li>" for n in range(6)
+    )
     site.pages = {"/": f"<ul>{rows}</ul>", "*": lambda hit: page(hit.path)}
     draft = visitor.post("/rules/", url=site.url(), suggest=1)
     assert len(draft.css("#preview tbody tr")) == 6

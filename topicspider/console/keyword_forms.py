@@ -29,7 +29,7 @@ def typed_keywords() -> list[Keyword]:
     lines = [_line(_SIGNS.get(role, "") + text.strip(), weight) for text, weight, role in _typed_rows() if text.strip()]
     lines += [_line(*accepted.rsplit(" ", 1)) for accepted in request.form.getlist("accept")]
     lines += [_line(text) for text in re.split("[,，、;；\n]", typed("more")) if text.strip()]
-    return parse_keyword_file(typed("text") or "\n".join(["keyword\tweight", *lines]), "the list")
+    return parse_keyword_file(typed("text") or "\n".join(["keyword,weight", *lines]), "the list")
 
 
 def _typed_rows() -> list[tuple[str, str, str]]:
@@ -38,4 +38,4 @@ def _typed_rows() -> list[tuple[str, str, str]]:
 
 
 def _line(text: str, weight: str = "") -> str:
-    return "\t".join('"{}"'.format(" ".join(cell.replace('"', " ").split())) for cell in (text, weight))
+    return ",".join('"{}"'.format(" ".join(cell.replace('"', " ").split())) for cell in (text, weight))

@@ -26,13 +26,15 @@ _READ = 6000  # characters; enough to judge by
 @views.get("/review")
 def next_page() -> str:
     browsing, topic = Browsing(store().db), status().topic
-    url_id = browsing.most_doubtful(topic.threshold if topic else 0, number("skip"))
+    threshold = topic.threshold if topic else 0
+    url_id = browsing.most_doubtful(threshold, number("skip"))
     page = page_or_404(url_id) if url_id else None
     last = store().pages.record(number("last"))
     return crawl_screen(
         "review.html",
         "review",
         page=page,
+        threshold=threshold,
         text=page and page["text"] and paragraphs(page["text"][:_READ], page["matched"]),
         version=url_id and PageEdits(store(), url_id).current().version,
         skip=number("skip"),

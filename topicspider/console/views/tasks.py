@@ -86,9 +86,7 @@ def timetable() -> ResponseReturnValue:
 
 def _as_typed(task: Task) -> Task:
     if typed("version") != task_forms.version_of(task):
-        raise UserError(
-            _("Someone else has changed this task meanwhile. Save again to replace their settings.")
-        )
+        raise UserError(_("Someone else has changed this task meanwhile. Save again to replace their settings."))
     return replace(
         task,
         autotime=task_forms.typed_schedule(),
