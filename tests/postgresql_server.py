@@ -26,7 +26,11 @@ class PostgresqlServer:
         if self._user:
             shutil.chown(self._folder, self._user)
         self._run("initdb", "--username=tester", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync")
-        self.start()
+        try:
+            self.start()
+        except subprocess.CalledProcessError:  # another test took the port meanwhile
+            self._port = free_port()
+            self.start()
 
     def start(self):
         options = (

@@ -100,13 +100,20 @@ class Scheduler(BaseScheduler):
         with self._spider.minding_the_store():
             self._spider.recorder.leases.give_back(lease, priority)
 
+    def spend_page(self) -> bool:
+        """Takes one page of the budget for a request that has no lease, if one is left."""
+        is_left = self.pages_left > 0
+        self._pages += is_left
+        return is_left
+
     def holds(self, lease: Lease) -> bool:
         return lease.token in self._held
 
     def _page_done(self, item: PageItem, is_stored: bool) -> None:
         visit = item.visit
-        if visit.lease:
-            self._held.pop(visit.lease.token, None)
+        if not visit.lease:
+            return
+        self._held.pop(visit.lease.token, None)
         if not is_stored or not visit.was_sent or visit.is_retried:
             return
         if item.verdict == REDIRECT or visit.is_listing:

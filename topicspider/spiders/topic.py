@@ -108,7 +108,7 @@ class TopicSpider(Spider):
         with ExitStack() as stack:
             earlier = stack.enter_context(open_store(self.out, create=True)) if may_exist(self.out) else None
             weights = self.settings.getdict("TOPIC_PART_WEIGHTS")
-            self.plan = make_plan(given, earlier, weights, bool(self.search), self.needs_topic)
+            self.plan = make_plan(given, earlier, weights, bool(self.search), self.needs_topic and self.name == "topic")
             named = self.plan.seeds + (earlier.frontier.seeds(NAMED_SEED) if earlier else [])
         self.guard = Guard(named, self.settings.getlist("TOPIC_ALLOW_NETWORKS"))
         self.resolver = Resolver(self.guard, self.settings.getfloat("DNS_TIMEOUT"))
