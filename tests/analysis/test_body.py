@@ -48,6 +48,15 @@ def test_short_lines_and_table_cells_of_the_text_are_kept():
     assert text.endswith("Tickets: pier 4.")
 
 
+def test_an_article_loses_its_captions_its_teasers_and_its_second_copies():
+    caption = '<figure><img src="a.jpg"><figcaption>The old ferry at its mooring.</figcaption></figure>'
+    teaser = '<p>Read also: <a href="/other">Why the lighthouse keeper left the island for good</a></p>'
+    story = prose(1) + caption + prose(2) + teaser + prose(3) + prose(1, 1)
+    text = extract(whole(f"<article>{story}</article>" + "<script>track()</script>" * 20)).text
+    assert [text.count(mark(key)) for key in (1, 2, 3)] == [1, 1, 1]
+    assert "mooring" not in text and "Read also" not in text
+
+
 def test_a_manual_keeps_its_boxed_remarks_and_its_repeated_lines():
     entry = "<dl><dt><code>open_{0}()</code><dd><p>{1}</p><p>Returns: nothing.</p></dl>"
     entries = "".join(entry.format(number, mark(number)) for number in range(12))

@@ -90,6 +90,12 @@ def test_a_link_knows_its_surroundings():
     assert document.blocks[table.block].link_chars == len("tide table")
 
 
+def test_an_anchor_may_hold_blocks():
+    document = Document('Latest<a href="b"><h3>Tides</h3><p>High at six</p></a>', URL)
+    [link] = document.links
+    assert (link.anchor, document.blocks[link.block].text) == ("Tides High at six", "Tides")
+
+
 def test_a_malformed_link_is_listed_once():
     document = Document('<a href="http://[x">a</a><a href="http://[x">b</a><a href="/ok">c</a>', URL)
     assert document.bad_links == ["http://[x"]

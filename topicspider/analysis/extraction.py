@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from charset_normalizer import from_bytes
-from w3lib.encoding import html_to_unicode, resolve_encoding
+from w3lib.encoding import html_to_unicode
 
 from topicspider.analysis.body import Body, find_body
 from topicspider.analysis.document import Document
@@ -40,7 +39,7 @@ def extract(html: str | bytes, url: str | None = None) -> Page:
     """The main text and the fields of a page. Raises Unreadable if it is too large or too deeply nested."""
     encoding = "utf-8"
     if isinstance(html, bytes):
-        encoding, html = html_to_unicode(None, html, auto_detect_fun=_guess_encoding)
+        encoding, html = html_to_unicode(None, html, url=url)
     return extract_document(Document(html, url, encoding))
 
 
@@ -59,9 +58,3 @@ def extract_document(document: Document) -> Page:
         body=body,
         document=document,
     )
-
-
-def _guess_encoding(html: bytes) -> str | None:
-    """For a page that declares none, as Scrapy does in a crawl."""
-    best = from_bytes(html).best()
-    return resolve_encoding(best.encoding) if best else None

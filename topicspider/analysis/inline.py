@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left
 from operator import attrgetter
 
-from topicspider.analysis.blocks import LINE_BREAK, Anchor, Block, flowing_text
+from topicspider.analysis.blocks import LINE_BREAK, Anchor, Block
 from topicspider.analysis.document import Document
+from topicspider.analysis.layout import flowing_text
 from topicspider.analysis.urls import resolve
 
 _SPECIAL = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w*(?:;|$))|(?<![^\W_])_|_(?![^\W_])")

@@ -46,12 +46,20 @@ def fit_model(examples: list[Example]) -> Model:
         for number, example in enumerate(one for one in examples if _inner_fold(one) == fold):
             reading = lexicon.read(example.survey)
             foreign = _as_foreign(reading, lexicon.idf[0], keeps_names=number % 3 > 0)
-            for version, importance in ((reading, 1), (foreign, _FOREIGN_IMPORTANCE)):
+            trust = 1 if example.is_made_up else _trust(example, linear.opinion(reading).chance)
+            for version, importance in ((reading, trust), (foreign, trust * _FOREIGN_IMPORTANCE)):
                 columns.append(features(version, linear.opinion(version))[:, example.drawn])
                 truth.append(example.truth[example.drawn] > 0.5)
                 weights.append(example.weights * importance)
     network = fit_network(np.hstack(columns), np.concatenate(truth), np.concatenate(weights))
     return Model(lexicon, fit_linear(designs), network)
+
+
+def _trust(example: Example, chance: np.ndarray) -> float:
+    """A label that is far from the first opinion is often the one at fault, and so counts for less."""
+    size = example.survey.size
+    agreement = 2 * (size * chance) @ example.truth / (size @ chance + size @ example.truth)
+    return min(1, 0.35 + agreement)
 
 
 def _inner_fold(example: Example) -> int:

@@ -96,8 +96,8 @@ def fit_linear(designs: list[Design]) -> LinearWeights:
     name_count, word_count = designs[0].boxes.shape[1], designs[0].words.shape[1]
     together = np.split(joint, np.cumsum([name_count] * 3 + [word_count] * 2))
     clue_kind, name_kind = np.split(by_kind[:-1], [-name_count])
-    weights_in_order = [*together, box_alone[:-1], word_alone[:-1], clue_kind, name_kind, by_kind[-1]]
-    return LinearWeights(*weights_in_order)
+    in_order = [*together, box_alone[:-1], word_alone[:-1], clue_kind, name_kind, by_kind[-1]]
+    return LinearWeights(*in_order)
 
 
 def _fit(rows: list[sparse.csr_array], truth: np.ndarray, weights: np.ndarray | None, c: float) -> np.ndarray:

@@ -34,7 +34,10 @@ def plain_page(page: LabelledPage, document: Document, example: Example) -> Labe
     title = escape(document.blocks[example.survey.headline].text[:100])
     heading = f"<h1>{title}</h1>" if chance.random() < 0.7 and body[0].tag != "h1" else ""
     opening, ending = chance.choice(_HOLDERS)
-    content = opening + heading + "".join(map(_element, body)) + ending
+    between = document.blocks[example.survey.headline + 1 : int(is_main.argmax())]
+    byline = " ".join(_inline(block) for block in between[:3] if len(block.text) < 50)
+    content = opening + heading + (f"<div>{byline}</div>" if chance.random() < 0.4 else "")
+    content += "".join(map(_element, body)) + ending
     text = "\n".join([title] * bool(heading) + [block.text for block in body])
     return replace(page, html=f"<title>{title}</title>{menu}{content}{footer}", text=text, url="")
 

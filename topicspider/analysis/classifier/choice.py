@@ -11,6 +11,7 @@ from topicspider.analysis.classifier.survey import Survey
 
 _MOSTLY_LINKS = 0.7
 _SHORT = 60  # letters
+_SENTENCE = 40
 _CODE_DENSITY = 1.5 / 1000  # pieces of code a letter
 _LEAN_TEXT_SHARE, _LEAN_SCRIPTS = 0.2, 10
 
@@ -18,9 +19,15 @@ _LEAN_TEXT_SHARE, _LEAN_SCRIPTS = 0.2, 10
 def choose(survey: Survey, chance: np.ndarray, page_kind: str) -> np.ndarray:
     """Whether each block is kept. At least one is."""
     kept = chance >= _threshold(survey.size, chance)
-    if _is_manual(survey) and page_kind != "forum":
+    is_manual = _is_manual(survey)
+    if is_manual and page_kind != "forum":  # between a forum's posts stand names and counts
         kept |= _text_area(survey, kept)
-    return kept | _rest_of_units(survey, kept) | _fellow_paragraphs(survey, kept, chance)
+    kept |= _rest_of_units(survey, kept) | _fellow_paragraphs(survey, kept, chance)
+    if is_manual:
+        return kept
+    if page_kind == "article":
+        kept &= ~_trimmings(survey, kept)
+    return kept & ~_second_copies(survey, kept)
 
 
 def _threshold(size: np.ndarray, chance: np.ndarray) -> float:
@@ -56,8 +63,10 @@ def _text_area(survey: Survey, kept: np.ndarray) -> np.ndarray:
     if outline.depth[area] <= 1:  # the whole body, whose end is a footer
         is_inside &= place <= last
     is_apart = outline.within(("nav", "footer", "form", "button", "noscript", HIDDEN, REMARKS), below=area)
-    # Books call a boxed remark between two paragraphs a sidebar.
-    is_apart |= survey.in_menu & (place > last)
+    # Books call a boxed remark a sidebar. A real one follows the text, and has many links.
+    closing_menus = is_inside & survey.in_menu & (place > last)
+    if (survey.size * survey.link_share) @ closing_menus > 0.2 * (survey.size @ closing_menus):
+        is_apart |= closing_menus
     return is_inside & ~is_apart & ((survey.link_share < _MOSTLY_LINKS) | (survey.code > 0))
 
 
@@ -74,9 +83,35 @@ def _rest_of_units(survey: Survey, kept: np.ndarray) -> np.ndarray:
 
 
 def _fellow_paragraphs(survey: Survey, kept: np.ndarray, chance: np.ndarray) -> np.ndarray:
-    """Plain lines among or after the paragraphs of the text, such as a date or an address, unless clearly not."""
+    """Lines and quotations among or after the paragraphs of the text, such as an address, unless clearly not text."""
     outline = survey.outline
+    box_kept = outline.inside(survey.size * kept)
+    levels_down = outline.depth[outline.box] - outline.depth[outline.nearest(box_kept >= 0.5 * box_kept[0])]
+    is_among = _between(kept) & (levels_down <= 2) & (survey.is_paragraph | outline.within(("blockquote",)))
     parent = outline.parent[outline.box]
     by_parent = np.bincount(parent, survey.size * kept * survey.is_paragraph)[parent]
-    is_fellow = survey.is_paragraph & (by_parent > 0.3 * (survey.size @ kept)) & (np.cumsum(kept) > 0)
-    return is_fellow & (survey.link_share == 0) & ~survey.is_repeat & (chance > 0.2)
+    is_after = survey.is_paragraph & (by_parent > 0.3 * box_kept[0]) & (np.cumsum(kept) > 0) & (survey.link_share == 0)
+    return (is_among | is_after) & (survey.link_share < 0.5) & ~survey.is_repeat & (chance > 0.2)
+
+
+def _trimmings(survey: Survey, kept: np.ndarray) -> np.ndarray:
+    """An article's captions, the links to other stories within it, and the bare links around it."""
+    is_prose = kept & (survey.link_share < _MOSTLY_LINKS) & (survey.size > _SENTENCE) & ~survey.is_caption
+    is_prose &= ~survey.is_lead_in
+    if survey.size @ is_prose < 0.25 * (survey.size @ kept):  # a gallery or an index after all
+        return np.zeros(len(kept), bool)
+    is_within = _between(is_prose)
+    is_teaser = is_within & survey.is_lead_in & survey.is_paragraph & (survey.size > _SENTENCE)
+    return survey.is_caption | is_teaser | (~is_within & (survey.link_share > 0.8))
+
+
+def _second_copies(survey: Survey, kept: np.ndarray) -> np.ndarray:
+    """Long passages that the page holds twice: for two widths of screen, or quoted in a reply."""
+    is_copy = survey.is_repeat & kept[survey.first_copy] & (survey.size > 2 * _SENTENCE)
+    return is_copy & (survey.code == 0) & ~survey.is_cell
+
+
+def _between(marked: np.ndarray) -> np.ndarray:
+    """From the first marked block to the last."""
+    count = marked.cumsum()
+    return (count > 0) & (marked | (count < count[-1]))

@@ -7,7 +7,7 @@ from topicspider.analysis.classifier.survey import Survey
 
 _TOP_TERMS = 20
 _AREA_SHARES = (0.15, 0.5, 0.85)  # of the page's good text
-_PARAGRAPH_SIZE = 60
+_PARAGRAPH_SIZE, _STORY_SIZE = 60, 350  # letters
 
 
 def features(reading: Reading, opinion: Opinion) -> np.ndarray:
@@ -99,8 +99,14 @@ def _tree_features(survey: Survey, good: np.ndarray) -> list[np.ndarray]:
     for least in _AREA_SHARES:
         area = outline.nearest(box_share >= least)
         rows += [box_share[area], box_purity[area], np.log1p(outline.depth[outline.box] - outline.depth[area])]
-    with_headline = outline.nearest((outline.start <= survey.headline) & (survey.headline < outline.end))
+    holds_headline = (outline.start <= survey.headline) & (survey.headline < outline.end)
+    with_headline = outline.nearest(holds_headline)
     rows += [box_share[with_headline], box_purity[with_headline]]
+    # The story that belongs to the headline, where a page goes straight on with others.
+    story = np.flatnonzero(holds_headline & (box_good >= min(_STORY_SIZE, total / 2)))[-1]
+    place = np.arange(len(good))
+    is_in_story = (outline.start[story] <= place) & (place < outline.end[story])
+    rows += [is_in_story, np.where(is_in_story, 0, box_purity[story])]
     # How well the best single box around the block would do as the whole answer.
     box_f1 = 2 * box_share * box_purity / (box_share + box_purity + 1e-9)
     rows += [outline.highest_above(box_f1), outline.highest_above(box_f1) - box_f1.max()]

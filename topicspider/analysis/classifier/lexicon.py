@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from topicspider.analysis.classifier.glosses import GLOSSES
 from topicspider.analysis.classifier.survey import Survey
 from topicspider.analysis.classifier.terms import TfIdf, Vocabulary
 
@@ -37,6 +38,8 @@ class Lexicon:
     def read(self, survey: Survey) -> Reading:
         words = self.words.numbers(survey.terms.distinct)
         idf = np.where(survey.terms.is_foreign_stop_word, 0, self.idf[words])
+        if survey.terms.may_be_chinese:
+            words = self.words.numbers([GLOSSES.get(term, term) for term in survey.terms.distinct])
         names = self.names.numbers(survey.outline.names.tokens)
         return Reading(survey, TfIdf(survey.terms, idf), words, names, self.clues.numbers(survey.clues))
 

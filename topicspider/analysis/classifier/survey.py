@@ -11,7 +11,7 @@ from topicspider.analysis.document import Document
 
 _TAG_GROUPS = (
     ("h1",), ("h2",), ("h3", "h4", "h5", "h6"), ("p",), ("li",), ("td", "th"), ("pre",), ("dt", "dd"),
-    ("figcaption", "caption"), ("div",),
+    ("figcaption",), ("div",),
 )  # fmt: skip
 _TAG_GROUP = {tag: group for group, tags in enumerate(_TAG_GROUPS) for tag in tags}
 _HEADING_GROUPS = 3
@@ -48,12 +48,14 @@ class Survey:
         tag_group = np.array([_TAG_GROUP.get(block.tag, len(_TAG_GROUPS)) for block in blocks])
         self.is_heading = tag_group < _HEADING_GROUPS
         self.is_paragraph = tag_group == _TAG_GROUP["p"]
-        self.is_entry = np.isin(tag_group, [_TAG_GROUP[tag] for tag in ("li", "td", "dd")])
+        self.is_cell = tag_group == _TAG_GROUP["td"]
+        self.is_caption = tag_group == _TAG_GROUP["figcaption"]
+        self.is_entry = self.is_cell | (tag_group == _TAG_GROUP["li"]) | (tag_group == _TAG_GROUP["dd"])
         code_marks = [mark.block for mark in document.layout.marks if mark.node.tag in CODE_MARKS]
         self.code = np.bincount(code_marks, minlength=len(blocks))[: len(blocks)] + (tag_group == _TAG_GROUP["pre"])
         self.text_share = characters.lengths.sum() / document.html_length
         self.script_count = len(document.tree.tags("script"))
-        self.ends_sentence = (characters.last >= Kind.STOP) & (characters.last <= Kind.EXCLAMATION)
+        ends_sentence = (characters.last >= Kind.STOP) & (characters.last <= Kind.EXCLAMATION)
         self.images = np.diff([0, *(block.images_before for block in blocks)])
 
         numbers: dict[str, int] = {}
@@ -61,7 +63,6 @@ class Survey:
         self.is_repeat = self.first_copy < np.arange(len(blocks))
         in_title, title_covered = self._overlap(len(blocks))
         in_description, description_covered = self._overlap(len(blocks) + 1)
-        self.like_description = in_description * description_covered
         likeness = in_title * title_covered + 0.5 * (tag_group == 0) + 0.15 * self.is_heading - 0.3 * self.link_share
         self.headline = int(np.argmax(likeness - 0.3 * self.in_menu))
 
@@ -69,13 +70,13 @@ class Survey:
         is_cut_short |= (characters.last == Kind.STOP) & (characters.before_last == Kind.STOP)
         top_headings = np.cumsum(tag_group == 0)  # some sites go straight on with the next story
         # As in "Read also: <a>Another story</a>".
-        is_lead_in = (characters.counts[Kind.COLON] > 0) & (self.link_share > 0.5) & (self.link_share < 0.97)
+        self.is_lead_in = (characters.counts[Kind.COLON] > 0) & (self.link_share > 0.5) & (self.link_share < 0.97)
         own = [
-            np.log(self.size), self.link_share, self.in_menu, self.ends_sentence, is_cut_short,
+            np.log(self.size), self.link_share, self.in_menu, ends_sentence, is_cut_short,
             characters.first == Kind.LETTER, characters.first == Kind.DIGIT, characters.first > Kind.DIGIT,
             np.log1p(self.images), np.log1p(np.append(self.images[1:], 0)),
             self.is_repeat, np.log(np.bincount(self.first_copy)[self.first_copy]),
-            self.link_share > 0, self.link_share > 0.9, is_lead_in, self.code > 0,
+            self.link_share > 0, self.link_share > 0.9, self.is_lead_in, self.code > 0,
             in_title, title_covered, in_description, description_covered,
             np.arange(len(blocks)) == self.headline, np.arange(len(blocks)) < self.headline,
             top_headings > top_headings[self.headline],

@@ -35,6 +35,7 @@ class Terms:
     """The words of some texts. Word `i` is the term `distinct[term[i]]`, and stands in the text `text[i]`."""
 
     def __init__(self, texts: list[str], may_be_chinese: bool) -> None:
+        self.may_be_chinese = may_be_chinese
         if may_be_chinese:
             texts = [" ".join(words(text)) if has_chinese(text) else text for text in texts]
         tokens = split_words(f" {_END_OF_TEXT} ".join(["", *texts]).lower())
