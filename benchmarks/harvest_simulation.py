@@ -66,9 +66,13 @@ def focused(trial: Trial, pages: int, model: str = "auto") -> list[str]:
         ranker.allow(done)
         links = {link.url: link for link in page.document.links if link.url not in requested}
         evidence = [queue[url][1] if url in queue else None for url in links]
-        queue.update(zip(links, ranker.rank(page, list(links.values()), evidence), strict=True))
+        ranker.read_link_to(page)
+        ranked = ranker.rank(page, list(links.values()), evidence)
+        queue.update(zip(links, ranked, strict=True))
         if lesson := ranker.lesson_from(page):
             ranker.learn([lesson])
+        urls = list(links)
+        rank_again([urls[position] for position in ranker.worth_reading(ranked)])
         if done % pace.PAGES_BETWEEN_REFRESHES == 0:
             ranker.train()
             pace.refresh_head(lambda rows: rank_again(head(rows)))

@@ -25,7 +25,10 @@ def load(model, keywords=()):
 def rank(ranker, anchors):
     html = "".join(f'<p><a href="/{number}">{anchor}</a></p>' for number, anchor in enumerate(anchors))
     page = Fetched("http://site.example/", None, 1.0, Document(html, "http://site.example/"))
-    return ranker.rank(page, page.document.links, [None] * len(anchors))
+    ranked = ranker.rank(page, page.document.links, [None] * len(anchors))
+    evidence = [one for _, one in ranked]
+    assert not unpack(evidence)["is_read"].any()  # the model never runs inside a commit
+    return ranker.rank_again(evidence)
 
 
 def ranker_with(model, keywords):
@@ -58,9 +61,11 @@ def test_the_model_reads_only_what_its_allowance_pays_for():
 def test_a_forgotten_text_does_not_take_on_the_meaning_of_another():
     meanings = Meanings(load(models.ENGLISH), read_keywords("astronomy"), memory=3)
     texts = [b"Saturn", b"cake", b"tax", b"football", b"violin"]
-    first = {text: meanings.vector_of(text).copy() for text in texts}
+    first = {}
     for text in [*texts, *reversed(texts)]:
-        assert np.allclose(meanings.vector_of(text), first[text])
+        meanings.read([text])
+        assert np.allclose(meanings.vector_of(text), first.setdefault(text, meanings.vector_of(text).copy()))
+    assert meanings.vector_of(b"tax") is None
 
 
 def test_safetensors_and_onnx_give_the_same_vectors():

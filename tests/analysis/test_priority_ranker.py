@@ -176,3 +176,8 @@ def test_any_link_gets_a_priority_and_bounded_evidence(parts, score):
 )
 def test_order_matters_only_where_the_budget_may_not_cover_the_site(queued, pages_left, matters):
     assert pace.order_matters(queued, pages_left) == matters
+
+
+@pytest.mark.parametrize(("delay", "hosts", "pause"), [(0, 1, 0), (1, 1, 0.97), (1, 10, 0.07), (1, 50, 0)])
+def test_only_polite_delays_give_the_model_more_time(delay, hosts, pause):
+    assert pace.pause_per_page(delay, hosts) == pytest.approx(pause)

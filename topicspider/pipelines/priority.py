@@ -1,7 +1,7 @@
 """Ranks each page's links, learns from each fetch, and keeps the head of the queue fresh."""
 
 import asyncio
-import time
+from collections import deque
 from typing import Any
 
 from scrapy.crawler import Crawler
@@ -13,12 +13,14 @@ from topicspider.analysis.priority.experience import WINDOW, Lesson
 from topicspider.analysis.priority.loading import Loading
 from topicspider.analysis.priority.models import choose_model
 from topicspider.analysis.priority.ranker import Fetched, Ranked, Ranker
+from topicspider.analysis.urls import origin_of
 from topicspider.component import Component
 from topicspider.items import DUPLICATE, REDIRECT, PageItem
 from topicspider.signals import page_done
 from topicspider.store.frontier import Queued
 from topicspider.store.learning import Lessons, Round
 
+_RECENT_PAGES = 100
 _LONGEST_CAUTION = 1.0  # seconds without a page, after which a slow start ends
 
 
@@ -32,7 +34,8 @@ class PriorityPipeline(Component):
         self._order_matters = False  # until it does, nothing costly is loaded
         self._pages = 0
         self._caution: asyncio.TimerHandle | None = None
-        self._clocks = time.monotonic(), time.process_time()
+        self._recent_hosts: deque[str] = deque(maxlen=_RECENT_PAGES)
+        self._unread: list[str] = []  # links of the last commit, which the language model reads after it
 
     def open_spider(self) -> None:
         if not self._texts:
@@ -56,6 +59,10 @@ class PriorityPipeline(Component):
                 await asyncio.sleep(0.02)
             if self._loading.encoder and not self._ranker.meanings:
                 self._ranker.use(self._loading.encoder)
+        self._recent_hosts.append(origin_of(item.url))
+        pause = pace.pause_per_page(self.settings.getfloat("DOWNLOAD_DELAY"), len(set(self._recent_hosts)))
+        self._ranker.allow(self._pages, pause)
+        self._ranker.read_link_to(_fetched(item))
         return item
 
     def _weigh_choice(self, item: PageItem) -> None:
@@ -70,7 +77,9 @@ class PriorityPipeline(Component):
 
     def _rank(self, item: PageItem, links: list[Link], evidence: list[bytes | None]) -> Ranked:
         self._queued += evidence.count(None)
-        return self._ranker.rank(_fetched(item), links, evidence)
+        ranked = self._ranker.rank(_fetched(item), links, evidence)
+        self._unread = [links[position].url for position in self._ranker.worth_reading(ranked)]
+        return ranked
 
     def _note_lesson(self, item: PageItem) -> None:
         visit = item.visit
@@ -84,18 +93,25 @@ class PriorityPipeline(Component):
         if not is_stored or not item.visit.was_sent:
             return
         self._pages += 1
-        self._ranker.allow(self._pages, self._idle_seconds())
         self._start_slowly()
         with self.spider.minding_the_store():
             self._learn()
+            self._read_new_links()
             if self._pages % pace.PAGES_BETWEEN_REFRESHES == 0:
                 if self._order_matters:
                     self._ranker.train()
-                self._rank_again(self._round.next_rows(pace.ROUND_ROWS))
                 pace.refresh_head(lambda rows: self._rank_again(self.spider.store.frontier.head(rows)))
+                self._rank_again(self._round.next_rows(pace.ROUND_ROWS))
 
     def _learn(self) -> None:
         self._ranker.learn([Lesson.from_bytes(stored) for stored in self._lessons.read_new()])
+
+    def _read_new_links(self) -> None:
+        urls, self._unread = self._unread, []
+        if urls:
+            found = self.spider.store.frontier.find_all(urls)
+            rows = [found[url] for url in urls if url in found]
+            self._rank_again([Queued(row.id, row.url, row.anchor, row.evidence, row.priority) for row in rows])
 
     def _rank_again(self, rows: list[Queued]) -> tuple[list[float], list[float]]:
         """Returns the old priorities and the new."""
@@ -106,12 +122,6 @@ class PriorityPipeline(Component):
                 [row._replace(priority=new[0], evidence=new[1]) for row, new in zip(rows, ranked, strict=True)]
             )
         return [row.priority for row in rows], [priority for priority, _ in ranked]
-
-    def _idle_seconds(self) -> float:
-        """How long the crawl has waited since the last page, beyond as long as it has worked."""
-        earlier, self._clocks = self._clocks, (time.monotonic(), time.process_time())
-        passed, worked = self._clocks[0] - earlier[0], self._clocks[1] - earlier[1]
-        return max(passed - 2 * worked, 0.0)
 
     def _start_slowly(self) -> None:
         scheduler, most = self.spider.scheduler, self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")

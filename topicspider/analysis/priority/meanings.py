@@ -16,6 +16,7 @@ _MOST_KEYWORDS = 40
 _KEYWORDS_WORTH = 3.0  # in relevant pages
 _TOKENS_PER_BATCH = 6  # what it costs just to run the model, which it does once for each length of text
 _LEAST_SECONDS = 0.015  # time is saved up until it pays for whole batches
+_SHORT_TEXT_TOKENS = 4
 _SAMPLE = 256
 _USUAL_SPREAD = 0.1  # of cosines; assumed until enough links are read
 _ASSUMED_TEXTS = 5
@@ -46,22 +47,24 @@ class Meanings:
     def allow(self, seconds: float) -> None:
         self._seconds = min(self._seconds + seconds, MOST_SAVED_SECONDS)
 
-    def vector_of(self, text: bytes, may_read: bool = True) -> np.ndarray | None:
-        """The vector of a link's text, if it is remembered or can be afforded."""
-        if may_read and self._seconds >= _LEAST_SECONDS:
-            self._read([text])
+    @property
+    def affordable(self) -> int:
+        """At most how many texts the saved time pays for."""
+        if self._seconds < _LEAST_SECONDS:
+            return 0
+        return 1 + int(self._seconds / (_SHORT_TEXT_TOKENS * self._encoder.seconds_per_token))
+
+    def vector_of(self, text: bytes) -> np.ndarray | None:
+        """The vector of a text that was read lately."""
         row = self._rows.get(text)
         return None if row is None else self._vectors[row]
 
-    def judge(self, records: np.ndarray, promise: np.ndarray, relevant: np.ndarray, count: float) -> None:
-        """Sets the records' likeness and closeness, reading the most promising of the unread first.
+    def judge(self, records: np.ndarray, relevant: np.ndarray, count: float) -> None:
+        """Sets the likeness and closeness of the records whose texts were read lately.
 
         `relevant` is the sum of the vectors of `count` links that led to relevant pages.
         """
         texts = records["text"].tolist()
-        if self._seconds >= _LEAST_SECONDS:
-            unread = np.flatnonzero(records["is_read"] == 0)
-            self._read([texts[position] for position in unread[np.argsort(-promise[unread])].tolist()])
         rows = np.array([self._rows.get(text, -1) for text in texts])
         known = np.flatnonzero(rows >= 0)
         if not len(known):
@@ -75,7 +78,10 @@ class Meanings:
         records["closeness"][known] = _standardised(self._closeness[rows], self._closeness[sample])
         records["is_read"][known] = 1
 
-    def _read(self, texts: list[bytes]) -> None:
+    def read(self, texts: list[bytes]) -> None:
+        """Runs the model on as many of the first texts as the saved time pays for."""
+        if not self.affordable:
+            return
         chosen: dict[bytes, list[int]] = {}
         lengths: set[int] = set()
         for text in texts:

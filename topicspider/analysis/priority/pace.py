@@ -10,6 +10,7 @@ _CLEARLY_BELOW = 0.5
 _PAGES_PER_PLACE = 12
 _LEAST_CHOICE = 12
 MOST_CHOICE = 500
+_WORK_PER_PAGE = 0.03  # seconds
 _GROWTH = 8  # how many times over a queue is assumed to grow
 
 
@@ -21,6 +22,14 @@ def order_matters(queued: int, pages_left: float) -> bool:
 def places_after(pages: int) -> int:
     """How many requests a host may have in flight. The first pages teach most, so few are chosen without them."""
     return 1 + pages // _PAGES_PER_PLACE
+
+
+def pause_per_page(delay: float, hosts: int) -> float:
+    """How long a crawl must stand idle for each page, while it goes round `hosts` hosts with a delay at each.
+
+    No clock is read, so the crawl's choices do not depend on how busy the machine is.
+    """
+    return max(delay / hosts - _WORK_PER_PAGE, 0.0)
 
 
 def refresh_head(rank_head: Callable[[int], tuple[Sequence[float], Sequence[float]]]) -> None:

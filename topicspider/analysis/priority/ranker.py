@@ -57,17 +57,22 @@ class Ranker:
         self.meanings = Meanings(encoder, self._keywords)
 
     def allow(self, page_number: int, idle_seconds: float = 0.0) -> None:
-        """Gives the language model its time for one page of this run, and a part of the time spent waiting."""
+        """Gives the language model its time for one page of this run, and a part of the pause after it."""
         if self.meanings:
             early = _EARLY_ALLOWANCE / (1 + page_number / _EARLY_PAGES) ** 2
             self.meanings.allow(_STEADY_ALLOWANCE + early + _IDLE_SHARE * idle_seconds)
+
+    def read_link_to(self, page: Fetched) -> None:
+        """Lets the language model read the link to a relevant page, for the lesson that follows."""
+        if self.meanings and self.meanings.affordable and page.evidence and self._relevance(page) >= 0.5:
+            self.meanings.read(unpack([page.evidence])["text"].tolist())
 
     def lesson_from(self, page: Fetched) -> Lesson | None:
         """What a fetch teaches; nothing if no link led to it."""
         if not page.evidence:
             return None
         records, relevance = self._records([page.evidence]), self._relevance(page)
-        vector = self.meanings.vector_of(records["text"][0], may_read=relevance >= 0.5) if self.meanings else None
+        vector = self.meanings.vector_of(records["text"][0]) if self.meanings else None
         vector = np.zeros(0) if vector is None else vector
         features, record = self._features(records)[0], records[0]
         return Lesson(relevance, features, record["groups"], record["tokens"], vector.astype(np.float16))
@@ -84,16 +89,32 @@ class Ranker:
             self._until_fit = min(len(self._experience.lessons) // 5, _MOST_BETWEEN_FITS)
 
     def rank(self, page: Fetched, links: Sequence[Link], evidence: Sequence[bytes | None]) -> Ranked:
-        """The priority and the new evidence of each of a page's links, given their evidence so far."""
+        """The priority and the new evidence of each of a page's links, given their evidence so far.
+
+        The language model does not run here, so this is quick enough for a commit.
+        """
         if not links:
             return []
         records = self._records(evidence)
         self._sightings.add(self._as_parent(page), links, records)
         return self._ranked(records)
 
+    def worth_reading(self, ranked: Ranked) -> list[int]:
+        """The positions of the best links that the language model has not read and now has time for."""
+        if not self.meanings or not self.meanings.affordable or not ranked:
+            return []
+        records = unpack([evidence for _, evidence in ranked])
+        unread = np.flatnonzero((records["is_read"] == 0) & (records["text"] != b"")).tolist()
+        return sorted(unread, key=lambda position: -ranked[position][0])[: self.meanings.affordable]
+
     def rank_again(self, evidence: Sequence[bytes | None]) -> Ranked:
-        """Priorities in the light of all that was learned since the links were last seen."""
-        return self._ranked(self._records(evidence)) if evidence else []
+        """Priorities in the light of all that was learned since. The language model reads the first links first."""
+        if not evidence:
+            return []
+        records = self._records(evidence)
+        if self.meanings:
+            self.meanings.read(records["text"][records["is_read"] == 0].tolist())
+        return self._ranked(records)
 
     def _as_parent(self, page: Fetched) -> Parent:
         relevance, document = self._relevance(page), page.document or Document("")
@@ -116,10 +137,8 @@ class Ranker:
         return features_of(records, self._experience.yields(records["groups"]))
 
     def _ranked(self, records: np.ndarray) -> Ranked:
-        yields = self._experience.yields(records["groups"])
         if self.meanings:
-            promise = prior_odds(features_of(records, yields))
-            self.meanings.judge(records, promise, *self._experience.relevant_links(self.meanings.size))
-        features = features_of(records, yields)
+            self.meanings.judge(records, *self._experience.relevant_links(self.meanings.size))
+        features = self._features(records)
         odds = prior_odds(features) + self._learner.correction(features, records["tokens"])
         return list(zip(chance_of(odds).tolist(), pack(records), strict=True))
