@@ -13,6 +13,7 @@ import time
 
 import numpy as np
 
+from benchmarks.clocks import cpu_clock
 from topicspider.graph.overview import overview
 from topicspider.report import figures, report
 from topicspider.store import open_store
@@ -77,7 +78,7 @@ def main(out):
         print(f"ranking: {ranking}, {time.perf_counter() - began:.1f} s by the clock")
         drawings = (figures.harvest, figures.verdicts, figures.scores, figures.keywords, figures.hosts)
         jobs = {job.__name__: job for job in (*drawings, figures.link_graph, report)}
-        clock = time.process_time if store.db.dialect == "sqlite" else time.perf_counter
+        clock = cpu_clock(store)
         for name, job in (jobs | {"scrapy graph": lambda store: overview(store, 10)}).items():
             began = clock()
             job(store)

@@ -14,6 +14,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from benchmarks.clocks import cpu_clock
 from topicspider.analysis.words import has_chinese, words
 from topicspider.search import search
 from topicspider.store import open_store
@@ -91,9 +92,7 @@ def main(source, out, count=100_000):
     indexing(pages[:2000])
     with open_store(out, create=True) as store:
         fill(store, pages, int(count))
-        clock = (
-            time.process_time if store.db.dialect == "sqlite" else time.perf_counter
-        )  # the server is another process
+        clock = cpu_clock(store)
         search(store, pages[0][0])  # loads the Chinese dictionary, if it is needed
         times = defaultdict(list)
         for kind, query in queries(pages):

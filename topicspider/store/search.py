@@ -25,18 +25,17 @@ class Change(NamedTuple):
 def reindex(db: Database, url_id: int) -> None:
     """Brings one page's entry in step with its record. Needs an exclusive transaction around it."""
     index = _index(db)
-    old_digest, first_revision = db.row(
-        "SELECT digest, first_revision FROM search_facts WHERE url_id = ?", [url_id]
-    ) or (None, None)
     row = db.row(
-        "SELECT url, title, text, language, published FROM records WHERE id = ? AND verdict = 'kept'", [url_id]
+        "SELECT url, title, text, r.language, r.published, digest, first_revision,"
+        " (SELECT coalesce(max(revision), 0) + 1 FROM search_facts)"
+        " FROM records r LEFT JOIN search_facts ON url_id = id WHERE id = ? AND verdict = 'kept'",
+        [url_id],
     )
     if row is None:
-        if old_digest is not None:
+        if db.execute("UPDATE search_facts SET digest = NULL WHERE url_id = ?", [url_id]).rowcount:
             index.remove(url_id)
-            db.execute("UPDATE search_facts SET digest = NULL WHERE url_id = ?", [url_id])
         return
-    url, title, text, language, published = row
+    url, title, text, language, published, old_digest, first_revision, revision = row
     language, published = language and language_code(language), published and f"{published[:10]}-01-01"[:10]
     digest = int.from_bytes(hashlib.sha1(f"{title}\n{text}".encode()).digest()[:7])
     if digest == old_digest:
@@ -46,7 +45,7 @@ def reindex(db: Database, url_id: int) -> None:
         return
     if old_digest is not None:
         index.remove(url_id)
-    body, revision = indexed(text or ""), latest_revision(db) + 1
+    body = indexed(text or "")
     index.add(url_id, indexed(title or ""), body)
     facts = {"url_id": url_id, "revision": revision, "first_revision": first_revision or revision, "digest": digest}
     facts |= {"host": f".{host_of(url)}", "language": language, "published": published, "length": body.count(" ") + 1}

@@ -9,8 +9,9 @@ from topicspider.store.search_sqlite import TITLE_WEIGHT
 
 _K1, _B = 1.2, 0.75  # as in FTS5
 _VECTOR_BYTES = 900_000  # a tsvector holds 1 MB
-_CANDIDATES = 2000  # scoring reads a page's text, so among more matches the likeliest are chosen first
-_SOURCE = "FROM search JOIN search_facts USING (url_id)"
+_CANDIDATES = 1000  # scoring reads a page's text, so among more matches the likeliest are chosen first
+# The subquery hides a common word from the planner, which would scan the table and unpack every page's terms.
+_MATCH = "terms @@ (SELECT ?::tsquery)"
 
 
 class PostgresqlIndex:
@@ -33,7 +34,8 @@ class PostgresqlIndex:
             conditions.append(_has_any(choice, values))
         if query.unwanted:
             conditions.append(f"url_id NOT IN (SELECT url_id FROM search WHERE {_has_any(query.unwanted, values)})")
-        return f"SELECT url_id {_SOURCE} WHERE {' AND '.join(conditions)}", values
+        facts = "JOIN search_facts USING (url_id)" if filters else ""
+        return f"SELECT url_id FROM search {facts} WHERE {' AND '.join(conditions)}", values
 
     def count(self, query: Query, filters: list[str], values: list[Any]) -> int:
         matching, values = self.matching(query, filters, values)
@@ -44,19 +46,18 @@ class PostgresqlIndex:
         needles = [phrase.needle for phrase in query.phrases]
         in_title = " + ".join(["(strpos(title, ?) > 0)::int"] * len(needles))
         counts = ", ".join(f"{TITLE_WEIGHT} * {_times('title')} + {_times('body')}" for _ in needles)
-        likeliest = f"{matching} ORDER BY {in_title} DESC, length, url_id LIMIT ?"
+        likeliest = f"{matching} ORDER BY {in_title} DESC, octet_length(body), url_id LIMIT ?"
         rows = self._db.rows(
             f"SELECT url_id, length, {counts} FROM (SELECT url_id, length, title, body || '' AS body"  # unpacked once
-            f" {_SOURCE} WHERE url_id IN ({likeliest}) OFFSET 0) pages",
+            f" FROM search JOIN search_facts USING (url_id) WHERE url_id IN ({likeliest}) OFFSET 0) pages",
             [*(needle for needle in needles for _ in range(4)), *values, *needles, max(limit, _CANDIDATES)],
         )
         return sorted(self._scored(rows, query.phrases), key=lambda row: (-row[1], row[0]))[:limit] if rows else []
 
     def _scored(self, rows: list[Row], phrases: list[Phrase]) -> list[Row]:
-        [(pages, usual)] = self._db.rows(
-            "SELECT count(*), avg(length)::float FROM search_facts WHERE digest IS NOT NULL"
-        )
-        rarities = [self._rarity(phrase, pages) for phrase in phrases] if len(phrases) > 1 else [1.0]
+        sample = "SELECT length FROM search_facts ORDER BY url_id LIMIT 5000"
+        usual = self._db.value(f"SELECT avg(length)::float FROM ({sample}) sample")
+        rarities = self._rarities(phrases) if len(phrases) > 1 else [1.0]
         scored: list[Row] = []
         for url_id, length, *counts in rows:
             damping = _K1 * (1 - _B + _B * length / (usual or 1))
@@ -64,9 +65,10 @@ class PostgresqlIndex:
             scored.append((url_id, sum(map(float.__mul__, rarities, shares))))
         return scored
 
-    def _rarity(self, phrase: Phrase, pages: int) -> float:
-        holders = self._db.value("SELECT count(*) FROM search WHERE terms @@ ?::tsquery", [_tsquery(phrase)])
-        return math.log(1 + (max(pages - holders, 0) + 0.5) / (holders + 0.5))
+    def _rarities(self, phrases: list[Phrase]) -> list[float]:
+        pages = self._db.value("SELECT count(*) FROM search_facts WHERE digest IS NOT NULL")
+        counts = (self._db.value(f"SELECT count(*) FROM search WHERE {_MATCH}", [_tsquery(one)]) for one in phrases)
+        return [math.log(1 + (max(pages - holders, 0) + 0.5) / (holders + 0.5)) for holders in counts]
 
 
 def _has_any(phrases: list[Phrase], values: list[Any]) -> str:
@@ -75,9 +77,9 @@ def _has_any(phrases: list[Phrase], values: list[Any]) -> str:
     for phrase in phrases:
         values.append(_tsquery(phrase))
         if len(phrase.terms) == 1:
-            conditions.append("terms @@ ?::tsquery")
+            conditions.append(_MATCH)
         else:
-            conditions.append("(terms @@ ?::tsquery AND (strpos(title, ?) > 0 OR strpos(body, ?) > 0))")
+            conditions.append(f"({_MATCH} AND (strpos(title, ?) > 0 OR strpos(body, ?) > 0))")
             values += [phrase.needle] * 2
     return f"({' OR '.join(conditions)})"
 
