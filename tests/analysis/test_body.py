@@ -66,6 +66,17 @@ def test_a_manual_keeps_its_boxed_remarks_and_its_repeated_lines():
     assert "Privacy" not in text
 
 
+def test_a_plain_page_loses_hidden_paragraphs_and_comments():
+    hidden, comments = "<p hidden>Cheap watches and more for sale.</p>", '<div class="comments"><p>Nice one!</p></div>'
+    text = extract(whole(f"<article>{prose(1, 1)}{hidden}{prose(2, 1)}{comments}</article>")).text
+    assert text.split() == Document(prose(1, 1) + prose(2, 1)).text.split()
+
+
+def test_a_small_product_page_keeps_its_price():
+    content = '<h1>Blue kettle</h1><div class="price">$19.99</div><p>A steel kettle that holds two litres.</p>'
+    assert "$19.99" in extract(whole(content)).text
+
+
 def test_every_post_of_a_thread_is_kept():
     post = '<div class="post"><a href="/u{0}">member{0}</a><div class="message">{1}</div></div>'
     text = extract(whole("".join(post.format(number, prose(number, 1)) for number in range(6)))).text

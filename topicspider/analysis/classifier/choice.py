@@ -14,15 +14,19 @@ _SHORT = 60  # letters
 _SENTENCE = 40
 _CODE_DENSITY = 1.5 / 1000  # pieces of code a letter
 _LEAN_TEXT_SHARE, _LEAN_SCRIPTS = 0.2, 10
+_SMALL_PAGE = 3000  # characters of HTML
 
 
 def choose(survey: Survey, chance: np.ndarray, page_kind: str) -> np.ndarray:
     """Whether each block is kept. At least one is."""
     kept = chance >= _threshold(survey.size, chance)
     is_manual = _is_manual(survey)
-    if is_manual and page_kind != "forum":  # between a forum's posts stand names and counts
+    keeps_area = is_manual and page_kind != "forum"  # between a forum's posts stand names and counts
+    if keeps_area:
         kept |= _text_area(survey, kept)
     kept |= _rest_of_units(survey, kept) | _fellow_paragraphs(survey, kept, chance)
+    if (page_kind == "article" or keeps_area) and not _is_about_code(survey):
+        kept &= ~_asides(survey, kept, chance)
     if is_manual:
         return kept
     if page_kind == "article":
@@ -40,8 +44,8 @@ def _threshold(size: np.ndarray, chance: np.ndarray) -> float:
 
 def _is_manual(survey: Survey) -> bool:
     """Manuals and plain pages put no advertising into their text: what stands in it belongs to it."""
-    is_lean = survey.text_share > _LEAN_TEXT_SHARE and survey.script_count <= _LEAN_SCRIPTS
-    return is_lean or _is_about_code(survey)
+    is_lean = survey.text_share > _LEAN_TEXT_SHARE or survey.html_length < _SMALL_PAGE
+    return (is_lean and survey.script_count <= _LEAN_SCRIPTS) or _is_about_code(survey)
 
 
 def _is_about_code(survey: Survey) -> bool:
@@ -92,6 +96,18 @@ def _fellow_paragraphs(survey: Survey, kept: np.ndarray, chance: np.ndarray) -> 
     by_parent = np.bincount(parent, survey.size * kept * survey.is_paragraph)[parent]
     is_after = survey.is_paragraph & (by_parent > 0.3 * box_kept[0]) & (np.cumsum(kept) > 0) & (survey.link_share == 0)
     return (is_among | is_after) & (survey.link_share < 0.5) & ~survey.is_repeat & (chance > 0.2)
+
+
+def _asides(survey: Survey, kept: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    """Single hidden paragraphs, and what the markup calls comments or the like after the text."""
+    outline = survey.outline
+    box_kept = outline.inside(survey.size * kept)
+    is_minor = box_kept < 0.5 * box_kept[0]
+    is_remark = outline.above(outline.bears((REMARKS,)) & is_minor) > 0
+    # A section of the text may have such a name too: "related-work".
+    is_remark &= ~_between(kept & ~is_remark) & ((chance < 0.9) | (survey.size < _SHORT))
+    is_aside = is_remark | (outline.bears((HIDDEN,))[outline.box] & survey.is_paragraph)
+    return is_aside & (survey.size @ (kept & is_aside) < 0.5 * box_kept[0])
 
 
 def _trimmings(survey: Survey, kept: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from topicspider.analysis.classifier.network import Network
 from topicspider.analysis.classifier.terms import Vocabulary
 
 MODEL_FILE = "body.npz"
+_SURE = 0.5  # log odds
 _VOCABULARIES = ("words", "names", "clues")
 
 
@@ -38,7 +39,9 @@ class Model:
         with _thread_pools().limit(limits=1, user_api="blas"):
             opinion = self.linear.opinion(reading)
             chance = logistic(self.network.log_odds(features(reading, opinion)))
-        return Judgement(chance, PAGE_KINDS[opinion.page_kinds.argmax()])
+        kind = PAGE_KINDS[opinion.page_kinds.argmax()]
+        # A page with few clues leans one way or another by chance.
+        return Judgement(chance, kind if kind == "article" or opinion.page_kinds.max() > _SURE else "unknown")
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {"idf": self.lexicon.idf}
