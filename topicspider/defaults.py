@@ -55,6 +55,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "s3": None,
     },
     "DOWNLOADER_MIDDLEWARES": {
+        "topicspider.middlewares.own_requests.OwnRequests": 30,
         "topicspider.middlewares.rules.UrlRules": 40,
         "topicspider.middlewares.robots.Robots": 100,
         "topicspider.middlewares.render.Render": 440,
@@ -64,6 +65,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "topicspider.middlewares.cookies.Cookies": 700,
         "topicspider.middlewares.folder.SavedPages": 740,
         "topicspider.middlewares.guard.AddressGuard": 760,
+        "topicspider.middlewares.own_requests.OwnRequestBudget": 765,
         "topicspider.middlewares.politeness.Politeness": 770,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
@@ -71,6 +73,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     },
     "SPIDER_MIDDLEWARES": {
         "topicspider.middlewares.render.UnbuiltPages": 390,
+        "topicspider.middlewares.fields.DeclaredFields": 395,
         "topicspider.middlewares.frames.Frames": 400,
         "topicspider.middlewares.outlinks.Outlinks": 410,
         "topicspider.middlewares.redirects.SoftRedirects": 420,
@@ -78,6 +81,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     },
     "ITEM_PIPELINES": {
         "topicspider.pipelines.body.BodyPipeline": 100,
+        "topicspider.pipelines.site.SitePipeline": 110,
         "topicspider.pipelines.relevance.RelevancePipeline": 120,
         "topicspider.pipelines.crop.CropPipeline": 130,
         "topicspider.pipelines.dedupe.DedupePipeline": 140,

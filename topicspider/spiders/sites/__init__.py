@@ -1,0 +1,1 @@
+"""Spiders for single sites. `scrapy genspider NAME URL` adds one."""
