@@ -8,7 +8,6 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Any
 
 from topicspider.analysis.body import Body
@@ -154,7 +153,8 @@ def _worth_of(keywords: list[Keyword]) -> list[float]:
     # A long list of rare names is hardly ever met by chance, so it must not raise the bar as common words do.
     common = sum(frequencies[index] >= RARE for index in wanted)
     breadth = min(len(wanted), 10 + common)
-    scale = breadth**_BREADTH_EXPONENT * fmean(keywords[index].weight for index in wanted)
+    usual_weight = math.hypot(*(keywords[index].weight for index in wanted)) / math.sqrt(len(wanted))
+    scale = breadth**_BREADTH_EXPONENT * usual_weight
     return [
         keyword.weight / scale / max(share / _EVERYDAY, 1) ** _EVERYDAY_DISCOUNT
         for keyword, share in zip(keywords, frequencies, strict=True)
