@@ -6,10 +6,10 @@ from functools import cached_property
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from topicspider.analysis.blocks import HEADINGS, Block, Layout
-from topicspider.analysis.layout import lay_out
 from topicspider.analysis.limits import MAX_BLOCKS, Unreadable, check_limits
 from topicspider.analysis.links import Link, LinkReader
 from topicspider.analysis.urls import resolve
+from topicspider.analysis.walk import lay_out
 
 __all__ = ["Block", "Document", "Link", "Unreadable"]
 

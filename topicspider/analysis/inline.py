@@ -6,8 +6,8 @@ from operator import attrgetter
 
 from topicspider.analysis.blocks import LINE_BREAK, Anchor, Block
 from topicspider.analysis.document import Document
-from topicspider.analysis.layout import flowing_text
 from topicspider.analysis.urls import resolve
+from topicspider.analysis.walk import flowing_text
 
 _SPECIAL = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w*(?:;|$))|(?<![^\W_])_|_(?![^\W_])")
 _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=-]))", re.MULTILINE)
