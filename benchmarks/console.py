@@ -2,8 +2,8 @@
 
 Usage: python -m benchmarks.console OUT [PAGES]
 
-OUT, a new folder or PostgreSQL URL, gets PAGES made-up pages (100,000) on 200 sites, four in five of them kept, with ten
-links each and 2,000 labels. OUT is used again if it is already filled.
+OUT, a new folder or PostgreSQL URL, gets PAGES made-up pages (100,000) on 200 sites, four in five of them kept, with
+ten links each and 2,000 labels. OUT is used again if it is already filled.
 """
 
 import json

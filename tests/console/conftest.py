@@ -31,11 +31,18 @@ def stop_runs(tmp_path):
 
 
 @pytest.fixture
-def serve(tmp_path):
+def home(tmp_path):
+    """An empty folder to serve."""
+    (tmp_path / "home").mkdir()
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def serve(tmp_path, home):
     """Starts `scrapy serve`."""
     started = []
 
-    def start(place, env=None):
+    def start(place=home, env=None):
         command = scrapy_command("serve", place, "--port", 0, *launch.options("-s", FULL_SPEED))
         process = subprocess.Popen(command, cwd=tmp_path, env=environment(env), stdout=subprocess.PIPE, text=True)
         address = next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
@@ -65,9 +72,9 @@ def tab(chromium):
 
 
 @pytest.fixture
-def visitor(tmp_path):
+def visitor(home):
     """Signed in to a console on a folder that is empty at first."""
-    return Visitor.at(tmp_path / "home")
+    return Visitor.at(home)
 
 
 @pytest.fixture

@@ -123,9 +123,11 @@ def test_a_task_that_names_code_is_not_offered(visitor):
     [
         {"database": "../../outside.db"},
         {"database": "../crawls/shop/crawl.db"},
+        {"database": "settings.py"},
+        {"database": "postgresql://ann:${env:TOPIC_SMTP_PASSWORD}@db.example/shop"},
         {"database": "sqlite+other:///shop.db"},
         {"database": "shop.db", "table": "records (a); DROP TABLE other"},
-        {"login": "http://example.org/login", "username": "${env:HOME}", "password": "x"},
+        {"login": "http://example.org/login", "username": "ann", "password": "${env:TOPIC_PASSWORD}"},
     ],
 )
 def test_a_tasks_form_reaches_nothing_outside(visitor, typed):
@@ -157,18 +159,17 @@ def test_a_page_to_point_at_cannot_redirect_to_a_private_address(visitor, site):
     assert site.paths(host=1) == []
 
 
-def test_the_command_listens_on_loopback_and_prints_no_token_beside_a_password(serve, tmp_path):
-    console = serve(tmp_path / "home")
+def test_the_command_listens_on_loopback_and_prints_no_token_beside_a_password(serve):
+    console = serve()
     assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{32}", console.printed)
     with urllib.request.urlopen(console.printed) as reply:
         assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
-    assert "token" not in serve(tmp_path / "home", {"TOPICSPIDER_CONSOLE_PASSWORD": "sesame"}).printed
+    assert "token" not in serve(env={"TOPICSPIDER_CONSOLE_PASSWORD": "sesame"}).printed
 
 
 def test_the_command_names_what_is_wrong(tmp_path):
-    (tmp_path / "file").touch()
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = scrapy("serve", tmp_path, "--port", taken.getsockname()[1])
     assert done.returncode and "already in use" in done.stderr
-    done = scrapy("serve", tmp_path / "file")
-    assert done.returncode and "as a folder" in done.stderr
+    done = scrapy("serve", tmp_path / "mistyped")
+    assert done.returncode and "there is no crawl or folder" in done.stderr

@@ -29,13 +29,13 @@ def follow(tab, name):
     tab.get_by_role("link", name=name, exact=True).first.click()
 
 
-def test_first_crawl_to_search_result(site, serve, tab, tmp_path):
+def test_first_crawl_to_search_result(site, serve, tab):
     site.pages = {
         "/": page("home", "/halley", "/bread"),
         "/halley": page("halley", title="Halley's comet", body=COMETS + "<p>Its perihelion fell in February.</p>"),
         "/bread": page("bread", title="Baking bread"),
     }
-    tab.goto(serve(tmp_path / "home").printed)
+    tab.goto(serve().printed)
     expect(tab.get_by_role("heading", name="What would you like to follow?")).to_be_visible()
     assert "token" not in tab.url
     tab.get_by_label("Keywords").fill("comet, telescope")
@@ -131,7 +131,7 @@ def notice_board(numbers, following=""):
 def test_point_and_click_task_to_rows_in_a_database(site, serve, tab, tmp_path):
     site.pages = {"/": notice_board([1, 2, 3, 4], "/older"), "/older": notice_board([5, 6, 7])}
     site.pages |= {f"/notice/{n}": page(n, title=f"Notice number {n} of the harbour") for n in range(1, 8)}
-    tab.goto(serve(tmp_path / "home").printed)
+    tab.goto(serve().printed)
     follow(tab, "Tasks")
     follow(tab, "New task")
     tab.get_by_label("Address of the list").fill(site.url())
@@ -235,9 +235,9 @@ def test_a_page_full_of_scripts_stays_inert(site, serve, tab, tmp_path):
     assert all(url.startswith(console.url("/")) for url in requested)
 
 
-def test_a_crawl_outlives_its_console_and_is_stopped_and_continued_from_another(site, serve, tab, tmp_path):
+def test_a_crawl_outlives_its_console_and_is_stopped_and_continued_from_another(site, serve, tab):
     site.pages = {"*": lambda hit: page(hit.path, f"/{len(site.hits)}", f"/{len(site.hits)}b", body=COMETS)}
-    first = serve(tmp_path / "home")
+    first = serve()
     tab.goto(first.printed)
     tab.get_by_label("Keywords").fill("comet")
     tab.get_by_label("Start from").fill(site.url())
@@ -249,7 +249,7 @@ def test_a_crawl_outlives_its_console_and_is_stopped_and_continued_from_another(
     seen = len(site.hits)
     wait_until(lambda: len(site.hits) > seen + 3)
 
-    tab.goto(serve(tmp_path / "home").printed)
+    tab.goto(serve().printed)
     follow(tab, "comet")
     follow(tab, "Progress")
     press(tab, "Stop")

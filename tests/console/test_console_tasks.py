@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from tests.discovery.standins import SearxngStandIn, serving
-from tests.support import Reply, page, wait_until
+from tests.support import Reply, page, redirect, wait_until
 from topicspider.analysis.keywords import Keyword, read_keywords
 from topicspider.discovery.library import read_list
 from topicspider.tasks.loader import load_tasks
@@ -87,6 +87,7 @@ def test_suggested_rules_are_saved_and_changed_later(visitor, site):
     [task] = load_tasks(visitor.folder / "tasks/harbour-news.xml")
     assert [key.id for key in task.filter("list").keys] == ["url"]
     assert "list.title" not in task.database.statements[1]
+    assert visitor.post("/tasks/harbour-news/delete").texts(".empty h2") == ["No tasks yet"]
 
 
 def test_keywords_are_weighed_and_suggested(visitor, site):
@@ -130,3 +131,24 @@ def test_a_crawl_that_fails_says_why_and_can_be_continued(visitor, site):
     visitor.post("/crawls/notes/continue", revisit="0s")
     assert visitor.wait("notes").outcome == "finished"
     assert visitor.get("/crawls/notes/").texts(".results h2")
+
+
+def test_a_crawl_behind_a_login_asks_for_the_password_again_and_never_stores_it(visitor, site):
+    form = "<form method=post action=/login><input name=user><input type=password name=word></form>"
+
+    def log_in(hit):
+        return redirect("/", Set_Cookie="member=yes") if b"word=open-sesame" in hit.body else form
+
+    def inside(hit):
+        return page(hit.path, "/second") if "member=yes" in hit.headers.get("Cookie", "") else redirect("/login")
+
+    site.pages = {"/login": log_in, "*": inside}
+    account = {"login": site.url("/login"), "username": "ann", "password": "open-sesame"}
+    visitor.post("/crawls/new", account, keywords="notes", seeds=site.url(), max_pages=1)
+    assert visitor.wait("notes").outcome == "finished"
+    onward = visitor.get("/crawls/notes/progress").fields("form.onward")
+    assert (onward["max_pages"], onward["password"]) == (["1"], [""])
+    visitor.post("/crawls/notes/continue", onward, password="open-sesame")
+    assert visitor.wait("notes").outcome == "finished"
+    assert len(visitor.get("/crawls/notes/").css(".results li")) == 2
+    assert not any(b"open-sesame" in file.read_bytes() for file in visitor.folder.rglob("*") if file.is_file())

@@ -37,6 +37,7 @@ class Command(PlainCommand):
         server = Server(opts.host, opts.port)
         password = os.environ.pop(PASSWORD_VARIABLE, "")  # no crawl inherits it
         access = Access(password, [opts.host, *opts.allow_host], server.is_public, server.port)
+        app = create_app(workspace, access)
         address = server.address if password else f"{server.address}?token={access.token}"
         print(f"The console for {workspace.label} is at\n\n  {address}\n")
         if server.is_public:
@@ -44,4 +45,4 @@ class Command(PlainCommand):
         print("Ctrl-C closes it. Crawls that it started go on.", flush=True)
         if opts.open:
             webbrowser.open(address)
-        server.run(create_app(workspace, access))
+        server.run(app)

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from flask import Flask, abort, redirect, render_template, request, session, url_for
+from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
@@ -23,6 +24,11 @@ _WITHOUT_LOGIN = ("static", "login", "language", "subscriptions.feed")  # a feed
 _GUESSES_A_MINUTE = 10
 
 
+class _Sessions(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure
+
+
 class Access:
     def __init__(self, password: str = "", names: Iterable[str] = (), is_public: bool = False, port: int = 0) -> None:
         self.token = secrets.token_urlsafe(24)
@@ -32,7 +38,7 @@ class Access:
         self._visitors: set[str] = set()
 
     def install(self, app: Flask) -> None:
-        app.secret_key = secrets.token_bytes(32)
+        app.secret_key, app.session_interface = secrets.token_bytes(32), _Sessions()
         # Browsers share cookies among a host's ports, where another console may be.
         app.config.update(SESSION_COOKIE_NAME=f"topicspider-{self._port}", SESSION_COOKIE_SAMESITE="Lax")
         app.before_request(self._check)

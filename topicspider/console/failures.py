@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import quote
 
 from flask import Flask, flash, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from topicspider.console.addresses import came_from
+from topicspider.console.addresses import came_from, local_address
 from topicspider.console.language import _, said
 from topicspider.errors import UserError
 
@@ -46,6 +47,8 @@ def _refused(error: UserError) -> ResponseReturnValue:
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:
+    if error.code == 405 and request.method == "GET":  # back at the answer to a form, which cannot be shown again
+        return redirect(local_address(quote(request.path.rstrip("/").rpartition("/")[0])))
     heading, cause = _("That did not work"), error.description
     if error.code in (404, 405):
         heading, cause = _("There is nothing here"), _("The address may be mistyped, or what it named is gone.")

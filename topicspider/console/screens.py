@@ -17,8 +17,9 @@ def status() -> Status:
 
 
 def crawl_screen(template: str, tab: str, **values: Any) -> str:
-    needs_password = "login" in remembered_options(crawl())
-    values |= {"tab": tab, "status": status(), "needs_password": needs_password, "is_cropping": bool(catch_up())}
+    options = remembered_options(crawl())
+    values |= {"needs_password": "username" in options, "max_pages": options["max_pages"]}
+    values |= {"tab": tab, "status": status(), "is_cropping": bool(catch_up())}
     return render_template(template, **values)
 
 

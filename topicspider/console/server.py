@@ -29,7 +29,14 @@ class Server:
 
     def run(self, app: Flask) -> None:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        waitress.serve(app, sockets=[self._socket], threads=8, max_request_body_size=MAX_REQUEST_BYTES, _quiet=True)
+        waitress.create_server(
+            app,
+            sockets=[self._socket],
+            threads=16,  # some wait for a slow site
+            max_request_body_size=MAX_REQUEST_BYTES,
+            trusted_proxy="127.0.0.1",
+            trusted_proxy_headers="x-forwarded-proto",
+        ).run()
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

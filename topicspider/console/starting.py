@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from topicspider import launch
 from topicspider.analysis.keywords import Keyword, format_keywords
+from topicspider.arguments import DEFAULT_MAX_PAGES
 from topicspider.console.context import store, workspace
 from topicspider.console.language import _
 from topicspider.console.workspace import Crawl, write_file
@@ -11,37 +12,41 @@ from topicspider.errors import UserError
 from topicspider.store import open_store
 from topicspider.tasks.model import Task
 
-_REMEMBERED = "console"  # the arguments that a crawl does not keep by itself
+_WISHES = "console"  # what the form for a new crawl asked for
 
 
-def create_crawl(name: str, keywords: Sequence[Keyword], seeds: Sequence[str], options: Mapping[str, str]) -> Crawl:
+def create_crawl(name: str, keywords: Sequence[Keyword], seeds: Sequence[str], options: Mapping[str, object]) -> Crawl:
     """What was typed goes into files of our own naming, so no word of it can be taken for a path."""
     folder = workspace().crawls_folder / workspace().free_name(name)
     with open_store(folder, create=True) as made:
         write_file(folder / "keywords.txt", format_keywords(keywords))
         write_file(folder / "seeds.txt", "".join(f'"{url}"\n' for url in seeds))
-        made.state.put(_REMEMBERED, {"has_seeds": bool(seeds), "options": dict(options)})
+        made.state.put(_WISHES, {"has_seeds": bool(seeds), "options": dict(options)})
     return Crawl(folder.name, folder, str(folder))
 
 
-def remembered_options(crawl: Crawl) -> dict[str, str]:
-    known = ("scope", "depth", "login", "username", "search", "render")
-    options = store(crawl).state.get(_REMEMBERED, {}).get("options", {})
-    return {name: options[name] for name in known if name in options}
+def remembered_options(crawl: Crawl) -> dict[str, object]:
+    """The arguments of its latest run, whoever started that, and those that it was made with."""
+    state = store(crawl).state
+    wished = state.get(_WISHES, {}).get("options", {})
+    if store(crawl).runs.latest(1):  # the crawl keeps these by itself, and the command line may have changed them
+        wished = {name: value for name, value in wished.items() if name not in ("scope", "depth")}
+    return {"max_pages": DEFAULT_MAX_PAGES} | wished | state.get("run", {}).get("options", {})
 
 
 def run_topic(crawl: Crawl, options: Mapping[str, object], password: str = "") -> None:
     _refuse_if_running(crawl)
-    arguments = {"out": crawl.out, **remembered_options(crawl), **options}
-    remembered = store(crawl).state.get(_REMEMBERED)
+    state = store(crawl).state
+    arguments = {**remembered_options(crawl), **options, "out": crawl.out}
     if not store(crawl).runs.latest(1):
-        if not remembered:
+        if not state.get(_WISHES):
             raise UserError(_("This crawl has no keywords yet. Start a new one."))
         arguments["keywords"] = crawl.folder / "keywords.txt"
-        if remembered["has_seeds"]:
+        if state.get(_WISHES)["has_seeds"]:
             arguments["seeds"] = crawl.folder / "seeds.txt"
+    spider = state.get("run", {}).get("spider", "topic")
     # Always set, or a password from the console's own environment would go to a login form of the visitor's choice.
-    launch.start_crawl("topic", arguments, crawl.folder, workspace().settings, {"TOPIC_PASSWORD": password})
+    launch.start_crawl(spider, arguments, crawl.folder, workspace().settings, {"TOPIC_PASSWORD": password})
 
 
 def run_task(task: Task, crawl: Crawl) -> None:

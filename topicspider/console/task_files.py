@@ -73,6 +73,19 @@ def change_task(task_id: str, change: Callable[[Task], Task]) -> Task:
         return choose_tasks(_write(tasks, task.path), task_id)[0]
 
 
+def remove_task(task_id: str) -> None:
+    """Its results stay, and so does a copy of its file."""
+    with _writing:
+        path = task_or_404(task_id).path
+        assert path
+        others = [one for one in load_restricted(path, workspace().folder) if one.id != task_id]
+        write_file(path.with_suffix(".xml.bak"), read_task_file(path), private=True)
+        if others:
+            _write(others, path)
+        else:
+            path.unlink()
+
+
 def _write(tasks: list[Task], path: Path) -> list[Task]:
     text = tasks_xml(tasks)
     checked = parse_restricted(text, path, workspace().folder)

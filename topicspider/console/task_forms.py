@@ -16,11 +16,14 @@ from topicspider.store import printable
 from topicspider.tasks.induce import with_database
 from topicspider.tasks.model import Database, Key, Locator, Login, Task
 from topicspider.tasks.schedule import trigger_for
+from topicspider.tasks.secrets import REFERENCE
 from topicspider.tasks.sources import page_task
 from topicspider.tasks.writer import task_xml
 
 _HIDDEN = "********"
-_PASSWORD_IN_URL = re.compile(r"://[^:/@]*:(.*)@")
+_PASSWORD_IN_URL = re.compile(r"://[^:/@]*:(.*)@|[?&]password=([^&#]*)")
+_FILE_NAME = re.compile(r"\w[\w -]{0,79}(?P<suffix>\.(?:db|sqlite3?))?")
+_SERVER = re.compile(r"(jdbc:)?(postgres|mysql|mariadb)", re.IGNORECASE)
 _TABLE = re.compile(r"CREATE TABLE IF NOT EXISTS ([\w.]+) ")
 
 
@@ -44,7 +47,10 @@ def typed_login(saved: Login | None) -> Login | None:
     if not typed("login"):
         return None
     url, password = typed_url(typed("login")), request.form.get("password", "")
-    if saved and not password and origin_of(url) == origin_of(saved.url):  # it never follows to another site
+    is_same_site = saved and origin_of(url) == origin_of(saved.url)
+    is_same_user = saved and is_same_site and typed("username") == saved.username
+    _refuse_variables(password, "" if is_same_user else typed("username"))
+    if saved and is_same_site and not password:  # it never follows to another site
         password = saved.password
     if not typed("username") or not password:
         raise UserError(_("A login needs a user name and a password."))
@@ -55,13 +61,11 @@ def typed_database(task: Task) -> Database | None:
     if not (url := typed("database")):
         return None
     saved, password = task.database, request.form.get("database_password", "")
+    _refuse_variables(password)
     if saved and url == database_address(saved):
         database = replace(saved, password=password or saved.password)
     else:
-        if in_url := _PASSWORD_IN_URL.search(url):
-            password, url = password or unquote(in_url[1]), printable(url)
-        is_file = "://" not in url and not url.lower().startswith("jdbc:")
-        database = Database(f"sqlite:///{url}" if is_file else url, password=password)
+        database = _new_database(url, password)
     is_own = saved and not table_of(task)  # statements that a person wrote stay as they are
     statements = saved.statements if saved and is_own else statements_for(task, database.url, typed("table"))
     return replace(database, statements=statements, review="review" in request.form)
@@ -106,3 +110,21 @@ def shown_xml(task: Task) -> str:
 
 def version_of(task: Task) -> str:
     return digest(shown_xml(task))
+
+
+def _new_database(url: str, password: str) -> Database:
+    """Elsewhere or under another name, a SQLite file could be taken for a program or for settings."""
+    if named := _FILE_NAME.fullmatch(url):
+        return Database(f"sqlite:///{url}" if named["suffix"] else f"sqlite:///{url}.db")
+    if not _SERVER.match(url):
+        raise UserError(_("Give a file name such as records.db, or the address of a PostgreSQL or MySQL database."))
+    if in_url := _PASSWORD_IN_URL.search(url):
+        password = password or unquote(in_url[1] or in_url[2] or "")
+    _refuse_variables(url, password)
+    return Database(printable(url), password=password)
+
+
+def _refuse_variables(*texts: str) -> None:
+    """Whoever may choose both a variable and the server that gets it can read any secret."""
+    if any(REFERENCE.search(text) for text in texts):
+        raise UserError(_("A variable can be named only in the task's file."))

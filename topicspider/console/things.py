@@ -8,6 +8,7 @@ from flask import abort, url_for
 
 from topicspider.console.context import crawl, store, workspace
 from topicspider.console.workspace import Crawl
+from topicspider.errors import UserError
 from topicspider.items import KEPT
 from topicspider.store import task_records as states
 from topicspider.store.associations import SUBTASK, Associate, Associations
@@ -107,7 +108,7 @@ def troubles(chosen: Sequence[Thing]) -> Iterator[tuple[Thing, Thing]]:
 
 
 def _current(associate: Associate, owner: Thing) -> Thing:
-    home = workspace().crawls().get(associate.crawl) if associate.crawl else crawl()
+    home = _readable(associate.crawl) if associate.crawl else crawl()
     subject, found = Subject(associate.kind, associate.key), None
     if associate.kind == SUBTASK:
         found = next((one for one in subtasks_of(owner) if one.subject == subject), None)
@@ -118,6 +119,15 @@ def _current(associate: Associate, owner: Thing) -> Thing:
     elif home and (ids := tasks_in(home).records.ids_in_slot(associate.key)):
         found = thing_at(RECORD, ids[-1], home)
     return found or Thing(associate.crawl or crawl().name, subject, 0, associate.title, associate.url, "missing")
+
+
+def _readable(name: str) -> Crawl | None:
+    try:
+        home = workspace().crawls()[name]
+        store(home)
+    except (KeyError, UserError):
+        return None
+    return home
 
 
 def _subtask_thing(subtask: Subtask) -> Thing:

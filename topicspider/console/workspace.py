@@ -12,7 +12,7 @@ from topicspider import launch
 from topicspider.arguments import default_folder
 from topicspider.errors import UserError
 from topicspider.guard import Guard
-from topicspider.store import DATABASE_FILE, Store, is_shared, may_exist, open_store, printable
+from topicspider.store import DATABASE_FILE, Store, may_exist, open_store, printable
 
 _RESERVED = ("new", "crawls", "tasks", "lists", "keywords", "logs", "files")
 
@@ -44,12 +44,14 @@ class Workspace:
     ) -> Workspace:
         Guard((), networks)  # refuses a mistyped network now, and not at the first fetch
         if "://" in place:
-            open_store(place, create=is_shared(place)).close()
+            open_store(place).close()
             name = slug(re.split("[/#]", re.sub(r"\?[^#]*", "", printable(place)))[-1])
             home = _made(folder or Path(default_folder(name, printable(place))))
             return cls(home, Crawl(name, home, place), settings, networks)
         path = Path(place).expanduser()
-        home = _made(path.parent if path.name == DATABASE_FILE else path)
+        home = (path.parent if path.name == DATABASE_FILE else path).resolve()
+        if not home.is_dir():
+            raise UserError(f"there is no crawl or folder {place}")
         main = Crawl(home.name, home, str(home)) if may_exist(home) else None
         if main:
             main.open().close()

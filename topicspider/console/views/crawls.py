@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from topicspider import launch
 from topicspider.analysis.seeds import typed_url
-from topicspider.arguments import DEFAULT_MAX_PAGES, choice, parse_arguments
+from topicspider.arguments import choice, parse_arguments
 from topicspider.console.addresses import came_from
 from topicspider.console.context import crawl, store, typed, workspace
 from topicspider.console.engines import chosen_engine, engine_choices
@@ -54,11 +54,11 @@ def new(is_first: bool = False) -> str:
 @views.post("/crawls/new")
 @or_again(new)
 def start() -> ResponseReturnValue:
-    keywords, seeds, options, limits = chosen_keywords(), _seeds(), _options(), _limits()
+    keywords, seeds, options = chosen_keywords(), _seeds(), _options()
     if not seeds and "search" not in options:
         raise UserError(_("Give at least one address to start from."))
     made = create_crawl(typed("name") or keywords[0].text, keywords, seeds, options)
-    run_topic(made, limits, request.form.get("password", ""))
+    run_topic(made, {}, request.form.get("password", ""))
     return redirect(url_for("progress.watch", crawl=made.name))
 
 
@@ -67,7 +67,7 @@ def resume() -> ResponseReturnValue:
     if task_ids := Browsing(store().db).tasks_run():
         run_task(task_of(typed("task") or task_ids[0]), crawl())
     else:
-        run_topic(crawl(), _limits(), request.form.get("password", ""))
+        run_topic(crawl(), _checked("max_pages", "revisit"), request.form.get("password", ""))
     return redirect(url_for("progress.watch"))
 
 
@@ -82,17 +82,14 @@ def _seeds() -> list[str]:
     return list(dict.fromkeys([*addresses(typed("seeds")), *map(typed_url, listed)]))
 
 
-def _limits() -> dict[str, object]:
-    limits: dict[str, object] = {"max_pages": typed("max_pages") or DEFAULT_MAX_PAGES}
-    if typed("revisit"):
-        limits["revisit"] = typed("revisit")
-    parse_arguments(limits)
-    return limits
+def _checked(*names: str) -> dict[str, str]:
+    given = {name: typed(name) for name in names if typed(name)}
+    parse_arguments(given)
+    return given
 
 
 def _options() -> dict[str, str]:
-    options = {name: typed(name) for name in ("scope", "depth") if typed(name)}
-    parse_arguments(options)
+    options = _checked("scope", "depth", "max_pages")
     if typed("render"):
         options["render"] = choice(typed("render"), ("auto", "always"))
     if engine := chosen_engine():

@@ -58,14 +58,14 @@ def save(url_id: int) -> ResponseReturnValue:
     if not any(wanted):
         raise UserError(_("A page needs some text. To be rid of the page, delete it."))
     with store().db.transaction():
-        if "for_site" in request.form:
+        if is_rule := "for_site" in request.form:
             for part, blocks in zip(parts, wanted, strict=True):
                 CropRules(store().db).add(page["url"], rules_for(part.document, part.by_rules, blocks))
             parts = parts_of(store(), url_id)
         crop = _differences(parts, wanted)  # after new rules, only what they could not express
         text = cropped_text(parts, crop) if crop else None
         PageEdits(store(), url_id).change(number("version"), "crop", crop=crop, text=text)
-    _report(_("Cropped."))
+    _report(_("The rule now holds for the whole site. To withdraw it, open Crop again.") if is_rule else _("Cropped."))
     return redirect(url_for("pages.show", url_id=url_id))
 
 

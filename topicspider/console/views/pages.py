@@ -16,6 +16,7 @@ from topicspider.console.things import associates_of, page_thing
 from topicspider.errors import UserError
 from topicspider.judging.why import explain
 from topicspider.store.browsing import Browsing
+from topicspider.store.crops import follow_own_crop
 from topicspider.store.edits import FIELDS, Conflict, PageEdits
 from topicspider.store.neighbours import Neighbours
 
@@ -112,6 +113,8 @@ def delete(url_id: int) -> ResponseReturnValue:
 @views.post("/pages/<int:url_id>/undo")
 def undo(url_id: int) -> ResponseReturnValue:
     page_or_404(url_id)
-    PageEdits(store(), url_id).undo(number("version"))
+    with store().db.transaction():
+        PageEdits(store(), url_id).undo(number("version"))
+        follow_own_crop(store(), url_id)  # the page may have been fetched again since that crop
     flash(_("Undone."))
     return redirect(came_from())

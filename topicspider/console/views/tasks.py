@@ -13,7 +13,7 @@ from topicspider.console.context import typed, workspace
 from topicspider.console.failures import or_again
 from topicspider.console.language import _
 from topicspider.console.starting import run_task
-from topicspider.console.task_files import all_tasks, change_task, crawl_of, task_or_404
+from topicspider.console.task_files import all_tasks, change_task, crawl_of, remove_task, task_or_404
 from topicspider.errors import UserError
 from topicspider.tasks.model import Task
 from topicspider.timetable import is_serving, next_start, past_runs
@@ -66,6 +66,12 @@ def run(task_id: str) -> ResponseReturnValue:
 def stop(task_id: str) -> ResponseReturnValue:
     launch.stop(crawl_of(task_or_404(task_id)).folder)
     return redirect(url_for(".show", task_id=task_id))
+
+
+@views.post("/<task_id>/delete")
+def delete(task_id: str) -> ResponseReturnValue:
+    remove_task(task_id)
+    return redirect(url_for(".index"))
 
 
 @views.post("/.timetable")
