@@ -60,7 +60,10 @@ def test_the_browser_starts_only_when_a_page_needs_it(site, chromium):
     }
     assert site.crawl({"TOPIC_BROWSER": broken}, render="auto", max_pages=1).has("home")
     assert "does not start" in site.crawl({"TOPIC_BROWSER": broken}, render="auto", fails=True).last_line
-    assert site.crawl(render="auto").has("app")
+    refused = site.crawl({"TOPIC_BROWSER": "/no/such/browser"}, fails=True)
+    assert "this crawl renders" in refused.last_line
+    assert [record["url"] for record in refused.pages] == [site.url()]
+    assert site.crawl().has("app")
 
 
 def test_applications_are_built_as_in_a_readers_browser(site, chromium):
@@ -110,11 +113,12 @@ def test_applications_are_built_as_in_a_readers_browser(site, chromium):
 
 def test_always_renders_a_full_page_and_keeps_one_that_its_script_would_leave(site, chromium):
     site.pages = {
-        "/": page("home", "/leaves", body=f'<div id="app"></div><script>{write("added")}</script>'),
+        "/": page("home", "/leaves", "/forum", body=f'<div id="app"></div><script>{write("added")}</script>'),
+        "/forum": shell(src="/missing.js", inside=f"<noscript>{prose('forum', 5)}</noscript>"),
         "/leaves": page("leaves", head="<script>if (window.top) location = '/elsewhere'</script>"),
     }
     assert not site.crawl(render="auto", out="auto").has("added")
-    assert site.crawl(render="always").has("home", "added", "leaves")
+    assert site.crawl(render="always").has("home", "added", "leaves", "forum")
 
 
 @pytest.mark.parametrize("rule", ["scope", "address"])
@@ -136,6 +140,7 @@ def test_no_request_of_the_browser_gets_round_the_rules(site, chromium, rule):
             call.createDataChannel('x'); call.setLocalDescription();
             setTimeout(() => {{ {write("app")} }}, 1500)"""
         hints = f'<iframe src="{other}"></iframe><link rel="preconnect" href="http://{tcp_address}/">'
+        hints += '<link rel="prefetch" href="/ahead.js"><link rel="icon" href="/icon.svg">'
         site.pages = {
             "/robots.txt": Reply("User-agent: *\nDisallow: /private/", type="text/plain"),
             "/": shell(code, inside=hints),

@@ -92,7 +92,7 @@ def test_callbacks_outlast_the_budget_of_a_run(site, project, out):
         "/old": redirect("/3"),
         "/plain": page("plain"),
     } | {f"/{n}": page(n, "/unasked") for n in range(4)}
-    project.crawl(LOOPBACK, out=out, max_pages=3, options=FEED)
+    project.crawl(out=out, max_pages=3, options=FEED)
     assert len([path for path in site.paths() if path != "/old"]) == 3
     result = project.crawl(LOOPBACK, out=out, options=FEED)
     assert sorted((item["number"], item["title"]) for item in dict_items(site)) == [
@@ -185,3 +185,18 @@ def test_a_declared_login_covers_the_spiders_own_requests(site, project):
     assert project.crawl(env={"TOPIC_PASSWORD": "open-sesame"}, options=FEED).has("/", "/more")
     assert {"url": site.url("/more")} in dict_items(site)
     assert "/logout" not in site.paths()
+
+
+def test_a_crawl_from_start_urls_continues_on_its_private_host(site, project):
+    project.spiders("class Own(TopicSpider):\n name = 'own'\n start_urls = [HOME]")
+    site.pages = {"/": page("home", "/a", "/b"), "/a": page("a"), "/b": page("b")}
+    assert len(project.crawl(max_pages=1).kept()) == 1
+    assert project.crawl().has("home", "a", "b")
+
+
+def test_fields_are_read_from_the_rendered_page(site, project, chromium):
+    project.spiders(
+        "class Own(SiteSpider):\n name = 'own'\n seeds = [HOME]\n render = 'auto'\n fields = {'price': 'b'}"
+    )
+    site.pages = {"/": f"<body><script>document.write(`{prose('shop')}<b>${{6 * 7}}</b>`)</script>"}
+    assert project.crawl().at("/")["price"] == "42"

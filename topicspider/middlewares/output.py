@@ -14,6 +14,7 @@ from topicspider.analysis.urls import resolve
 from topicspider.component import Component
 from topicspider.items import Lease, PageItem
 from topicspider.store.callbacks import Callback, Callbacks
+from topicspider.store.frontier import NAMED_SEED
 
 # What a callback passes on unawares with `meta=response.meta`.
 _ENGINE_META = (
@@ -34,7 +35,7 @@ class OnePageItem(Component):
                 self.spider.guard.trust(url)
                 self.spider.recorder.sites.add([url])
                 if self._queue(one.replace(dont_filter=False), url, None):
-                    self.spider.add_seeds([url])
+                    self.spider.store.frontier.add_seeds([url], NAMED_SEED)
                     continue
             yield one
 

@@ -73,16 +73,20 @@ class Render(Component):
         self._shells = Shells(store.db)
         self._conditions = repr([spider.plan.rules, *(self.settings[name] for name in _SETTINGS)])
         spider.recorder.hooks.append(self._note_shell)
-        try:
+        with spider.minding_the_store():
             earlier = store.state.get("render", "never")
             if spider.render is None:  # or a revisit would put empty shells in the place of rendered pages
-                self._adopt(earlier)
-            if spider.render != earlier:
+                self._go_on_with(earlier)
+            elif spider.render != earlier:
                 store.state.put("render", spider.render)
             if self._renderer:
                 store.frontier.queue_again(self._shells.not_tried_under(self._conditions))
+
+    def _go_on_with(self, mode: str) -> None:
+        try:
+            self._adopt(mode)
         except UserError as error:
-            spider.fail(str(error))
+            self.spider.fail(f"{error} (this crawl renders; -a render=never turns that off)")
 
     def _note_shell(self, item: PageItem) -> None:
         visit = item.visit

@@ -38,6 +38,7 @@ _CLOSING_SECONDS = 20
 
 class Browser:
     def __init__(self, settings: BaseSettings) -> None:
+        logging.getLogger("scrapy-playwright").setLevel(logging.getLogger("scrapy").level)
         own_options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
         self._options: dict[str, Any] = own_options | {
             "executable_path": find_program(settings["TOPIC_BROWSER"] or own_options.get("executable_path")),

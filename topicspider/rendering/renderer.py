@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from topicspider.analysis.document import Document, Unreadable
-from topicspider.analysis.stubs import MAX_SHELL_TEXT
+from topicspider.analysis.stubs import MAX_SHELL_TEXT, needs_scripts
 from topicspider.component import Component
 from topicspider.errors import Postponed
 from topicspider.rendering.browser import Browser
@@ -35,7 +35,8 @@ class Renderer(Component):
         except Unreadable as error:
             rendering = Rendering(trouble=str(error))
         if size <= MAX_SHELL_TEXT:
-            if size_before > MAX_SHELL_TEXT:
+            had_content = size_before > MAX_SHELL_TEXT or (size <= size_before and not needs_scripts(document))
+            if had_content:
                 return source
             if rendering.leaves_for and "lease" in request.meta:
                 return Response(source.url, status=302, headers={"Location": rendering.leaves_for})

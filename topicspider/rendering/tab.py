@@ -52,7 +52,7 @@ class Tab:
         self._answers: set[asyncio.Task[None]] = set()
         self._awaited: set[asyncio.Task[None]] = set()
         self._seen: set[tuple[str, str | None]] = set()
-        self._loads = 0
+        self._loads, self._own_url = 0, source.url
         self._fatal: UserError | None = None
         self._began = self._last_answer = time.monotonic()
         self._is_stopping = is_stopping
@@ -165,7 +165,7 @@ class Tab:
         asked, kind = event["request"], event["resourceType"]
         if kind == "Stylesheet":
             return _NO_STYLE
-        if kind not in _RELAYED or asked["url"].endswith("/favicon.ico"):
+        if kind not in _RELAYED or _is_dispensable(asked):
             return None
         if kind != "Document":
             return await self._relay.fetch(asked, is_script=kind == "Script")
@@ -174,7 +174,7 @@ class Tab:
             return None
         self._loads += 1
         if self._loads == 1:
-            self._own_url = asked["url"]
+            self._own_url = asked["url"]  # as the browser spells it
             return self._source
         if asked["url"] == self._own_url:
             return await self._relay.fetch(asked, is_script=False) if self._loads <= 1 + _MAX_RELOADS else None
@@ -200,3 +200,9 @@ class Tab:
     def _note(self, trouble: str, may_pass: bool = False) -> None:
         if self._result.trouble is None or may_pass > self._result.may_pass:
             self._result.trouble, self._result.may_pass = trouble, may_pass
+
+
+def _is_dispensable(asked: dict[str, Any]) -> bool:
+    """Icons, and pages that a site would have the browser fetch ahead."""
+    headers = {name.lower(): value for name, value in asked["headers"].items()}
+    return headers.get("accept", "").startswith("image/") or "sec-purpose" in headers or "purpose" in headers

@@ -8,8 +8,8 @@ class DjangoAdminSpider(SiteSpider):
     seeds = ["http://localhost:8000/admin/"]
     login = "http://localhost:8000/admin/login/"
     username = "reader"
-    deny = [r"/add/", r"/history/", r"/password", r"/auth/", r"\?(?!p=\d+$)"]
-    keep = [r"/change/$"]
+    deny = [r"/add/", r"/history/", r"/password", r"/auth/", r"\?(?!p=|_changelist_filters=)"]
+    keep = [r"/change/"]
     fields = {
         "title": "#content > h2",
         "text": "fieldset .readonly, fieldset textarea",
