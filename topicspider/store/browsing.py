@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from topicspider.analysis.urls import host_of
-from topicspider.items import IRRELEVANT, KEPT
+from topicspider.items import IRRELEVANT, KEPT, SKIPPED
 from topicspider.store.database import Database, Values
 from topicspider.store.pages import decoded
 
@@ -15,7 +15,10 @@ _SHOWN = (
     "id, url, verdict, crawl_verdict, label, reason, same_as, score, matched, title, published, language,"
     " substr(text, 1, 600) AS opening"
 )
-_OVERRULED = "SELECT url_id FROM edits WHERE deleted = 1 OR label = 'irrelevant'"
+_OVERRULED = (
+    "SELECT url_id FROM edits e WHERE deleted = 1 OR (label = 'irrelevant'"
+    " AND (SELECT verdict FROM pages p WHERE p.url_id = e.url_id) = 'kept')"
+)
 
 
 class Browsing:
@@ -25,16 +28,17 @@ class Browsing:
     def pages(self, verdict: str, site: str = "", keyword: str = "", limit: int = 20, offset: int = 0) -> list[Page]:
         """Best first, by the verdicts that people see."""
         condition, values = self._filters(site, keyword)
-        # Pages with other verdicts mostly have no score.
-        order = "score DESC, url_id DESC" if verdict in (KEPT, IRRELEVANT) else "url_id"
+        # PostgreSQL would filter a whole index walk row by row, where one scan and a sort are several times faster.
+        score = "score + 0" if condition and self._db.dialect == "postgresql" else "score"
+        is_scored = verdict in (KEPT, IRRELEVANT)
+        order = f"{score} DESC, url_id DESC" if is_scored else "url_id"
         select = f"SELECT url_id, score FROM pages WHERE {{}}{condition} ORDER BY {order} LIMIT ?"
-        moved = self._moved()
-        rows = self._db.rows(
-            select.format("verdict = ? AND url_id NOT IN ?"), [verdict, list(moved), *values, offset + limit]
-        )
-        if joined := [url_id for url_id, shown in moved.items() if shown == verdict]:
-            rows += self._db.rows(select.format("url_id IN ?"), [joined, *values, offset + limit])
-            rows.sort(key=lambda row: (-(row[1] or 0), -row[0]) if order != "url_id" else (0, row[0]))
+        values = [verdict, *values, offset + limit]
+        rows = self._db.rows(select.format(f"verdict = ? AND url_id NOT IN ({_OVERRULED})"), values)
+        if verdict in (IRRELEVANT, SKIPPED):  # review sends pages here
+            sent = f"url_id IN (SELECT id FROM records WHERE id IN ({_OVERRULED}) AND verdict = ?)"
+            rows += self._db.rows(select.format(sent), values)
+            rows.sort(key=lambda row: (-(row[1] or 0), -row[0]) if is_scored else (0, row[0]))
         return self.by_ids([url_id for url_id, _ in rows[offset : offset + limit]])
 
     def by_ids(self, url_ids: Sequence[int]) -> list[Page]:
@@ -84,12 +88,6 @@ class Browsing:
         """Its duplicates, its later parts and the redirects to it."""
         same = "SELECT url_id FROM pages WHERE same_as_id = ? ORDER BY url_id LIMIT ?"
         return self.by_ids(self._db.column(same, [url_id, limit]))
-
-    def _moved(self) -> dict[int, str]:
-        """The pages to which review gave another verdict."""
-        return dict(
-            self._db.rows(f"SELECT id, verdict FROM records WHERE id IN ({_OVERRULED}) AND verdict <> crawl_verdict")
-        )
 
     def _filters(self, site: str, keyword: str) -> tuple[str, Values]:
         condition, values = "", list[object]()

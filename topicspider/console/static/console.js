@@ -86,6 +86,15 @@ function sendOnce(event) {
   else event.submitter?.setAttribute("aria-busy", "true");
 }
 
+// Arrow keys change a closed list at every step, so there the choice waits for Enter.
+let isStepping = false;
+function submitChoice(event) {
+  if (!event.target.matches("[data-submit]")) return;
+  const isChosen = event.type === "change" ? !isStepping : isStepping && event.key === "Enter";
+  isStepping = event.type === "change" ? isStepping : /^Arrow/.test(event.key) && !event.altKey;
+  if (isChosen) event.target.form.requestSubmit();
+}
+
 function openDot(event) {
   if (event.target.matches("circle[data-id]")) location.assign(`${location.pathname}/${event.target.dataset.id}`);
 }
@@ -99,7 +108,7 @@ addEventListener("keydown", pressShortcut);
 addEventListener("click", tickMany);
 addEventListener("click", openDot);
 addEventListener("submit", sendOnce);
-addEventListener("change", (event) => event.target.matches("[data-submit]") && event.target.form.requestSubmit());
+for (const type of ["keydown", "pointerdown", "change"]) addEventListener(type, submitChoice);
 addEventListener("toggle", (event) => loadVisible(event.target), true);
 addEventListener("focusin", (event) => event.target.matches("input[readonly]") && event.target.select());
 addEventListener("pageshow", () => all("[aria-busy]").forEach((button) => button.removeAttribute("aria-busy")));
