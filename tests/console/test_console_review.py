@@ -202,3 +202,21 @@ def test_the_check_names_every_missing_deleted_and_unpublished_associate(reviewe
     assert published() == ["mended", "owner", "waiting"]
     found = reviewer.get(f"associates/page/{ids['waiting']}", q="owner", among="published")
     assert found.texts(".rows .thing a") == ["owner"]
+
+
+def test_pages_wait_while_their_database_refuses_and_reach_postgresql_later(home, postgresql_url):
+    import psycopg
+
+    with open_store(home / "sky", create=True) as store:
+        url_id = put(store, "halley")
+    visitor = Visitor.at(home)
+    typed = {"kind": "page", "id": url_id, "database": f"{postgresql_url}_mistyped", "table": "pages"}
+    refused = visitor.post("/crawls/sky/publish", typed, database_password="open-sesame")
+    assert refused.texts(".empty h2") == ["Nothing was published"] and "does not exist" in refused.texts(".cause")[0]
+    assert "open-sesame" not in refused.reply.text
+    visitor.post("/tasks/sky-pages", visitor.get("/tasks/sky-pages").fields("form.card"), database=postgresql_url)
+    check = visitor.post("/crawls/sky/publish/check", kind="page", all=1)
+    assert visitor.post("/crawls/sky/publish", check.fields("main > form")).texts(".empty h2") == ["1 published"]
+    with psycopg.connect(postgresql_url) as database:
+        assert database.execute("SELECT title FROM pages").fetchall() == [("halley",)]
+    assert visitor.get("/crawls/sky/publish/check").path == "/crawls/sky/"  # as after a change of language
