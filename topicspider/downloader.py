@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Hashable
 from typing import Any
@@ -17,12 +18,25 @@ from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 from twisted.internet.endpoints import TCP4ClientEndpoint, TCP6ClientEndpoint, wrapClientTLS
 from twisted.internet.error import ConnectError
+from twisted.web._newclient import HTTPClientParser
 from twisted.web.client import HTTPConnectionPool
 
 from topicspider.analysis.urls import host_of
 from topicspider.guard import Guard
 
 _NAME_SECONDS = 300
+
+_header_received = HTTPClientParser.headerReceived
+
+
+def _skip_bad_header(parser: HTTPClientParser, name: bytes, value: bytes) -> None:
+    with contextlib.suppress(ValueError):
+        _header_received(parser, name.strip(), value)
+
+
+# Browsers read very long header lines and pass over misspelt ones, so sites send both. Twisted has no setting for it.
+HTTPClientParser.MAX_LENGTH = 256 * 1024
+HTTPClientParser.headerReceived = _skip_bad_header  # type: ignore[assignment, method-assign]
 
 
 class Resolver:

@@ -40,6 +40,7 @@ class Lease:
     attempts: int = 0
     etag: str | None = None
     last_modified: str | None = None
+    is_revisit: bool = False
 
 
 @dataclass(slots=True)

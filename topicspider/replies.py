@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from email.utils import parsedate_to_datetime
 from http.client import responses as status_names
+from typing import Any
 
 from scrapy import exceptions
 from scrapy.http import HtmlResponse, Response
@@ -59,8 +60,9 @@ def read_response(response: Response, settings: BaseSettings) -> PageItem:
     return item
 
 
-def read_error(item: PageItem, error: BaseException, is_answered: bool, settings: BaseSettings) -> PageItem:
-    """Gives `item` the outcome of a download that raised `error`. `is_answered`: the headers had come."""
+def read_error(item: PageItem, error: BaseException, meta: dict[str, Any], settings: BaseSettings) -> PageItem:
+    """Gives `item` the outcome of a download that raised `error`."""
+    is_answered = "download_latency" in meta  # the headers had come
     if isinstance(error, Refused):
         item.visit.was_sent = False
         return item.decide(SKIPPED, str(error))
@@ -68,7 +70,8 @@ def read_error(item: PageItem, error: BaseException, is_answered: bool, settings
         item.visit.setback = Setback(retries=0, blames_host=False)
         return item.decide(FAILED, "it asks for a login, even after signing in")
     if isinstance(error, exceptions.DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in str(error):
-        return item.decide(SKIPPED, f"larger than the limit of {settings.getint('DOWNLOAD_MAXSIZE') / 2**20:g} MB")
+        limit = meta.get("download_maxsize", settings.getint("DOWNLOAD_MAXSIZE"))
+        return item.decide(SKIPPED, f"larger than the limit of {limit / 2**20:g} MB")
     if isinstance(error, exceptions.IgnoreRequest):
         return item.decide(SKIPPED, str(error) or "ignored by a middleware")
     reason = describe(error)

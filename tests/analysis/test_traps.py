@@ -1,5 +1,6 @@
 import calendar
 import datetime
+import itertools
 
 from topicspider.analysis.traps import Novelty, is_growing
 
@@ -19,7 +20,7 @@ def test_other_dates_are_nothing_new():
 
 def test_other_measurements_are_new():
     novelty = Novelty()
-    pages = [[f"Water level: {300 + 7 * number} cm", "Measured at the north quay"] for number in range(50)]
+    pages = [[f"Quay {quay} | {300 + 7 * number + quay} cm" for quay in range(1, 5)] for number in range(50)]
     assert all(novelty.is_new(f"http://example.org/gauge/{number}", lines) for number, lines in enumerate(pages))
 
 
@@ -27,3 +28,11 @@ def test_a_repeating_path_is_a_trap_only_if_it_yields_nothing():
     url = "http://example.org/docs/api/docs/v1/docs/"
     assert is_growing(url, is_suspect=True)
     assert not is_growing(url, is_suspect=False)
+
+
+def test_counters_and_echoed_filters_are_nothing_new():
+    novelty, verdicts = Novelty(), []
+    for number, chosen in enumerate(itertools.permutations(["red", "large", "acme", "cotton"])):
+        lines = [f"Showing results for {' '.join(chosen)}", f"Generated in 0.0{number}17 s, request f3a{number}c9"]
+        verdicts.append(novelty.is_new(f"http://example.org/shop?f={'+'.join(chosen)}", lines))
+    assert verdicts == [True] + [False] * 23

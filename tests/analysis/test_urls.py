@@ -51,6 +51,8 @@ def test_parts_of_an_address():
     assert (origin_of("https://[::1]:8443/x"), host_of("https://[::1]:8443/x")) == ("https://[::1]:8443", "::1")
     assert pattern_of("http://a.org/2020/x.html?b=1&a=2") == "http://a.org/#/x.html?a&b"
     assert is_asset("http://a.org/s.CSS?v=1")
+    assert is_asset("http://a.org/static/app.js")
+    assert not is_asset("http://a.org/wiki/Node.js")
     assert not is_asset("http://vue.js/")
     assert not is_asset("http://a.org/show?file=s.css")
 

@@ -3,12 +3,15 @@ import itertools
 from urllib.parse import parse_qs
 
 import pytest
+import requests
+from scrapy.http import HtmlResponse
 
 from tests.support import LOOPBACK, Reply, page, redirect
-from topicspider.analysis.signs import changes_data, signs_out
+from topicspider.analysis.signs import changes_data, login_address, signs_in, signs_out
 from topicspider.errors import UserError
-from topicspider.login.accounts import read_accounts
+from topicspider.login.accounts import Account, read_accounts
 from topicspider.login.cookie_file import read_cookies
+from topicspider.login.forms import login_forms
 from topicspider.store import open_store
 
 PASSWORD = "open-sesame-77"
@@ -21,6 +24,8 @@ REFUSALS = {
     "redirect": lambda: redirect("/login?next=/"),
     "in place": lambda: FORM.format("/session"),
     "401": lambda: Reply("", 401),
+    "403": lambda: Reply("", 403),
+    "gateway": lambda: redirect("/auth/start?next=/"),
     "stub": lambda: '<script>location.href = "/login"</script>',
 }
 MEMBERS_PAGES = [f"/{n}" for n in range(25)]
@@ -87,6 +92,38 @@ def test_a_wrong_password_stops_the_crawl_before_the_account_is_locked(site, wro
     assert crawl(site, seeds=seeds).has(*MEMBERS_PAGES)
 
 
+def test_a_logout_link_that_everyone_gets_proves_nothing(site):
+    members_site(site, wrong=(form := FORM.format("/session") + '<a hidden href="/logout">Log out</a>'))
+    site.pages["/login"] = form
+    crawl(site, {"TOPIC_PASSWORD": "mistyped"}, seeds=",".join(map(site.url, MEMBERS_PAGES)), fails=True)
+    assert site.paths().count("/session") == 1
+
+
+def test_a_second_factor_is_explained(site):
+    members_site(site, wrong='<form><input name="otp" autocomplete="one-time-code"></form>')
+    assert "-a cookies=" in crawl(site, {"TOPIC_PASSWORD": "other"}, fails=True).last_line
+
+
+def test_a_page_wide_form_in_gbk_is_filled_as_a_browser_would():
+    html = """<form method=post><input name=q><input type=submit name=find value=搜索><input name=who>
+    <input type=password name=word><input type=submit name=enter value=go></form>"""
+    [form] = login_forms(HtmlResponse("https://example.org/", body=html, encoding="gbk"))
+    assert form.filled("张三", "x").body == b"q=&enter=go&word=x&who=%D5%C5%C8%FD"
+
+
+def test_a_password_that_is_an_ordinary_word_leaves_the_text_alone():
+    html = '<a href="/comet/1">A comet</a><input value="comet">'
+    hidden = Account("", "reader", "comet").hidden_in(HtmlResponse("https://example.org/", body=html.encode()))
+    assert hidden.text == '<a href="/comet/1">A comet</a><input value="********">'
+
+
+def test_a_login_chosen_by_the_query_is_told_from_other_pages():
+    script = "https://example.org/index.php"
+    assert login_address(f"{script}?title=Special:UserLogin&returnto=A") == f"{script}?title=Special:UserLogin"
+    assert login_address(f"{script}?title=Comet") == f"{script}?title=Comet"
+    assert not signs_in("https://example.org/blog/why-login-forms-fail")
+
+
 def test_the_password_goes_to_no_other_site(site):
     members_site(site)
     site.pages |= {"/session": redirect(site.url("/taken", 1), 307), (1, "/taken"): "thanks"}
@@ -130,6 +167,22 @@ def test_cookies_from_a_browser_open_what_was_closed(site):
     (cookies := site.folder / "cookies.txt").write_text("\r\n".join(rows), "utf-8-sig")
     assert site.crawl(cookies=cookies, deny="").has("inner")
     assert "/logout" not in site.paths()
+
+
+def test_cookies_that_expire_stop_the_crawl_and_fresh_ones_continue_it(site):
+    members_site(site, lasts=10)
+    cookies = site.folder / "cookies.txt"
+    for is_last in (False, False, True):
+        signed_in = requests.post(
+            site.url("/session"),
+            {"member": "reader", "phrase": PASSWORD, "token": "t", "go": "in"},
+            allow_redirects=False,
+        )
+        cookies.write_text(f"127.0.0.1\tFALSE\t/\tFALSE\t0\ts\t{signed_in.cookies['s']}")
+        result = site.crawl({"CONCURRENT_REQUESTS_PER_DOMAIN": 1}, cookies=cookies, fails=not is_last)
+        assert is_last or "export them anew" in result.last_line
+    assert result.has(*MEMBERS_PAGES)
+    assert "Sign in" not in [one["title"] for one in result.kept()]
 
 
 @pytest.mark.parametrize("text", ['[{"name": "s"}]', "example.org\tTRUE\t/\tFALSE\t1000\ts\t1"])

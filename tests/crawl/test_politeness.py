@@ -96,3 +96,13 @@ def test_robots_meta_tags_and_headers(site):
     assert result.has("home", "nofollow", "beyond")
     assert result.at("/noindex")["verdict"] == "skipped"
     assert "/hidden" not in site.paths()
+
+
+def test_a_seed_that_was_refused_is_asked_again_and_so_is_what_robots_txt_now_allows(site):
+    site.pages = {"/robots.txt": robots("User-agent: TopicSpider/1.0\nDisallow: /closed"), "/": Reply("", 403)}
+    site.crawl(fails=True)
+    site.pages |= {"/": page("home", "/closed", "/open"), "/closed": page("closed"), "/open": page("open")}
+    site.pages["/open"] = page("open", "/later")
+    assert site.crawl(max_pages=2).at("/closed")["verdict"] == "skipped"
+    del site.pages["/robots.txt"]
+    assert site.crawl().has("home", "closed")

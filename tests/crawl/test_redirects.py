@@ -61,3 +61,13 @@ def test_only_a_seeds_redirect_widens_the_scope(site):
     assert result.has("moved", "inner")
     assert "out of scope" in result.at("/", 2)["reason"]
     assert not [hit for hit in site.hits if hit.host == 2]
+
+
+def test_odd_headers_and_a_gate_that_reloads(site):
+    gate = Reply('<meta http-equiv="refresh" content="0">One moment', headers={"Set-Cookie": "seen=1"})
+    odd = Reply(page("home"), headers={"Content-Security-Policy": "x" * 20_000, "X Powered By": "hope"})
+    site.pages = {
+        "/": Reply("moved", 301, headers={"Location": "/home", "Content-Encoding": "gzip"}),
+        "/home": lambda hit: odd if hit.headers["Cookie"] else gate,
+    }
+    assert site.crawl().has("home")

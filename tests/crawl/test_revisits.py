@@ -43,3 +43,15 @@ def test_a_page_that_moved_is_kept_at_its_new_address(site):
     site.pages |= {"/old": redirect("/new", 301), "/new": page("story")}
     result = site.crawl(revisit="0s")
     assert (result.at("/old")["verdict"], result.at("/new")["verdict"]) == ("redirect", "kept")
+
+
+def test_under_a_budget_the_oldest_pages_and_new_links_come_first(site):
+    paths = [f"/{n}" for n in range(8)]
+    site.pages = {"/": page("home", *paths), "*": lambda hit: page(hit.path)}
+    site.crawl()
+    site.hits.clear()
+    site.pages["/"] = page("home", *paths, "/added")
+    site.crawl({"CONCURRENT_REQUESTS_PER_DOMAIN": 1}, revisit="0s", max_pages=6)
+    site.crawl(revisit="0s", max_pages=5)
+    assert site.paths()[:2] == ["/", "/added"]
+    assert set(paths) <= set(site.paths())

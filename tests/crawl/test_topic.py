@@ -129,3 +129,23 @@ def test_without_arguments_the_sample_site_is_crawled(tmp_path):
     assert titles.count("How to watch a comet") == 1
     assert "Ferry timetable" not in titles
     assert "-a seeds=" in done.stderr
+
+
+def test_editing_the_default_files_starts_another_crawl(site):
+    site.pages = {"/": page("home", body=SKY, title="A comet")}
+    scrapy("crawl", "topic", cwd=site.folder)
+    (data := site.folder / "data").mkdir()
+    (data / "seeds.txt").write_text(site.url())
+    (data / "keywords.txt").write_text("comet")
+    assert "1 kept in crawls/comet-" in scrapy("crawl", "topic", cwd=site.folder).stderr
+
+
+def test_a_large_sitemap_on_another_host_gives_its_allowed_pages(site):
+    entries = "".join(f"<url><loc>{site.url(path, 1)}</loc></url>" for path in ("/docs/a", "/shop/b"))
+    site.pages = {
+        "/index.xml": f"<sitemapindex><sitemap><loc>{site.url('/part.xml')}</loc></sitemap></sitemapindex>",
+        "/part.xml": Reply(f"<urlset>{entries}{' ' * 2**20}</urlset>", type="application/xml"),
+        (1, "/docs/a"): page("a"),
+    }
+    assert site.crawl(LOOPBACK | {"DOWNLOAD_MAXSIZE": 2**19}, seeds=site.url("/index.xml"), allow="/docs/").has("a")
+    assert site.paths(1) == ["/docs/a"]

@@ -50,11 +50,11 @@ class Scope:
             host = host.partition(".")[2]
         return True
 
-    def objection(self, url: str) -> str | None:
-        """What the user's patterns have against `url`."""
+    def objection(self, url: str, is_listing: bool = False) -> str | None:
+        """What the user's patterns have against `url`. A sitemap need not look like the pages that it lists."""
         for pattern in self.deny:
             if pattern.search(url):
                 return f"matches the deny pattern {pattern.pattern}"
-        if self.allow and not any(pattern.search(url) for pattern in self.allow):
+        if self.allow and not is_listing and not any(pattern.search(url) for pattern in self.allow):
             return "matches no allow pattern"
         return None

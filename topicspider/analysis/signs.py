@@ -31,7 +31,30 @@ _REJECTION = re.compile(
     r"|(?:log\s?-?in|sign\s?-?in|authentication) (?:has )?failed|密码(?:错误|不正确)|登录失败",
     re.IGNORECASE,
 )
+_LOGIN_WORD = re.compile(
+    r"(?<![a-z])(?:user|wp)?[-_]?(?:(?:log|sign)[-_]?[io]n|o?auth\d?|authori[sz]e|authenticate|sso|oidc|saml\d?)(?![a-z])",
+    re.IGNORECASE,
+)
+_RETURN_PARAMETER = re.compile(
+    r"(?:next|return|redirect|continue|dest|back|from|goto|refer|url|came_from)[^=]*=", re.IGNORECASE
+)
 _MAX_NOTICE = 600
+
+
+def login_address(url: str) -> str:
+    """What stays the same of a login page's address: not where to go afterwards, but what chooses the page."""
+    path, _, query = url.partition("?")
+    if _LOGIN_WORD.search(path.split("/", 3)[-1]):
+        return path
+    parameters = [part for part in unquote(query).split("&") if part and not _RETURN_PARAMETER.match(part)]
+    choosing = [part for part in parameters if _LOGIN_WORD.search(part)] or parameters
+    return f"{path}?{'&'.join(sorted(choosing))}" if choosing else path
+
+
+def signs_in(url: str) -> bool:
+    """Whether the address looks like a step of a login. An article about logins has more words in its name."""
+    steps = re.split(r"[/?&=.:]", login_address(url))
+    return any(map(_LOGIN_WORD.fullmatch, steps))
 
 
 def signs_out(url: str, anchor: str = "") -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
+from urllib.parse import unquote_plus
 
 from topicspider.analysis.urls import origin_of, pattern_of
 
@@ -12,10 +13,14 @@ MIN_PATIENCE = 40
 MAX_PATIENCE = 400
 MAX_SEGMENTS = 40
 _NEW_BYTES = 16  # a short headline
+_BYTES_PER_FIGURE = 4  # a table of figures is news, but a counter or a clock is not
 _SHORT_LINE = 200
 _REMEMBERED_LINES = 150_000  # in each of two generations
 
 _NUMBER = re.compile(r"\d+")
+_WORD = re.compile(r"\d+(?:[.,]\d+)+|[0-9a-z]+|[^\W\d_a-z]+")
+_FIGURE = re.compile(r"[a-z]*\d[\w.,]*")
+_PHRASE_END = re.compile(r"[,:;|·>/] |[，：；、]")
 _DATE_SIGN = re.compile(
     r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)\b"
@@ -58,18 +63,31 @@ class Novelty:
         self._older: set[int] = set()
 
     def is_new(self, url: str, lines: Iterable[str]) -> bool:
-        """Whether `lines` hold anything unseen, apart from dates and the numbers in the page's own address."""
+        """Whether `lines` hold anything unseen, apart from dates, counters and what the page's own address says."""
         origin = origin_of(url)
-        own_numbers = {
-            int(number) + step for number in _NUMBER.findall(url[len(origin) :][:500]) for step in (-1, 0, 1)
-        }
+        own_words = _own_words(url[len(origin) :][:500])
         new_bytes = 0
         for line in lines:
             if self._remember(origin, line) and new_bytes < _NEW_BYTES:
-                essence = _essence(line, own_numbers) if len(line) < _SHORT_LINE else line
-                if essence == line or self._remember(origin, essence):
-                    new_bytes += len(essence.encode(errors="replace"))
+                new_bytes += self._worth(origin, line, own_words)
         return new_bytes >= _NEW_BYTES
+
+    def _worth(self, origin: str, line: str, own_words: set[str]) -> int:
+        """How much of an unseen line is news."""
+        if len(line) >= _SHORT_LINE:
+            return len(line)
+        line, date_signs = _DATE_SIGN.subn("", line.lower())
+        if date_signs:
+            line = _DAY_OR_HOUR.sub("", line)
+        worth = 0
+        for phrase in _PHRASE_END.split(line):  # a list of chosen filters is old in every order
+            words = [word for word in _WORD.findall(phrase) if word not in own_words]
+            wording = " ".join(word for word in words if not _FIGURE.fullmatch(word))
+            if self._remember(origin, f" {wording}"):
+                worth += len(wording.encode(errors="replace"))
+            if self._remember(origin, f"  {' '.join(words)}"):
+                worth += _BYTES_PER_FIGURE * sum(1 for word in words if _FIGURE.fullmatch(word))
+        return worth
 
     def _remember(self, origin: str, line: str) -> bool:
         key = hash((origin, line))
@@ -81,8 +99,7 @@ class Novelty:
         return key not in self._older
 
 
-def _essence(line: str, own_numbers: set[int]) -> str:
-    line, date_signs = _DATE_SIGN.subn("", line)
-    if date_signs:
-        line = _DAY_OR_HOUR.sub("", line)
-    return _NUMBER.sub(lambda number: "" if int(number[0]) in own_numbers else number[0], line)
+def _own_words(address: str) -> set[str]:
+    """The words of a path and its query, and the numbers of the pages on either side."""
+    neighbours = {str(int(number) + step) for number in _NUMBER.findall(address) for step in (-1, 0, 1)}
+    return neighbours | set(_WORD.findall(unquote_plus(address).lower()))

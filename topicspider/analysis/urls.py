@@ -14,6 +14,11 @@ _ORIGIN = re.compile(r"[a-z]+://[^/]*")
 _ASSET = re.compile(
     r"[^?]*\.(?:css|m?js|png|jpe?g|gif|svg|webp|avif|bmp|ico|tiff?|woff2?|ttf|otf|eot)(?:\?|$)", re.IGNORECASE
 )
+_ABOUT_A_LIBRARY = re.compile(
+    r"(?:/(?:wiki|tags?|tagged|topics?|packages?|category|projects?|item|blog|posts?|articles?)|//git(?:hub|lab)\.com/[^/]+)"
+    r"/[^/]+(?<!\.min)\.js$",
+    re.IGNORECASE,
+)
 _NOISE_PARAMETER = re.compile(
     r"(?:utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok|spm"
     r"|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)(?:=|$)"
@@ -60,7 +65,7 @@ def normalise(url: str) -> str:
 def is_asset(url: str) -> bool:
     """Whether `url` names a style sheet, a script, an image or a font."""
     path_start = url.find("/", 8)
-    return _ASSET.match(url, path_start) is not None
+    return _ASSET.match(url, path_start) is not None and not _ABOUT_A_LIBRARY.search(url)
 
 
 def origin_of(url: str) -> str:

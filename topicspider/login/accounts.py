@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import html
 import os
 import re
 from dataclasses import dataclass, field
+from urllib.parse import quote_plus
+
+from scrapy.http import Response
 
 from topicspider.analysis.seeds import typed_url
 from topicspider.analysis.textfiles import read_text
@@ -17,6 +21,9 @@ _ROW = re.compile(
     r"""["']?(\S+?)["']?(?:\s*[,;\t]\s*|\s+)["']?(.+?)["']?(?:\s*[,;\t]\s*|\s+)["']?\$?\{?(?:env:)?([^\s,;"'}]+)[\s,;"'}]*"""
 )
 _TITLE_ROWS = 6
+_MIN_DISTINCT = 6
+_ANNOUNCED = rb"""(value=["']?|pass(?:word|phrase)(?: is)?[\s:="']+(?:<\w+>)?)"""
+_STARS = b"********"
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,18 @@ class Account:
     username: str
     password: str = field(repr=False)
     has_form: bool = True  # else the site asks for HTTP basic authentication
+
+    def hidden_in(self, response: Response) -> Response:
+        """`response` without the password, which some pages echo."""
+        body = response.body
+        for spelling in {spell(self.password).encode() for spell in (str, html.escape, quote_plus)}:
+            if spelling not in body:
+                continue
+            if len(self.password) >= _MIN_DISTINCT and not (self.password.isalpha() or self.password.isdigit()):
+                body = body.replace(spelling, _STARS)
+            else:  # it may be one of the page's own words
+                body = re.sub(_ANNOUNCED + re.escape(spelling) + rb"\b", rb"\1" + _STARS, body, flags=re.IGNORECASE)
+        return response if body is response.body else response.replace(body=body)
 
 
 def read_accounts(login: str | None, username: str | None, logins: str | None, seeds: list[str]) -> list[Account]:

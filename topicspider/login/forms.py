@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlencode
 
 from form2request import form2request
 from parsel import Selector
@@ -15,6 +16,7 @@ from topicspider.analysis.urls import origin_of
 _TYPE = "translate(@type, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')"
 _PASSWORDS = f".//input[{_TYPE} = 'password'][@name]"
 _TEXT_FIELDS = f".//input[not(@type) or {_TYPE} = 'text' or {_TYPE} = 'email' or {_TYPE} = 'tel'][@name]"
+_BUTTONS = f".//*[self::button[not(@type)] or {_TYPE} = 'submit' or {_TYPE} = 'image']"
 _HAS_PASSWORD = re.compile(rb"""type\s*=\s*["']?password""", re.IGNORECASE)
 _NAMES_USER = re.compile(r"user|login|mail|account|member|name|\bu?id\b", re.IGNORECASE)
 _OTHER_PURPOSE = re.compile(r"regist|sign.?up|create|join|注册", re.IGNORECASE)
@@ -26,6 +28,7 @@ class LoginForm:
     page_url: str
     user_field: str | None
     password_field: str
+    encoding: str  # browsers send a form in that of its page
 
     @property
     def fields(self) -> tuple[str | None, str]:
@@ -35,26 +38,35 @@ class LoginForm:
     def filled(self, username: str, password: str) -> Request:
         """The request that a browser would send, with the hidden fields and the submit button."""
         values = {self.password_field: password} | ({self.user_field: username} if self.user_field else {})
+        # Where one form wraps the whole page, its first button may well be that of the search box.
+        buttons = self.element.xpath(f"{_BUTTONS}[preceding::input[@name = $name]]", name=self.password_field)
         # Sent by GET, a password would end up in addresses, and so in logs.
-        sent = form2request(self.element, values, method="POST")
+        sent = form2request(self.element, values, method="POST", click=buttons[0].root if buttons else None)
         headers = dict(sent.headers) | {"Referer": self.page_url, "Origin": origin_of(self.page_url)}
-        return Request(sent.url, method="POST", headers=headers, body=sent.body)
+        pairs = parse_qsl(sent.body.decode(), keep_blank_values=True)
+        body = urlencode(pairs, encoding=self.encoding, errors="xmlcharrefreplace")
+        return Request(sent.url, method="POST", headers=headers, body=body)
 
 
 def login_forms(response: Response) -> list[LoginForm]:
     """The forms with one password field, likeliest first. With two, a form signs up or changes the password."""
     if not isinstance(response, HtmlResponse) or not _HAS_PASSWORD.search(response.body):
         return []
-    forms = []
+    forms, encoding = (
+        [],
+        "utf-8" if response.body.isascii() and not response._declared_encoding() else response.encoding,
+    )
     for element in response.xpath("//form"):
         passwords = element.xpath(f"{_PASSWORDS}/@name").getall()
         if len(passwords) == 1:
-            forms.append(LoginForm(element, response.url, _user_field(element), passwords[0]))
+            user_field = _user_field(element, passwords[0])
+            forms.append(LoginForm(element, response.url, user_field, passwords[0], encoding))
     return sorted(forms, key=_serves_another_purpose)
 
 
-def _user_field(form: Selector) -> str | None:
-    fields = form.xpath(_TEXT_FIELDS)
+def _user_field(form: Selector, password_field: str) -> str | None:
+    before = form.xpath(f"{_TEXT_FIELDS}[following::input[@name = $name]]", name=password_field)
+    fields = before[::-1] or form.xpath(_TEXT_FIELDS)  # the nearest first
     for field in fields:
         if field.attrib.get("autocomplete") == "username":
             return field.attrib["name"]

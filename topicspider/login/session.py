@@ -6,35 +6,39 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from scrapy import Request
-from scrapy.http import HtmlResponse, Response
-from w3lib.html import remove_tags, remove_tags_with_content
+from scrapy.http import Response
 from w3lib.http import basic_auth_header
 
-from topicspider.analysis.document import Document, Unreadable
 from topicspider.analysis.scope import Scope, site_of
-from topicspider.analysis.signs import offers_logout, rejects_login
-from topicspider.analysis.stubs import redirect_target
-from topicspider.analysis.urls import origin_of, resolve
+from topicspider.analysis.signs import login_address
+from topicspider.analysis.urls import origin_of
 from topicspider.errors import Postponed, UserError
+from topicspider.login import answers
 from topicspider.login.accounts import Account
-from topicspider.login.forms import login_forms
-from topicspider.replies import REDIRECT_CODES, describe, header, location
+from topicspider.login.forms import LoginForm, login_forms
+from topicspider.replies import describe
+
+Download = Callable[[Request], Awaitable[Response]]
 
 _MAX_UNPROVEN_TRIES = 2
-_MAX_STUB_BYTES = 4096
+_USE_COOKIES = "give your browser's -a cookies= instead"
 
 
 class Session:
-    def __init__(self, account: Account, download: Callable[[Request], Awaitable[Response]]) -> None:
+    def __init__(self, account: Account, content_urls: list[str], download: Download) -> None:
+        """`content_urls` name further sites that the login opens. The password is not sent to them."""
         self.account, self._download = account, download
         self.lock = asyncio.Lock()  # held while signing in, so that all other requests wait
         self.generation = 0  # how many times the password was sent
         self.is_basic = not account.has_form
         self.is_proven = False  # the password is known to be right
-        self._site = Scope()
-        self._site.add([site_of(account.url)])
+        self.last_served: str | None = None
+        self.sites, self._own_site = Scope(), Scope()
+        self.sites.add(map(site_of, [account.url, *content_urls]))
+        self._own_site.add([site_of(account.url)])
         self._form_addresses: set[str] = set()
         self._form_fields: tuple[str | None, str] | None = None
+        self._logout_is_telling = True  # some templates have the link for everyone
         self._landing: str | None = None
         self._landing_needs_login = False
         self._failure: UserError | None = None
@@ -45,25 +49,31 @@ class Session:
         return self._basic_header() if is_owed else None
 
     def is_form(self, url: str) -> bool:
-        return _address(url) in self._form_addresses or (not self.is_basic and url == self.account.url != self._landing)
+        return login_address(url) in self._form_addresses
 
     def refuses(self, response: Response) -> bool:
-        """Whether `response` asks a signed-out visitor to sign in."""
+        """Whether `response` may be asking a signed-out visitor to sign in."""
         if self.is_basic:
-            return not self.is_proven and _asks_basic(response) and self._is_own_origin(response.url)
-        if (target := _leads_to(response)) and self.is_form(target):
+            return answers.asks_basic(response) and self._is_own_origin(response.url)
+        if (target := answers.leads_to(response)) and self.is_form(target):
             return True
-        return self._site.covers(response.url) and (response.status == 401 or self._shows_form(response))
+        if not self.sites.covers(response.url):
+            return False
+        return response.status in (401, 403) or answers.leads_to_login(response) or self._shows_form(response)
 
-    async def has_lapsed(self) -> bool:
-        """After a refusal, tells a lost session from a page that is closed to this account."""
-        if self._landing is None:
-            return True
-        response = await self._get(Request(self._landing))
-        if self.is_form(response.url) or self.refuses(response):
-            self.is_proven = self._landing_needs_login = True
-            return True
-        return not (self._landing_needs_login or _offers_logout(response))
+    async def has_lapsed(self) -> bool | None:
+        """Tells a lost session from a page that is closed to this account, by pages that were open. None: unknown."""
+        is_alive = False
+        for url in filter(None, dict.fromkeys([self._landing, self.last_served])):
+            response = await self._get(Request(url))
+            if self.is_form(response.url) or self.refuses(response) or answers.is_login_page(response):
+                self.is_proven = True
+                self._landing_needs_login |= url == self._landing
+                return True
+            is_alive = self._is_signed_in(response) or (url == self._landing and self._landing_needs_login)
+            if is_alive:
+                return False
+        return None
 
     async def sign_in(self, refused_url: str | None = None) -> None:
         """Raises UserError if the site does not let the account in, and from then on sends no password."""
@@ -87,41 +97,55 @@ class Session:
 
     async def _send_form(self) -> None:
         page = await self._get(Request(self.account.url))
-        self.is_basic = _asks_basic(page) and self._is_own_origin(page.url)
+        self.is_basic = answers.asks_basic(page) and self._is_own_origin(page.url)
         if self.is_basic:
             await self._try_basic(page.url)
-            return
-        forms = login_forms(page)
-        if not forms and page.status < 400 and (self.generation or _offers_logout(page)):
-            return  # still signed in
-        if not forms:
-            found = f"it answers HTTP {page.status}" if page.status >= 400 else "it has no form with a password field"
-            raise self._error(f"{found}; for a login that needs scripts, give your browser's -a cookies=")
-        request = forms[0].filled(self.account.username, self.account.password)
+        elif forms := login_forms(page):
+            request = self._filled(forms[0])
+            if not self.generation:
+                self._logout_is_telling = not answers.offers_logout(page)
+            self._form_fields = forms[0].fields
+            self.generation += 1
+            self._judge(await self._get(request), page.url)
+        elif page.status >= 400:
+            raise self._error(f"it answers HTTP {page.status}")
+        elif not self.generation:  # else the site knows the crawl to be signed in still
+            raise self._error(f"it has no form with a password field; if it needs scripts, {_USE_COOKIES}")
+
+    def _filled(self, form: LoginForm) -> Request:
+        try:
+            request = form.filled(self.account.username, self.account.password)
+        except (ValueError, NotImplementedError):
+            raise self._error(f"its form is sent by a script; {_USE_COOKIES}") from None
         is_downgrade = self.account.url.startswith("https:") and not request.url.startswith("https:")
-        if is_downgrade or not self._site.covers(request.url):
+        if is_downgrade or not self._own_site.covers(request.url):
             raise self._error(f"its form would send the password to {origin_of(request.url)}, another site")
-        self._form_fields = forms[0].fields
-        self.generation += 1
-        self._judge(await self._get(request), page.url)
+        return request
 
     def _judge(self, answer: Response, form_url: str) -> None:
-        if answer.status >= 400 and not (answer.status == 404 and answer.meta.get("redirect_times")):
+        was_redirected = bool(answer.meta.get("redirect_times"))
+        if answer.status >= 400 and not (answer.status == 404 and was_redirected):
             raise self._error(f"the site answered HTTP {answer.status}; check the user name and the password")
-        if self._shows_form(answer) or _is_rejection(answer):
+        if self._shows_form(answer) or answers.is_rejection(answer):
             raise self._error("the site refused the user name or the password")
-        self.is_proven |= _offers_logout(answer)
-        if answer.meta.get("redirect_times"):
+        if answers.asks_second_factor(answer):
+            raise self._error(f"the site asks for a second factor; {_USE_COOKIES}")
+        self.is_proven |= self._is_signed_in(answer)
+        if was_redirected:
             self._landing = answer.url
-        # A form that stands on the home page makes that page no login address.
-        if _address(form_url) not in (_address(answer.url) if self._landing else None, f"{origin_of(form_url)}/"):
-            self._form_addresses.add(_address(form_url))
+        # A form may also stand on a page that has content for members, such as the home page.
+        content = (self._landing and login_address(self._landing), f"{origin_of(form_url)}/")
+        if login_address(form_url) not in content:
+            self._form_addresses.add(login_address(form_url))
+
+    def _is_signed_in(self, response: Response) -> bool:
+        return self._logout_is_telling and answers.offers_logout(response)
 
     def _shows_form(self, response: Response) -> bool:
-        return any(form.fields == self._form_fields for form in login_forms(response)) and not _offers_logout(response)
+        has_form = any(form.fields == self._form_fields for form in login_forms(response))
+        return has_form and not self._is_signed_in(response)
 
     async def _get(self, request: Request) -> Response:
-        request.meta.update(dont_obey_robotstxt=True, allow_offsite=True, dont_cache=True)
         request.meta["dont_retry"] = request.method == "POST" or "Authorization" in request.headers
         try:
             return await self._download(request)
@@ -139,34 +163,3 @@ class Session:
 
     def _error(self, cause: str) -> UserError:
         return UserError(f"the login at {self.account.url} failed: {cause}")
-
-
-def _address(url: str) -> str:
-    """Without the query, which says where to go afterwards, unless it is what chooses the login page."""
-    path, _, query = url.partition("?")
-    choosing = [part for part in query.split("&") if part.partition("=")[2].lower() in ("login", "logon", "signin")]
-    return f"{path}?{choosing[0]}" if choosing else path
-
-
-def _leads_to(response: Response) -> str | None:
-    try:
-        if response.status in REDIRECT_CODES:
-            return resolve(location(response), response.url)
-        if isinstance(response, HtmlResponse) and len(response.body) <= _MAX_STUB_BYTES:
-            return redirect_target(Document(response.text, response.url), header(response, "Refresh"))
-    except (ValueError, Unreadable):
-        pass
-    return None
-
-
-def _asks_basic(response: Response) -> bool:
-    return response.status == 401 and b"basic" in b" ".join(response.headers.getlist("WWW-Authenticate")).lower()
-
-
-def _offers_logout(response: Response) -> bool:
-    return isinstance(response, HtmlResponse) and offers_logout(response.text)
-
-
-def _is_rejection(response: Response) -> bool:
-    html = remove_tags_with_content(getattr(response, "text", ""), ("script", "style"))
-    return rejects_login(" ".join(remove_tags(html).split()))

@@ -1,6 +1,7 @@
 """Tells pages from other replies by their content, and turns PDF and plain text into HTML."""
 
 import asyncio
+import re
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -23,6 +24,8 @@ _NEVER_PAGES = (
     b"multipart/x-mixed",
     b"text/event-stream",
 )
+_SITEMAP = re.compile(r"\.xml(?:\.gz)?(?:\?|$)", re.IGNORECASE)
+_SITEMAP_ALLOWANCE = 5  # times the limit for a page: the protocol allows 50 MB
 
 
 class Formats(Component):
@@ -30,8 +33,13 @@ class Formats(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self._max_size = self.settings.getint("DOWNLOAD_MAXSIZE")
         self._pdf_readers = asyncio.Semaphore(2)  # each is a process
         crawler.signals.connect(self._stop_early, signals.headers_received)
+
+    def process_request(self, request: Request) -> None:
+        if _wants_page(request) and self._max_size and _SITEMAP.search(request.url):
+            request.meta["download_maxsize"] = _SITEMAP_ALLOWANCE * self._max_size
 
     async def process_response(self, request: Request, response: Response) -> Response:
         if not _wants_page(request) or not 200 <= response.status < 300:
@@ -45,6 +53,8 @@ class Formats(Component):
     async def _as_page(self, request: Request, response: Response) -> Response:
         content_type = header(response, "Content-Type") or ""
         kind = "other" if "download_stopped" in response.flags else kind_of(response.body, content_type)
+        if 0 < self._max_size < len(response.body) and kind not in ("xml", "gzip"):
+            raise Unreadable(f"larger than the limit of {self._max_size / 2**20:g} MB")
         if kind == "html":
             return response if isinstance(response, HtmlResponse) else response.replace(cls=HtmlResponse)
         if kind == "pdf":

@@ -28,10 +28,10 @@ class Politeness(Component):
             return
         waited = 0.0
         while wait := self.spider.store.hosts.take_turn(origin, delay):
-            waited += wait
-            if (lease and waited > _LONGEST_HOLD) or wait > LONGEST_WAIT or not self.crawler.engine.running:
+            if (lease and waited + wait > _LONGEST_HOLD) or wait > LONGEST_WAIT or not self.crawler.engine.running:
                 raise Postponed("the host is resting")
-            await asyncio.sleep(wait)
+            waited += wait
+            await asyncio.sleep(min(wait, _LONGEST_HOLD))  # in steps, so that Ctrl-C is noticed
         if delay > 10 * LONGEST_WAIT:
             self.spider.store.hosts.park(origin, f"it asks for {delay / 60:.0f} minutes between requests")
 

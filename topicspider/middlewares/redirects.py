@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from scrapy import Request
@@ -9,13 +10,14 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from topicspider.analysis.stubs import redirect_target
+from topicspider.analysis.stubs import MAX_STUB_TEXT, redirect_target
 from topicspider.analysis.urls import join, origin_of, resolve
 from topicspider.component import Component
-from topicspider.items import REDIRECT, PageItem
+from topicspider.items import FAILED, REDIRECT, PageItem, Setback
 from topicspider.replies import REDIRECT_CODES, header, location
 
 _MAX_SELF_REDIRECTS = 2
+_SOON = re.compile(r"\s*\d\b")  # a refresh within ten seconds
 _HARMLESS_HEADERS = (b"Accept", b"Accept-Encoding", b"Accept-Language", b"User-Agent")
 
 
@@ -33,6 +35,7 @@ class HttpRedirects(Component):
             return response
         if target is None or target.startswith("file:"):
             return response
+        response.headers.pop("Content-Encoding", None)  # nobody reads a redirect's body, which often belies it
         hops = request.meta.get("redirect_times", 0)
         if lease := request.meta.get("lease"):
             # A page may redirect to itself to set a cookie, or to add a session id to its address.
@@ -51,7 +54,19 @@ class SoftRedirects(BaseSpiderMiddleware):
             target = redirect_target(item.visit.document, header(response, "Refresh"))
             if target and target != item.url:
                 item.decide(REDIRECT, "a stub page that sends its readers on").same_as = target
+            elif _reloads_for_cookie(item, response):
+                item.decide(FAILED, "a gate that sets a cookie and reloads").visit.setback = Setback(
+                    1, blames_host=False
+                )
         return item
+
+
+def _reloads_for_cookie(item: PageItem, response: Response) -> bool:
+    document, lease = item.visit.document, item.visit.lease
+    if not document or not lease or lease.attempts or "Set-Cookie" not in response.headers:
+        return False
+    refresh = header(response, "Refresh") or document.meta.get("refresh", "")
+    return bool(_SOON.match(refresh)) and len(document.text) <= MAX_STUB_TEXT
 
 
 def _next_request(request: Request, response: Response) -> Request:

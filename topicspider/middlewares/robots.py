@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import re
 from dataclasses import dataclass
 
 from protego import Protego
@@ -24,6 +25,8 @@ MAX_AGE = 86400
 MAX_BYTES = 512 * 1024
 MAX_SITEMAPS = 50
 _TRIES = 2
+# Webmasters paste an agent's name from their logs, with its version.
+_AGENT_VERSION = re.compile(r"^([ \t]*user-agent[ \t]*:[ \t]*[a-z_-]+)/[^\r\n]*", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,10 @@ class Robots(Component):
         if text is not None:
             return _Rules(Protego.parse(text), store.db.now() + MAX_AGE)
         text = await self._download(origin)
-        store.hosts.save_robots(origin, text)
+        with store.db.transaction():
+            if store.hosts.robots(origin, since=0) not in (None, text):  # what it disallowed may be allowed now
+                store.frontier.queue_again(store.pages.refused_at(origin))
+            store.hosts.save_robots(origin, text)
         parser = Protego.parse(text)
         store.hosts.rest(origin, min(parser.crawl_delay(self._agent) or 0, LONGEST_WAIT))
         if lease and self.spider.follows_links:
@@ -95,7 +101,8 @@ class Robots(Component):
             hosts.rest(origin, retry_after(response))
             hosts.park(origin, reason)
             raise Postponed(reason)
-        return response.body[:MAX_BYTES].decode("utf-8-sig", "replace") if response.status < 300 else ""
+        text = response.body[:MAX_BYTES].decode("utf-8-sig", "replace") if response.status < 300 else ""
+        return _AGENT_VERSION.sub(r"\1", text)
 
     async def _ask(self, origin: str) -> Response | None:
         """The host's last answer. None if it has no usable file, as after endless redirects."""

@@ -8,6 +8,7 @@ from topicspider.analysis.traps import is_growing
 from topicspider.component import Component
 from topicspider.errors import Postponed, Refused
 from topicspider.store.frontier import LAST_PRIORITY
+from topicspider.store.outlinks import LISTING_PRIORITY
 
 _NO_PAGE = re.compile(
     r"[a-z]+://[^/]*/[^?]*\.(zip|rar|7z|tar|tgz|tar\.gz|bz2|xz|jar|exe|msi|dmg|iso|deb|rpm|apk|whl|mp[34g]|m4[av]|wav|ogg"
@@ -21,7 +22,7 @@ class UrlRules(Component):
         lease = request.meta.get("lease")
         if not lease or lease.is_seed or request.meta.get("any_type"):
             return
-        if objection := self.spider.recorder.scope.objection(lease.url):
+        if objection := self.spider.recorder.scope.objection(lease.url, lease.priority == LISTING_PRIORITY):
             raise Refused(objection)
         if extension := _NO_PAGE.match(lease.url):
             raise Refused(f"not a page: a .{extension[1].lower()} file")

@@ -14,8 +14,9 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from twisted.python.failure import Failure
 
+from topicspider.analysis.textfiles import read_text
 from topicspider.analysis.urls import normalise
-from topicspider.arguments import check_names, default_folder, parse_arguments
+from topicspider.arguments import Arguments, check_names, default_folder, parse_arguments
 from topicspider.defaults import COMPONENTS, DEFAULTS
 from topicspider.downloader import Resolver
 from topicspider.errors import ConnectionLost, Postponed, StoreError, UserError
@@ -24,7 +25,7 @@ from topicspider.items import FAILED, Lease, PageItem, Setback
 from topicspider.plan import adopt_topic, make_plan
 from topicspider.replies import read_error, read_response
 from topicspider.signals import page_done
-from topicspider.store import Store, may_exist, open_store
+from topicspider.store import Store, may_exist, open_store, printable
 from topicspider.store.frontier import NAMED_SEED
 from topicspider.store.recorder import Recorder
 from topicspider.store.resume import adopt_login, adopt_rules, lock_folder, resume
@@ -75,6 +76,8 @@ class TopicSpider(Spider):
         if (settings.getpriority("LOG_LEVEL") or 0) < _ADDON:
             logging.getLogger("scrapy").setLevel(logging.WARNING)
             logging.getLogger("scrapy.core.downloader.handlers").setLevel(logging.ERROR)  # the record says it
+            logging.getLogger("scrapy.crawler").setLevel(logging.INFO)  # of this one, only what follows Ctrl-C
+            logging.getLogger("scrapy.crawler").addFilter(_is_notable)
             logging.getLogger("scrapy.downloadermiddlewares").setLevel(logging.CRITICAL)
         settings.setdict(DEFAULTS, "addon")
         super().update_settings(settings)
@@ -100,18 +103,22 @@ class TopicSpider(Spider):
     def prepare(self) -> None:
         """Checks the arguments and makes the plan. Nothing is written or fetched yet."""
         given = parse_arguments({name: getattr(self, name) for name in self.argument_names()})
-        if not self.out:
-            label = given.keywords[0].text if given.keywords else self.name
-            self.out = default_folder(
-                label, self.name, self.seeds, self.keywords, self.search, getattr(self, "_job", "")
-            )
+        needs_topic = self.needs_topic and self.name == "topic"  # a site's own spider may do without
+        self.out = self.out or self._default_out(given, needs_topic)
         with ExitStack() as stack:
             earlier = stack.enter_context(open_store(self.out, create=True)) if may_exist(self.out) else None
             weights = self.settings.getdict("TOPIC_PART_WEIGHTS")
-            self.plan = make_plan(given, earlier, weights, bool(self.search), self.needs_topic and self.name == "topic")
-            named = self.plan.seeds + (earlier.frontier.seeds(NAMED_SEED) if earlier else [])
-        self.guard = Guard(named, self.settings.getlist("TOPIC_ALLOW_NETWORKS"))
+            self.plan = make_plan(given, earlier, weights, bool(self.search), needs_topic)
+            self.named_seeds = self.plan.seeds + (earlier.frontier.seeds(NAMED_SEED) if earlier else [])
+        self.guard = Guard(self.named_seeds, self.settings.getlist("TOPIC_ALLOW_NETWORKS"))
         self.resolver = Resolver(self.guard, self.settings.getfloat("DNS_TIMEOUT"))
+
+    def _default_out(self, given: Arguments, needs_topic: bool) -> str:
+        plan = make_plan(given, None, {}, bool(self.search), needs_topic)
+        label = plan.topic.keywords[0].text if plan.topic.keywords else self.name
+        # The files in data/ count by what they hold, or editing them would continue the wrong crawl.
+        seeds, keywords = self.seeds or plan.seeds, self.keywords or plan.topic.keywords
+        return default_folder(label, self.name, seeds, keywords, self.search, getattr(self, "_job", ""))
 
     def begin_run(self) -> None:
         self.store = open_store(self.out, create=True, patience=self.settings.getfloat("TOPIC_DATABASE_PATIENCE"))
@@ -119,9 +126,16 @@ class TopicSpider(Spider):
         adopt_topic(self.store, self.plan.topic)
         self.recorder = Recorder(self.store, self.plan.new_scope())
         resume(self.store, self.recorder, self.plan.seeds, self.plan.revisit)
-        adopt_login(self.store, [self.login, self.username, self.logins, self.cookies])
+        adopt_login(self.store, [self.login, self.username, self.logins, self.cookies and read_text(self.cookies)])
+        self._note_options()
         self.review_rules()
         self.run_id, self.started_at = self.store.runs.begin(), self.store.db.now()
+
+    def _note_options(self) -> None:
+        """Lets the console continue the crawl as it was begun."""
+        given = {name: getattr(self, name) for name in ("login", "username", "search", "render")}
+        options = {name: printable(value) for name, value in given.items() if value and isinstance(value, str)}
+        self.store.state.put("run", {"spider": self.name, "options": options})
 
     def review_rules(self) -> int:
         settings = {name: self.settings.get(name) for name in ("TOPIC_ALLOW_NETWORKS", "ROBOTSTXT_OBEY")}
@@ -179,7 +193,7 @@ class TopicSpider(Spider):
             if not isinstance(error, ConnectionLost):
                 self.fail(str(error))
         else:
-            yield read_error(PageItem(lease.url, lease=lease), error, "download_latency" in request.meta, self.settings)
+            yield read_error(PageItem(lease.url, lease=lease), error, request.meta, self.settings)
 
     def commit(self, item: PageItem) -> bool:
         """Stores `item` for good, and says whether it did."""
@@ -224,3 +238,7 @@ class TopicSpider(Spider):
             self.store.close()
             if self._lock:
                 self._lock.release()
+
+
+def _is_notable(record: logging.LogRecord) -> bool:
+    return record.levelno > logging.INFO or str(record.msg).startswith("Received")

@@ -19,6 +19,8 @@ UNFOLLOWED = 4  # only pages that say "nofollow" link to it
 
 # Ranked links lie between 0 and 1.
 LAST_PRIORITY = -1.0
+REVISIT_PRIORITY = 1.1  # up to 1.2, for the oldest
+NEWS_PRIORITY = 1.3  # a link that has appeared since a page's last visit
 PART_PRIORITY = 1.5
 SEED_PRIORITY = 2.0
 REDIRECT_PRIORITY = 3.0
@@ -146,6 +148,16 @@ class Frontier:
                 self._forget_validators(url_ids)
             requeue = f"UPDATE urls SET state = 0, attempts = 0 WHERE state = {DONE} AND id IN ? RETURNING host_id"
             self._hosts.refresh_best(set(self._db.column(requeue, [url_ids])))
+
+    def queue_revisits(self, oldest_first: list[int]) -> None:
+        """In this order, so that every page gets its turn under a budget. Seeds still come first."""
+        step = 0.1 / (len(oldest_first) + 1)
+        with self._db.transaction():
+            self._db.execute_many(
+                f"UPDATE urls SET priority = CASE WHEN seed > 0 THEN 1 + ? ELSE ? END WHERE id = ? AND state IN (0, {DONE})",
+                ((REVISIT_PRIORITY + step * n,) * 2 + (url_id,) for n, url_id in enumerate(reversed(oldest_first))),
+            )
+            self.queue_again(oldest_first, conditional=True)
 
     def apply_scope(self, admits: Callable[[str, int], bool]) -> int:
         """Queues or holds every unfetched URL as `admits(url, depth)` says. Returns how many were queued."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from topicspider.analysis.links import Link
 from topicspider.analysis.scope import Scope
 from topicspider.items import SKIPPED, PageItem
-from topicspider.store.frontier import DONE, HELD, PART_PRIORITY, QUEUED, UNFOLLOWED, UrlRow
+from topicspider.store.frontier import DONE, HELD, NEWS_PRIORITY, PART_PRIORITY, QUEUED, UNFOLLOWED, UrlRow
 
 if TYPE_CHECKING:
     from topicspider.store import Store
@@ -43,6 +43,8 @@ class Outlinks:
                 row.evidence = evidence
                 if row.url in visit.urgent_links:
                     row.priority = max(row.priority, PART_PRIORITY)
+                elif not row.id and visit.lease and visit.lease.is_revisit:
+                    row.priority = NEWS_PRIORITY
                 elif row.priority <= 1:
                     row.priority = priority
         self._frontier.save(row for _, row in links if not row.id or row.state == QUEUED)

@@ -147,6 +147,13 @@ class Pages:
     def to_retry(self, when: str) -> list[int]:
         return self._db.column("SELECT url_id FROM pages WHERE retry = ?", [when])
 
+    def refused_at(self, origin: str) -> list[int]:
+        return self._db.column(
+            "SELECT url_id FROM pages JOIN urls ON urls.id = url_id JOIN hosts ON hosts.id = host_id"
+            " WHERE retry = ? AND origin = ?",
+            [NEW_RULES, origin],
+        )
+
     def turned_away(self) -> list[int]:
         """The URLs whose answer may have meant "sign in first"."""
         return self._db.column("SELECT url_id FROM pages WHERE status IN (302, 303, 307, 401, 403)")
@@ -154,7 +161,7 @@ class Pages:
     def older_than(self, seconds: float) -> list[int]:
         return self._db.column(
             "SELECT url_id FROM pages JOIN urls ON id = url_id WHERE fetched_at <= ? AND moved_to IS NULL"
-            " AND (status IS NOT NULL OR verdict = 'failed' OR retry IS NOT NULL)",
+            " AND (status IS NOT NULL OR verdict = 'failed' OR retry IS NOT NULL) ORDER BY fetched_at",
             [self._db.now() - seconds],
         )
 

@@ -61,13 +61,28 @@ class Recorder:
         if item.verdict == REDIRECT:
             self._outcomes.save_unread(item, self._redirects.follow(item))
             return
-        if visit.document or visit.links or visit.listings:
-            self._store.frontier.move(visit.url_id, None)
-            self.outlinks.save(item)
+        if visit.next_part:  # the next part needs its row first
+            self._save_links(item)
         if item.verdict in (KEPT, IRRELEVANT) and item.text:
             self._outcomes.save_read(item)
         else:
             self._outcomes.save_unread(item)
+        visit.is_barren |= item.verdict in (DUPLICATE, FAILED)
+        if not visit.next_part:
+            self._save_links(item)
+
+    def _save_links(self, item: PageItem) -> None:
+        visit = item.visit
+        if visit.is_listing and item.depth == 0:
+            self._widen_for(visit.listings + [link.url for link in visit.links])
+        if visit.document or visit.links or visit.listings:
+            self._store.frontier.move(visit.url_id, None)
+            self.outlinks.save(item)
+
+    def _widen_for(self, listed: list[str]) -> None:
+        """A feed or a sitemap that is a seed may be served from another host than all of its entries."""
+        if not any(map(self.scope.covers, listed)):
+            self.sites.add(url for url in listed if url.startswith("http"))
 
     def _claim(self, item: PageItem) -> int:
         """The row for a page that a spider fetched with a request of its own."""
@@ -82,9 +97,8 @@ class Recorder:
     def _count(self, item: PageItem, lease: Lease) -> None:
         self._store.hosts.count_success(lease.host_id)
         if item.visit.document or item.verdict == FAILED:
-            is_barren = item.visit.is_barren or item.verdict in (DUPLICATE, FAILED)
-            self.families.count(item.url, is_barren)
-            if lease.is_suspect and lease.parent and not is_barren:
+            self.families.count(item.url, item.visit.is_barren)
+            if lease.is_suspect and lease.parent and not item.visit.is_barren:
                 self.families.credit(lease.parent)
 
     def _back_off(self, item: PageItem, lease: Lease, setback: Setback) -> bool:

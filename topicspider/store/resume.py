@@ -35,9 +35,11 @@ def resume(store: Store, recorder: Recorder, seeds: list[str], revisit: float | 
     recorder.sites.add(seeds)
     store.frontier.add_seeds([url for seed in seeds for url in _pages_of(seed)], NAMED_SEED)
     store.hosts.unpark_all()
+    if troubled := store.runs.seed_troubles():  # the user may have mended the cause
+        store.frontier.queue_again([row.id for row in store.frontier.find_all(list(troubled)).values()])
     store.frontier.queue_again(store.pages.to_retry(NEXT_RUN), conditional=True)
     if revisit is not None:
-        store.frontier.queue_again(store.pages.older_than(revisit), conditional=True)
+        store.frontier.queue_revisits(store.pages.older_than(revisit))
 
 
 def adopt_login(store: Store, arguments: list[object]) -> None:
