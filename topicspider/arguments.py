@@ -12,6 +12,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from scrapy.settings import BaseSettings
+
 from topicspider.analysis.keywords import Keyword, read_keywords
 from topicspider.analysis.seeds import read_seeds
 from topicspider.discovery.library import list_path
@@ -71,6 +73,22 @@ def check_names(given: Collection[str], known: Collection[str]) -> None:
             close = difflib.get_close_matches(name.lower(), known, n=1)
             hint = f"did you mean {close[0]}?" if close else f"the arguments are {', '.join(sorted(known))}"
             raise UserError(f"unknown argument {name!r}: {hint}")
+
+
+def check_settings(settings: BaseSettings, models: Mapping[str, Any]) -> None:
+    """Each setting must be readable as the kind of value that `models` has for it."""
+    readers: dict[type, Any] = {
+        bool: settings.getbool,
+        int: settings.getfloat,
+        float: settings.getfloat,
+        dict: settings.getdict,
+    }
+    kinds = {bool: "True or False", dict: 'JSON such as {"name": 1}'}
+    for name, model in models.items():
+        try:
+            readers.get(type(model), settings.get)(name)
+        except (TypeError, ValueError):
+            raise UserError(f"the setting {name} must be {kinds.get(type(model), 'a number')}") from None
 
 
 def parse_seeds(seeds: Any) -> list[str]:

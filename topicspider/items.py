@@ -41,6 +41,7 @@ class Lease:
     etag: str | None = None
     last_modified: str | None = None
     is_revisit: bool = False
+    has_failed: bool = False  # for a passing reason, in this run or an earlier one
 
 
 @dataclass(slots=True)
@@ -62,6 +63,7 @@ class Visit:
     was_sent: bool = True  # false where a rule refused the URL before any request
     is_unchanged: bool = False  # the reply was 304
     is_permanent: bool = False  # of a redirect
+    sets_cookie: bool = False
     is_listing: bool = False  # a sitemap or a feed
     is_barren: bool = False  # nothing on the page is new to the crawl
     setback: Setback | None = None

@@ -126,13 +126,14 @@ def _redirect(item: PageItem, response: Response) -> PageItem:
         return item.decide(FAILED, "redirects to a malformed address")
     if item.same_as is None:
         return item.decide(SKIPPED, "redirects to an address that is not on the web")
+    item.visit.sets_cookie = "Set-Cookie" in response.headers
     item.visit.is_permanent = response.status in (301, 308)
     return item.decide(REDIRECT, f"HTTP {response.status}")
 
 
 def _http_error(item: PageItem, response: Response, settings: BaseSettings) -> PageItem:
     status = response.status
-    if status >= 500 or status in _HOST_TROUBLE_CODES:
+    if status >= 500 or status in _HOST_TROUBLE_CODES or retry_after(response):
         item.visit.setback = Setback(_retries(settings), retry_after(response), status in _HOST_TROUBLE_CODES)
     return item.decide(FAILED, f"HTTP {status} {status_names.get(status, '')}".strip())
 

@@ -35,7 +35,7 @@ def test_a_misspelt_name_gets_a_hint():
         check_names(["_job", "keyword"], ["seeds", "keywords"])
 
 
-@pytest.mark.parametrize("arguments", [{"max_page": 3}, {"keywords": None}])
+@pytest.mark.parametrize("arguments", [{"max_page": 3}, {"keywords": None}, {"settings": {"DOWNLOAD_DELAY": "1s"}}])
 def test_a_refusal_is_one_line_and_leaves_nothing_behind(site, arguments):
     result = site.crawl(fails=True, **arguments)
     assert len(result.log.splitlines()) == 1

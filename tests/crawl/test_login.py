@@ -55,6 +55,7 @@ def members_site(site, lasts=1000, refusal="redirect", wrong=None, extra=""):
         )
 
     site.pages = {"/login": FORM.format("/session"), "/session": sign_in, "*": members_only}
+    site.pages["/auth/start"] = redirect("/login")
 
 
 def crawl(site, env=SECRET, **options):
@@ -108,12 +109,12 @@ def test_a_page_wide_form_in_gbk_is_filled_as_a_browser_would():
     html = """<form method=post><input name=q><input type=submit name=find value=搜索><input name=who>
     <input type=password name=word><input type=submit name=enter value=go></form>"""
     [form] = login_forms(HtmlResponse("https://example.org/", body=html, encoding="gbk"))
-    assert form.filled("张三", "x").body == b"q=&enter=go&word=x&who=%D5%C5%C8%FD"
+    assert form.filled("张三", "x").body == b"q=&word=x&who=%D5%C5%C8%FD&enter=go"
 
 
 def test_a_password_that_is_an_ordinary_word_leaves_the_text_alone():
     html = '<a href="/comet/1">A comet</a><input value="comet">'
-    hidden = Account("", "reader", "comet").hidden_in(HtmlResponse("https://example.org/", body=html.encode()))
+    hidden = Account("", "reader", "comet").hidden_in(HtmlResponse("https://example.org/", body=html, encoding="utf-8"))
     assert hidden.text == '<a href="/comet/1">A comet</a><input value="********">'
 
 

@@ -106,3 +106,20 @@ def test_a_seed_that_was_refused_is_asked_again_and_so_is_what_robots_txt_now_al
     assert site.crawl(max_pages=2).at("/closed")["verdict"] == "skipped"
     del site.pages["/robots.txt"]
     assert site.crawl().has("home", "closed")
+
+
+def test_a_broken_section_does_not_keep_the_rest_from_a_later_run(site):
+    site.pages = {"/": page("home", *(f"/broken/{n}" for n in range(14)), "/fine"), "/fine": page("fine")}
+    site.pages["*"] = Reply("", 502)
+    one_by_one = {"RETRY_TIMES": 0, "CONCURRENT_REQUESTS_PER_DOMAIN": 1}
+    site.crawl(one_by_one)
+    assert site.crawl(one_by_one).has("fine")
+
+
+def test_a_host_that_starts_to_forbid_everything_is_left_for_the_next_run(site):
+    paths = [f"/{n}" for n in range(80)]
+    site.pages = {"/": page("home", *paths), "*": Reply("", 403)}
+    assert "may be blocking" in site.crawl().log
+    assert len(site.paths()) < 60
+    site.pages["*"] = lambda hit: page(hit.path)
+    assert site.crawl().has(*paths)

@@ -71,3 +71,13 @@ def test_odd_headers_and_a_gate_that_reloads(site):
         "/home": lambda hit: odd if hit.headers["Cookie"] else gate,
     }
     assert site.crawl().has("home")
+
+
+def test_a_continued_crawl_fetches_the_cookie_again(site):
+    paths = [f"/{n}" for n in range(6)]
+    site.pages = {
+        "/check": redirect("/", Set_Cookie="seen=1"),
+        "*": lambda hit: page(hit.path, *paths) if hit.headers["Cookie"] else redirect("/check"),
+    }
+    site.crawl(max_pages=1)
+    assert site.crawl().has("/", *paths)

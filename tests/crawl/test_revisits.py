@@ -55,3 +55,13 @@ def test_under_a_budget_the_oldest_pages_and_new_links_come_first(site):
     site.crawl(revisit="0s", max_pages=5)
     assert site.paths()[:2] == ["/", "/added"]
     assert set(paths) <= set(site.paths())
+
+
+def test_a_maintenance_notice_replaces_no_text(site):
+    site.pages = {"/": page("home", "/a"), "/a": page("a")}
+    before = site.crawl()
+    pages, site.pages = site.pages, {"*": "<title>Sorry</title><p>We are down for maintenance, back soon.</p>"}
+    result = site.crawl(revisit="0s")
+    assert (result.has("home", "a"), result.at("/a")["change"], result.edges()) == (True, "gone", [("/", "/a")])
+    site.pages = pages
+    assert [one["change"] for one in site.crawl(revisit="0s").pages] == [None] * len(before.pages)

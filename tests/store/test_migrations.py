@@ -52,3 +52,11 @@ def test_one_database_holds_several_crawls(postgresql_url):
 )
 def test_passwords_are_never_printed(url):
     assert printable(url) == "postgresql://me@db/crawl#sky"
+
+
+@pytest.mark.parametrize("password", ["s3@cret", "s3/cret"])
+def test_a_password_that_would_be_taken_for_the_host_is_refused_unprinted(password):
+    pytest.importorskip("psycopg")
+    with pytest.raises(UserError, match="%40") as refusal:
+        open_store(f"postgresql://me:{password}@127.0.0.1:1/crawl")
+    assert "cret" not in str(refusal.value)

@@ -21,13 +21,15 @@ _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[0-9a-z]+|[^\W\d_a-z]+")
 _FIGURE = re.compile(r"[a-z]*\d[\w.,]*")
 _PHRASE_END = re.compile(r"[,:;|·>/] |[，：；、]")
-_DATE_SIGN = re.compile(
-    r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)\b"
-    r"|(?<![\d.,])[12]\d{3}(?![.,]?\d{3})|\d:\d\d|\d[年月日]|(?:星期|周)[一二三四五六日天]",
-    re.IGNORECASE,
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)"
 )
-_DAY_OR_HOUR = re.compile(r"(?<!\d)\d\d?(?:st|nd|rd|th)?(?!\d)")
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_DATE = re.compile(
+    rf"\b(?:{_DAY} )?{_MONTH}\b(?:\.? {_DAY}\b)?|\d{{4}}(?:[-/.]\d\d?){{1,2}}|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}"
+    r"|\d\d?(?::\d\d){1,2}|\d{1,4}[年月日]|(?:星期|周)[一二三四五六日天]|(?<![\d.,])[12]\d{3}(?![.,]?\d)"
+)
 
 
 def families_of(url: str) -> list[str]:
@@ -76,17 +78,16 @@ class Novelty:
         """How much of an unseen line is news."""
         if len(line) >= _SHORT_LINE:
             return len(line)
-        line, date_signs = _DATE_SIGN.subn("", line.lower())
-        if date_signs:
-            line = _DAY_OR_HOUR.sub("", line)
+        line = _DATE.sub("", line.lower())
         worth = 0
         for phrase in _PHRASE_END.split(line):  # a list of chosen filters is old in every order
-            words = [word for word in _WORD.findall(phrase) if word not in own_words]
+            words = (word for word in _WORD.findall(phrase) if word not in own_words)
             wording = " ".join(word for word in words if not _FIGURE.fullmatch(word))
             if self._remember(origin, f" {wording}"):
                 worth += len(wording.encode(errors="replace"))
-            if self._remember(origin, f"  {' '.join(words)}"):
-                worth += _BYTES_PER_FIGURE * sum(1 for word in words if _FIGURE.fullmatch(word))
+        figures = [word for word in _WORD.findall(line) if word not in own_words and _FIGURE.fullmatch(word)]
+        if self._remember(origin, f"  {' '.join(figures)}"):
+            worth += _BYTES_PER_FIGURE * len(figures)
         return worth
 
     def _remember(self, origin: str, line: str) -> bool:

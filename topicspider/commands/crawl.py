@@ -28,6 +28,8 @@ class Command(crawl.Command):
                 logging.getLogger("topicspider").error("%s", error)
             print(f"error: {plain(str(error))}", file=sys.stderr)
             self.exitcode = 1
+        except KeyboardInterrupt:  # before Scrapy listens for it
+            self.exitcode = 130
 
     def _crawl(self, process: AsyncCrawlerProcess, name: str, arguments: dict[str, Any]) -> None:
         spiders = process.spider_loader.list()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadTimeoutError, IgnoreRequest
+from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
 from scrapy.http import Response
 from scrapy.utils.datatypes import LocalCache
 
@@ -111,7 +111,7 @@ class Robots(Component):
             meta = dict.fromkeys(("dont_obey_robotstxt", "dont_retry", "is_plumbing", "allow_offsite"), True)
             try:
                 response = await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", meta=meta))
-            except (IgnoreRequest, Refused):
+            except (IgnoreRequest, Refused, DownloadCancelledError):
                 return None
             except Exception as error:
                 if not tries_left or isinstance(error, DownloadTimeoutError | UserError | Postponed):

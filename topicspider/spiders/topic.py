@@ -16,7 +16,7 @@ from twisted.python.failure import Failure
 
 from topicspider.analysis.textfiles import read_text
 from topicspider.analysis.urls import normalise
-from topicspider.arguments import Arguments, check_names, default_folder, parse_arguments
+from topicspider.arguments import Arguments, check_names, check_settings, default_folder, parse_arguments
 from topicspider.defaults import COMPONENTS, DEFAULTS
 from topicspider.downloader import Resolver
 from topicspider.errors import ConnectionLost, Postponed, StoreError, UserError
@@ -85,6 +85,7 @@ class TopicSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         check_names(kwargs, cls.argument_names())
+        check_settings(crawler.settings, DEFAULTS | {"CONCURRENT_REQUESTS": 16, "RETRY_TIMES": 2})
         for name, components in COMPONENTS.items():
             own = crawler.settings.getdict(name)
             crawler.settings.set(name, components | own, max(crawler.settings.getpriority(name) or 0, _ADDON))

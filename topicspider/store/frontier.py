@@ -100,7 +100,7 @@ class Frontier:
         One that was already fetched is queued only if `again`; one in flight is left alone.
         """
         with self._db.transaction():
-            row = self.find(url) or UrlRow(0, url, depth=depth, parent_id=parent_id)
+            row = self.find(url) or UrlRow(0, url, priority=priority, depth=depth, parent_id=parent_id)
             if row.is_unfetched or (again and row.state == DONE):
                 if depth < row.depth:
                     row.depth, row.parent_id = depth, parent_id
@@ -154,7 +154,8 @@ class Frontier:
         step = 0.1 / (len(oldest_first) + 1)
         with self._db.transaction():
             self._db.execute_many(
-                f"UPDATE urls SET priority = CASE WHEN seed > 0 THEN 1 + ? ELSE ? END WHERE id = ? AND state IN (0, {DONE})",
+                "UPDATE urls SET priority = CASE WHEN seed > 0 THEN 1 + ? ELSE ? END"
+                f" WHERE id = ? AND state IN (0, {DONE})",
                 ((REVISIT_PRIORITY + step * n,) * 2 + (url_id,) for n, url_id in enumerate(reversed(oldest_first))),
             )
             self.queue_again(oldest_first, conditional=True)

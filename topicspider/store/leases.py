@@ -91,7 +91,8 @@ class Leases:
         self._db.execute("INSERT INTO leases VALUES (?, ?, ?)", [url_id, token, now + LEASE_SECONDS])
         [row] = self._db.rows(
             "SELECT u.id, u.url, u.host_id, u.depth, u.priority, parent.url, u.anchor, u.evidence, u.seed > 0,"
-            " u.suspect > 0, u.hops, u.attempts, p.etag, p.last_modified, p.digest IS NOT NULL FROM urls u"
+            " u.suspect > 0, u.hops, u.attempts, p.etag, p.last_modified, p.digest IS NOT NULL,"
+            " coalesce(p.retry, '') = 'run' FROM urls u"
             " LEFT JOIN urls parent ON parent.id = u.parent_id LEFT JOIN pages p ON p.url_id = u.id WHERE u.id = ?",
             [url_id],
         )

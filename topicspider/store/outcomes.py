@@ -7,16 +7,27 @@ from typing import TYPE_CHECKING, Any
 from topicspider.items import DUPLICATE, IRRELEVANT, KEPT, MERGED, PageItem
 from topicspider.store.articles import Articles
 from topicspider.store.duplicates import Duplicates
-from topicspider.store.pages import NEW_RULES, NEXT_RUN, Earlier
+from topicspider.store.pages import NEW_RULES, NEXT_RUN, WHEN_SENT_THERE, Earlier
 
 if TYPE_CHECKING:
     from topicspider.store import Store
+
+_MAX_NOTICE = 600
 
 
 class Outcomes:
     def __init__(self, store: Store) -> None:
         self._store, self._pages = store, store.pages
         self._duplicates, self._articles = Duplicates(store.db), Articles(store)
+        self._began = store.db.now()
+
+    def has_dwindled(self, item: PageItem) -> bool:
+        """Whether a kept page has become a short notice, as of maintenance or a block, which must not replace it."""
+        length, url_id = len(item.text or ""), item.visit.url_id
+        if length > _MAX_NOTICE:
+            return False
+        earlier_text = self._articles.own_text(url_id) or (self._pages.record(url_id) or {}).get("text") or ""
+        return 3 * length < len(earlier_text)
 
     def save_unchanged(self, item: PageItem) -> None:
         self._pages.amend(item.visit.url_id, fetched_at=self._store.db.now(), retry=None, change=None)
@@ -42,7 +53,8 @@ class Outcomes:
                 gone["same_as_id"] = redirect_end
             self._pages.amend(url_id, fetched_at=self._store.db.now(), retry=None, **gone)
         else:
-            self._pages.save(item, same_as_id=redirect_end, retry=retry)
+            is_gate = redirect_end and visit.sets_cookie and not visit.is_permanent
+            self._pages.save(item, same_as_id=redirect_end, retry=WHEN_SENT_THERE if is_gate else retry)
 
     def save_read(self, item: PageItem) -> None:
         """For a page with text. Settles its verdict: it may yet prove a duplicate, or part of an article."""
@@ -82,7 +94,9 @@ class Outcomes:
         part_text = self._articles.own_text(item.visit.url_id)
         is_same = earlier.digest.partition("/")[0] == digest if part_text is None else part_text == item.text
         if is_same:
-            return {"digest": digest, "change": None, "found_at": earlier.found_at, "changed_at": earlier.changed_at}
+            # A later page of its article may have been found changed earlier in this run.
+            change = "changed" if part_text and earlier.found_at < self._began < earlier.changed_at else None
+            return {"digest": digest, "change": change, "found_at": earlier.found_at, "changed_at": earlier.changed_at}
         return {"digest": digest, "change": "changed", "found_at": earlier.found_at}
 
     def _original_of(self, item: PageItem, next_id: int | None) -> int | None:

@@ -36,6 +36,8 @@ class Outlinks:
         # A seed that is a sitemap or a feed stands for the pages that it lists.
         depth = 0 if visit.is_listing and item.depth == 0 else item.depth + 1
         links = self._targets(item, depth)
+        # Of the rows that were not fetched, only held ones can stay as they are.
+        unheld = {row.url for _, row in links if row.is_unfetched and row.state != HELD}
         candidates = [(link, row) for link, row in links if self._admit(item, row, depth)]
         if candidates:
             ranks = self.ranker(item, [link for link, _ in candidates], [row.evidence for _, row in candidates])
@@ -47,7 +49,7 @@ class Outlinks:
                     row.priority = NEWS_PRIORITY
                 elif row.priority <= 1:
                     row.priority = priority
-        self._frontier.save(row for _, row in links if not row.id or row.state == QUEUED)
+        self._frontier.save(row for _, row in links if row.url in unheld or row.state == QUEUED)
         if self._scope.max_depth is not None:
             self._shorten_paths(visit.url_id, [row for _, row in links if row.state != QUEUED], depth)
         if not visit.is_listing:
@@ -83,10 +85,7 @@ class Outlinks:
         if not item.visit.may_follow or not row.is_unfetched:
             return False
         if row.state != QUEUED:
-            if self._scope.admits(row.url, min(depth, row.depth)):
-                row.state = QUEUED
-            elif not row.id:
-                row.state = HELD
+            row.state = QUEUED if self._scope.admits(row.url, min(depth, row.depth)) else HELD
         if row.state != QUEUED:
             return False
         if depth < row.depth:

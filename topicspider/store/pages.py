@@ -21,6 +21,7 @@ else:
 # When a page that was not read gets another chance.
 NEXT_RUN = "run"
 NEW_RULES = "rules"
+WHEN_SENT_THERE = "gate"  # a redirect that sets a cookie, which each run needs anew
 
 _JSON_COLUMNS = ("matched", "keywords", "images", "extra", "detail")
 _BATCH = 200
@@ -152,6 +153,16 @@ class Pages:
             "SELECT url_id FROM pages JOIN urls ON urls.id = url_id JOIN hosts ON hosts.id = host_id"
             " WHERE retry = ? AND origin = ?",
             [NEW_RULES, origin],
+        )
+
+    def gate_passed_at(self, url_id: int) -> float | None:
+        return self._db.value("SELECT fetched_at FROM pages WHERE url_id = ? AND retry = ?", [url_id, WHEN_SENT_THERE])
+
+    def retry_forbidden(self, host_id: int, since: float) -> None:
+        self._db.execute(
+            "UPDATE pages SET retry = ? WHERE status = 403 AND fetched_at >= ?"
+            " AND (SELECT host_id FROM urls WHERE id = url_id) = ?",
+            [NEXT_RUN, since, host_id],
         )
 
     def turned_away(self) -> list[int]:

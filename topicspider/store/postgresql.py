@@ -6,6 +6,7 @@ import functools
 import itertools
 import logging
 import re
+import signal
 import time
 import zlib
 from collections.abc import Iterable, Iterator
@@ -39,6 +40,8 @@ class Postgresql(Database):
         self._name, self._patience = name, patience
         if not re.fullmatch(r"[\w-]{0,63}", self._schema):
             raise StoreError(f"{name}: only letters, digits, - and _ may follow the #")
+        if "@" in re.sub(r"^[^/]*//[^/@]*@", "", self._url).partition("?")[0]:  # errors would quote it as the host
+            raise StoreError(f"{name}: write an @ in the password as %40, and a / as %2F")
         self._in_transaction = False
         try:
             self._connect()
@@ -117,12 +120,13 @@ class Postgresql(Database):
 
     def _reconnect(self) -> None:
         deadline = time.monotonic() + self._patience
+        on_interrupt = signal.getsignal(signal.SIGINT)  # Scrapy swaps it at Ctrl-C, and cannot act while this waits
         logger.warning("Lost the connection to %s; waiting for it to come back", self._name)
         while True:
             try:
                 return self._connect()
             except psycopg.OperationalError as error:
-                if time.monotonic() >= deadline:
+                if time.monotonic() >= deadline or signal.getsignal(signal.SIGINT) != on_interrupt:
                     raise StoreError(f"cannot connect to {self._name}: {_first_line(error)}") from None
                 time.sleep(1)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from topicspider.analysis.scope import Scope
 from topicspider.analysis.urls import origin_of
-from topicspider.items import DUPLICATE, FAILED, IRRELEVANT, KEPT, REDIRECT, Lease, PageItem, Setback
+from topicspider.items import DUPLICATE, FAILED, IRRELEVANT, KEPT, REDIRECT, SKIPPED, Lease, PageItem, Setback
 from topicspider.store.families import Families
 from topicspider.store.frontier import DONE, UrlRow
 from topicspider.store.hosts import LONGEST_WAIT
@@ -21,12 +21,14 @@ if TYPE_CHECKING:
     from topicspider.store import Store
 
 MAX_HOST_FAILURES = 12  # different URLs in a row, after which the host is left for the next run
+MAX_FORBIDDEN = 40
 _FIRST_PAUSE = 0.5
 
 
 class Recorder:
     def __init__(self, store: Store, scope: Scope) -> None:
         self._store, self.scope = store, scope
+        self._began = store.db.now()
         self.leases = Leases(store.db, store.hosts)
         self.families = Families(store.db)
         self.sites = Sites(store.db, scope)
@@ -60,6 +62,9 @@ class Recorder:
             return
         if item.verdict == REDIRECT:
             self._outcomes.save_unread(item, self._redirects.follow(item))
+            return
+        if visit.document and visit.lease and visit.lease.is_revisit and self._outcomes.has_dwindled(item):
+            self._outcomes.save_unread(item.decide(SKIPPED, "it now shows only a short notice"))
             return
         if visit.next_part:  # the next part needs its row first
             self._save_links(item)
@@ -95,7 +100,12 @@ class Recorder:
         return row.id
 
     def _count(self, item: PageItem, lease: Lease) -> None:
-        self._store.hosts.count_success(lease.host_id)
+        hosts = self._store.hosts
+        if item.visit.status != 403:
+            hosts.count_success(lease.host_id)
+        elif not lease.has_failed and hosts.count_failure(lease.host_id) >= MAX_FORBIDDEN:
+            hosts.park(origin_of(lease.url), f"{MAX_FORBIDDEN} times HTTP 403 in a row: it may be blocking the crawl")
+            self._store.pages.retry_forbidden(lease.host_id, since=self._began)
         if item.visit.document or item.verdict == FAILED:
             self.families.count(item.url, item.visit.is_barren)
             if lease.is_suspect and lease.parent and not item.visit.is_barren:
@@ -104,7 +114,7 @@ class Recorder:
     def _back_off(self, item: PageItem, lease: Lease, setback: Setback) -> bool:
         """Gives the host a rest, and says whether the URL is queued again."""
         hosts, origin = self._store.hosts, origin_of(lease.url)
-        failures = hosts.count_failure(lease.host_id) if setback.blames_host and not lease.attempts else 0
+        failures = hosts.count_failure(lease.host_id) if setback.blames_host and not lease.has_failed else 0
         hosts.rest(origin, max(setback.wait, _FIRST_PAUSE * 2 ** min(max(lease.attempts, failures // 4), 5)))
         if setback.wait > LONGEST_WAIT:
             hosts.park(origin, f"{item.reason}; it asks for a pause of {setback.wait / 60:.0f} minutes")

@@ -6,19 +6,22 @@ from typing import TYPE_CHECKING
 
 from topicspider.analysis.scope import Scope
 from topicspider.items import FAILED, REDIRECT, SKIPPED, PageItem
-from topicspider.store.frontier import FOUND_SEED, QUEUED, REDIRECT_PRIORITY, UrlRow
+from topicspider.store.frontier import DONE, FOUND_SEED, QUEUED, REDIRECT_PRIORITY, UrlRow
+from topicspider.store.leases import Leases
 from topicspider.store.sites import Sites
 
 if TYPE_CHECKING:
     from topicspider.store import Store
 
 MAX_HOPS = 20
+_TRIES_AT_GATE = 2  # the first may overtake the request for the cookie
 
 
 class Redirects:
     def __init__(self, store: Store, scope: Scope, sites: Sites) -> None:
         self._store, self._scope, self._sites = store, scope, sites
         self._frontier, self._pages = store.frontier, store.pages
+        self._began = store.db.now()
 
     def follow(self, item: PageItem) -> int | None:
         """Returns the id of the URL where the redirect ends for now, or None after marking the item as failed."""
@@ -35,6 +38,8 @@ class Redirects:
         if is_loop:
             # Sites send a visitor away for a cookie and then back, so the page gets one more try.
             target.state, target.priority, target.attempts, end_id = QUEUED, REDIRECT_PRIORITY, 1, None
+        elif not item.visit.is_permanent:
+            self._pass_gate(item, target)
         self._queue(source, target)
         end_id = end_id or target.id
         for alias_id in self._pages.standing_for(source.id, REDIRECT):
@@ -47,6 +52,16 @@ class Redirects:
         else:
             self._store.links.replace(source.id, [target.id])
         return end_id
+
+    def _pass_gate(self, item: PageItem, target: UrlRow) -> None:
+        """Cookies end with the run, so an address that hands them out is asked again, and the page after it."""
+        passed_at, lease = self._pages.gate_passed_at(target.id), item.visit.lease
+        if passed_at is None or lease is None or lease.attempts >= _TRIES_AT_GATE:
+            return
+        if passed_at < self._began and target.state == DONE:
+            target.state = QUEUED
+        Leases(self._store.db, self._store.hosts).requeue(lease, lease.attempts + 1)
+        item.visit.is_retried = True
 
     def _queue(self, source: UrlRow, target: UrlRow) -> None:
         if source.seed:

@@ -4,7 +4,7 @@ CREATE TABLE pages (
     verdict TEXT NOT NULL,
     reason TEXT,
     same_as_id BIGINT,
-    retry TEXT,                 -- 'run': fetched again by the next run; 'rules': when the rules change
+    retry TEXT,                 -- when it is fetched again: see store/pages.py
     status INTEGER,
     score {real},
     found_at {real} NOT NULL,   -- first fetched
