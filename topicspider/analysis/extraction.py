@@ -1,5 +1,8 @@
 """One page's text and fields."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -40,7 +43,8 @@ def extract(html: str | bytes, url: str | None = None) -> Page:
     encoding = "utf-8"
     if isinstance(html, bytes):
         encoding, html = html_to_unicode(None, html, url=url)
-    return extract_document(Document(html, url, encoding))
+    with _collector_paused():
+        return extract_document(Document(html, url, encoding))
 
 
 def extract_document(document: Document) -> Page:
@@ -58,3 +62,15 @@ def extract_document(document: Document) -> Page:
         body=body,
         document=document,
     )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A page makes thousands of short-lived objects, which would set off passes over the caller's whole heap."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -35,26 +35,27 @@ def lay_out(root: LexborNode) -> Layout:
     boxes.append(box)
     opened: list[tuple[LexborNode, Box | Anchor | None]] = []
     first_piece = link_chars = link_depth = pre_depth = 0
+    in_text = False  # whether a block has begun
     opener: LexborNode | None = None
 
     def end_block() -> None:
-        nonlocal first_piece, link_chars
+        nonlocal first_piece, link_chars, in_text
         written = "".join(pieces[first_piece:])
         text = _code_text(written) if pre_depth else flowing_text(written)
         if text.strip(_INVISIBLE):
             span = range(first_piece, len(pieces))
-            linked = min(link_chars, len(text))
+            linked = link_chars and min(link_chars, len(text))
             blocks.append(Block(text, box.tag, box.node, linked, box.in_menu, box, span, opener, layout.image_count))
         if link_depth:
             pieces.append(" ")  # parts the words of an anchor that holds several blocks
-        first_piece, link_chars = len(pieces), 0
+        first_piece, link_chars, in_text = len(pieces), 0, False
 
     node = root.first_child
     while node is not None or opened:
         if node is None:
             node, closed = opened.pop()
             if closed is box:
-                if first_piece < len(pieces):
+                if in_text:
                     end_block()
                 box.end = len(blocks)
                 if box.start == box.end:
@@ -75,18 +76,20 @@ def lay_out(root: LexborNode) -> Layout:
         tag = node.tag
         if tag == "-text":
             text = node.text_content or ""
-            if first_piece == len(pieces):
+            if not in_text:
                 if text.isspace() and not pre_depth:
                     node = node.next
                     continue
+                in_text = True
                 opener = opened[-1][0] if opened and opened[-1][1] is not box else None
             pieces.append(text)
             if link_depth:
                 link_chars += len(text.strip())
-        elif tag in _BLOCK_TAGS and not pre_depth and (tag not in _INLINE_IN_TEXT or first_piece == len(pieces)):
-            if first_piece < len(pieces):
+        elif tag in _BLOCK_TAGS and not pre_depth and (tag not in _INLINE_IN_TEXT or not in_text):
+            if in_text:
                 end_block()
-            if node.first_child is None:
+            child = node.first_child
+            if child is None:
                 node = node.next
                 continue
             attributes = node.attributes
@@ -96,21 +99,25 @@ def lay_out(root: LexborNode) -> Layout:
             if tag in PREFORMATTED:
                 pre_depth += 1
             opened.append((node, box))
-            node = node.first_child
+            node = child
             continue
         elif tag == "br":
             if not pre_depth and _after_line_break(pieces, first_piece):
                 end_block()
-            elif pre_depth or first_piece < len(pieces):
+            elif pre_depth or in_text:
                 pieces.append(LINE_BREAK)
+                in_text = True
         elif tag == "img":
             layout.image_count += 1
         elif tag in _EMPTY_LINKS:
             layout.anchors.append(Anchor(node, box.in_menu, len(blocks), len(pieces), len(pieces)))
-        elif tag not in _WITHOUT_TEXT and not (tag == "span" and _is_hidden_remark(node)):
-            anchor = None
+        elif tag not in _WITHOUT_TEXT:
+            child, anchor = node.first_child, None
+            if tag == "span" and (child is None or (child.is_text_node and _is_hidden_remark(node, child))):
+                node = node.next
+                continue
             if tag == "a" and "href" in node.attrs:
-                if first_piece < len(pieces) and layout.anchors and _touches(layout.anchors[-1], pieces):
+                if in_text and layout.anchors and _touches(layout.anchors[-1], pieces):
                     pieces.append(" ")
                 anchor = Anchor(node, box.in_menu, len(blocks), len(pieces), len(pieces))
                 layout.anchors.append(anchor)
@@ -118,10 +125,10 @@ def lay_out(root: LexborNode) -> Layout:
             elif tag in _MARKS:
                 anchor = Anchor(node, box.in_menu, len(blocks), len(pieces), len(pieces))
                 layout.marks.append(anchor)
-            elif pre_depth and tag == "div" and first_piece < len(pieces) and not pieces[-1].endswith(("\n", "\0")):
+            elif pre_depth and tag == "div" and in_text and not pieces[-1].endswith(("\n", "\0")):
                 pieces.append(LINE_BREAK)  # highlighters give each line of code a div
             opened.append((node, anchor))
-            node = node.first_child
+            node = child
             continue
         node = node.next
 
@@ -160,13 +167,10 @@ def _touches(previous: Anchor, pieces: list[str]) -> bool:
     return previous.end == len(pieces) and last.isascii() and last.isalnum()
 
 
-def _is_hidden_remark(span: LexborNode) -> bool:
+def _is_hidden_remark(span: LexborNode, text: LexborNode) -> bool:
     """Bare text that is styled out of a sentence, as some forums do to spoil copies."""
     style = span.attrs.get("style")
-    if not style or "display:none" not in style.replace(" ", ""):
-        return False
-    child = span.first_child
-    return child is not None and child.is_text_node and child.next is None
+    return style is not None and "display:none" in style.replace(" ", "") and text.next is None
 
 
 def _is_menu(tag: str, attributes: dict[str, str | None], parent: Box) -> bool:

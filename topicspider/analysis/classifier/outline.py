@@ -1,5 +1,7 @@
 """A page's tree of boxes as arrays, so that a question about every block's ancestors takes a few numpy calls."""
 
+from string import digits
+
 import numpy as np
 
 from topicspider.analysis.blocks import Layout
@@ -19,14 +21,14 @@ class Outline:
 
     def __init__(self, layout: Layout) -> None:
         labels: dict[Label, int] = {("html", ""): 0}
-        paths: dict[tuple[int, str, str | None], int] = {}
+        paths: dict[tuple[int, str, str], int] = {}
         boxes = layout.boxes
         parents = [box.parent.index if box.parent else 0 for box in boxes]
         box_paths = [0] * len(boxes)
         for box in boxes[1:]:
-            first_class = (box.attributes.get("class") or "").partition(" ")[0].rstrip("0123456789")
-            step = box_paths[parents[box.index]], box.tag, first_class
-            box_paths[box.index] = paths.setdefault(step, len(paths) + 1)
+            names = box.attributes.get("class")
+            step = box_paths[parents[box.index]], box.tag, names.partition(" ")[0].rstrip(digits) if names else ""
+            box_paths[box.index] = paths.get(step) or paths.setdefault(step, len(paths) + 1)
         box_path, self.parent = np.array(box_paths), np.array(parents)
         self.start, self.end = np.array([box.start for box in boxes]), np.array([box.end for box in boxes])
         self.label = np.array([labels.setdefault(label_of(box.tag, box.attributes), len(labels)) for box in boxes])
