@@ -12,6 +12,7 @@ MAX_TAGS = 1_000_000
 MAX_BLOCKS = 200_000
 _MAX_SEARCH_STEPS = 200_000_000  # reached at a depth of 20,000, or by staying at a lesser depth for long
 _MAX_COPIES = 500_000
+_COPIES_OF_A_KIND = 3
 _MAX_ATTRIBUTES = 3000  # of one tag; the parser compares each with all before it
 
 # Nearly all pages are too small to pass the limits above by much, and skip the estimate.
@@ -19,7 +20,7 @@ _FEW_TAGS_FOR_DEPTH = 20_000
 _FEW_TAGS_FOR_COPIES = 1500
 
 _FORMATTING = ("b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
-_FORMAT_WITH_ATTRIBUTES = re.compile(rf"<(?=[bcefinstu])(?:{'|'.join(_FORMATTING)})\s", re.IGNORECASE | re.ASCII)
+_FORMAT_WITH_ATTRIBUTES = re.compile(rf"<(?=[bcefinstu])(?:{'|'.join(_FORMATTING)})\s[^<>]*", re.IGNORECASE | re.ASCII)
 _CROWDED_TAG = re.compile(rf"""<\w+(?:\s++[\w:.-]++(?:=(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]*+))?+){{{_MAX_ATTRIBUTES}}}""")
 _MARKUP = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*)([^<>]*))", re.IGNORECASE | re.DOTALL
@@ -61,7 +62,8 @@ def _has_crowded_tag(html: str) -> bool:
 
 
 def _may_copy_much(html: str, tags: int) -> bool:
-    return len(_FORMAT_WITH_ATTRIBUTES.findall(html)) * tags > 2 * _MAX_COPIES
+    formats = Counter(_FORMAT_WITH_ATTRIBUTES.findall(html))
+    return sum(min(count, _COPIES_OF_A_KIND) for count in formats.values()) * tags > 2 * _MAX_COPIES
 
 
 def _estimate_parsing(html: str) -> None:
@@ -115,4 +117,4 @@ class _OpenElements:
             # The parser keeps three formatting elements of a kind at most, and none beyond their cell.
             if element[0] in _FORMATTING and len(self.stack) > place and name not in _CELLS:
                 self._formats[element] += 1
-                self.unclosed_formats += self._formats[element] <= 3
+                self.unclosed_formats += self._formats[element] <= _COPIES_OF_A_KIND
