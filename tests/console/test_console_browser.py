@@ -148,12 +148,12 @@ def test_point_and_click_task_to_rows_in_a_database(site, serve, tab, tmp_path):
         expect(tab.locator("#stage[aria-busy]")).to_have_count(0)
 
     tab.wait_for_load_state()
-    point("Text", "Notice number 2")
+    point("Some text", "Notice number 2")
     expect(frame.locator(".row")).to_have_count(4)
     expect(frame.locator(".key")).to_have_count(4)
-    point("Text", "About", "stray")
+    point("Some text", "About", "stray")
     expect(tab.locator("#notices")).to_contain_text("outside the rows")
-    point("Text", "2024-03-03", "Order")
+    point("Some text", "2024-03-03", "Order")
     point("A part to leave out", "new")
     expect(tab.locator("#preview tbody tr").first.locator("td")).to_have_text(
         ["Notice number 1 of the harbour", "2024-03-01"]

@@ -75,7 +75,7 @@ async function change(event) {
 function begin() {
   fit();
   showMarks();
-  scrollTo(frame.contentDocument.querySelector(".row, .key"));
+  scrollTo(frame.contentDocument.querySelector(".row, .key") ?? frame.contentDocument.querySelector("h1"));
 }
 
 frame.addEventListener("load", begin);
