@@ -9,6 +9,7 @@ from topicspider.analysis.body import find_body
 from topicspider.analysis.document import Document
 from topicspider.analysis.keywords import read_keywords
 from topicspider.analysis.priority import models, pace
+from topicspider.analysis.priority.cues import read_cues
 from topicspider.analysis.priority.encoders import Encoder
 from topicspider.analysis.priority.ranker import Fetched, Ranker
 from topicspider.analysis.relevance import DEFAULT_THRESHOLD, Scorer
@@ -64,7 +65,7 @@ def focused(trial: Trial, pages: int, model: str = "auto") -> list[str]:
         page = fetch(trial, scorer, in_flight[0], requested[in_flight.popleft()])
         done += 1
         ranker.allow(done)
-        links = {link.url: link for link in page.document.links if link.url not in requested}
+        links = {url: cue.link for url, cue in page.cues.items() if url not in requested}
         evidence = [queue[url][1] if url in queue else None for url in links]
         ranker.read_link_to(page)
         ranked = ranker.rank(page, list(links.values()), evidence)
@@ -84,7 +85,7 @@ def focused(trial: Trial, pages: int, model: str = "auto") -> list[str]:
 
 def fetch(trial: Trial, scorer: Scorer, url: str, evidence: bytes | None) -> Fetched:
     document = Document(trial.html_of(url), url)
-    return Fetched(url, evidence, scorer.score(document, find_body(document)).score, document)
+    return Fetched(url, evidence, scorer.score(document, find_body(document)).score, read_cues(document))
 
 
 def _encoder(setting: str, keywords: tuple[str, ...]) -> Encoder | None:

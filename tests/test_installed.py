@@ -107,11 +107,12 @@ def test_scrapyd_runs_topics_tasks_and_subclasses_side_by_side(daemon, site):
     jobs = [
         daemon.schedule("topic", seeds=site.url(), keywords="notes", threshold=0),
         daemon.schedule("topic", seeds=site.url(), keywords="notes", threshold=0),
-        daemon.schedule("harbour", seeds=site.url("/", 1)),
+        daemon.schedule("harbour", {"TOPIC_READERS": 1, "LOG_LEVEL": "INFO"}, seeds=site.url("/", 1)),
         daemon.schedule("task", file=task),
     ]
     for log in map(daemon.log_of_finished, jobs):
         assert "Finished: 1 fetched" in log, log
+    assert "'topic/read_elsewhere': 1" in daemon.log_of_finished(jobs[2])
     assert [len(site.records(crawl)) for crawl in daemon.folder.glob("crawls/*")] == [1] * 4
 
 

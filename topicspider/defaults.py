@@ -35,6 +35,7 @@ DEFAULTS: dict[str, Any] = {
     "CONCURRENT_ITEMS": 1,  # Scrapy starts this many tasks for every response, and a page is one item
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
     "TOPIC_PART_WEIGHTS": {},
+    "TOPIC_READERS": "auto",
     "TOPIC_MODEL": "auto",
     "TOPIC_DATABASE_PATIENCE": 3600,
     # Rendering
@@ -58,6 +59,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "topicspider.middlewares.own_requests.OwnRequests": 30,
         "topicspider.middlewares.rules.UrlRules": 40,
         "topicspider.middlewares.robots.Robots": 100,
+        "topicspider.middlewares.readers.Readers": 110,
         "topicspider.middlewares.render.Render": 440,
         "topicspider.middlewares.login.Login": 450,
         "topicspider.middlewares.formats.Formats": 520,

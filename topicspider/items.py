@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from topicspider.analysis.document import Document
     from topicspider.analysis.fingerprint import Fingerprint
     from topicspider.analysis.links import Link
+    from topicspider.analysis.reading import Reading
 
 KEPT = "kept"
 IRRELEVANT = "irrelevant"
@@ -73,11 +74,10 @@ class Visit:
     content: bytes = b""
     content_type: str = ""
     encoding: str = "utf-8"
-    document: Document | None = None
+    reading: Reading | None = None  # None if the reply is no page
     body: Body | None = None
     detail: Any = None  # which keywords scored where
     fingerprint: Fingerprint | None = None
-    canonical: str | None = None
     next_part: str | None = None
     article_id: int | None = None  # the first page of the article that this one is part of
     links: list[Link] = field(default_factory=list)
@@ -85,6 +85,11 @@ class Visit:
     urgent_links: list[str] = field(default_factory=list)  # parts of this page, fetched ahead of ranked links
     listings: list[str] = field(default_factory=list)
     may_follow: bool = True
+
+    @property
+    def document(self) -> Document | None:
+        """The parsed page. If another process read it, this parses it a second time."""
+        return self.reading.document if self.reading else None
 
 
 @dataclass

@@ -12,7 +12,8 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.settings import BaseSettings
 from twisted.internet.error import ConnectError, ConnectionLost
 
-from topicspider.analysis.document import Document, Unreadable
+from topicspider.analysis.document import Unreadable
+from topicspider.analysis.reading import Reading
 from topicspider.analysis.urls import normalise, resolve
 from topicspider.errors import LoginRequired, Refused
 from topicspider.items import FAILED, REDIRECT, SKIPPED, PageItem, Setback
@@ -53,11 +54,19 @@ def read_response(response: Response, settings: BaseSettings) -> PageItem:
         return item.decide(SKIPPED, f"a sitemap or feed that lists {len(listing.pages) + len(listing.listings)} URLs")
     if "not_a_page" in response.meta or not isinstance(response, HtmlResponse):
         return item.decide(SKIPPED, response.meta.get("not_a_page", "not a page"))
+    reading = response.meta.pop("reading", None)
+    if not reading or reading.source is not response.body:
+        reading = reading_of(response, item.url)
     try:
-        visit.document, visit.encoding = Document(response.text, item.url, response.encoding), response.encoding
+        item.image_count = reading.outline.image_count
+        visit.reading, visit.encoding = reading, reading.encoding
     except Unreadable as error:
         item.decide(SKIPPED, str(error))
     return item
+
+
+def reading_of(response: HtmlResponse, url: str) -> Reading:
+    return Reading(response.body, response.encoding, url, header(response, "Refresh"))
 
 
 def read_error(item: PageItem, error: BaseException, meta: dict[str, Any], settings: BaseSettings) -> PageItem:

@@ -4,6 +4,7 @@ import pytest
 from topicspider.analysis.document import Document
 from topicspider.analysis.keywords import read_keywords
 from topicspider.analysis.priority import models
+from topicspider.analysis.priority.cues import read_cues
 from topicspider.analysis.priority.evidence import unpack
 from topicspider.analysis.priority.meanings import Meanings
 from topicspider.analysis.priority.ranker import Fetched, Ranker
@@ -24,8 +25,8 @@ def load(model, keywords=()):
 
 def rank(ranker, anchors):
     html = "".join(f'<p><a href="/{number}">{anchor}</a></p>' for number, anchor in enumerate(anchors))
-    page = Fetched("http://site.example/", None, 1.0, Document(html, "http://site.example/"))
-    ranked = ranker.rank(page, page.document.links, [None] * len(anchors))
+    page = Fetched("http://site.example/", None, 1.0, read_cues(Document(html, "http://site.example/")))
+    ranked = ranker.rank(page, [cue.link for cue in page.cues.values()], [None] * len(anchors))
     evidence = [one for _, one in ranked]
     assert not unpack(evidence)["is_read"].any()  # the model never runs inside a commit
     return ranker.rank_again(evidence)

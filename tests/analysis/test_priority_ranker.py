@@ -22,8 +22,8 @@ class Crawl:
 
     def fetch(self, path, html="", score=IRRELEVANT):
         url = path if "://" in path else SITE + path
-        page = Fetched(url, self.evidence.get(path), score, Document(html, url))
-        links = list({link.url: link for link in page.document.links}.values())
+        page = Fetched(url, self.evidence.get(path), score, cues.read_cues(Document(html, url)))
+        links = list({link.url: link for link in [cue.link for cue in page.cues.values()]}.values())
         paths = [link.url.removeprefix(SITE) for link in links]
         ranked = self.ranker.rank(page, links, [self.evidence.get(path) for path in paths])
         for target, (priority, evidence) in zip(paths, ranked, strict=True):

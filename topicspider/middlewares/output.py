@@ -18,7 +18,18 @@ from topicspider.store.frontier import NAMED_SEED
 
 # What a callback passes on unawares with `meta=response.meta`.
 _ENGINE_META = (
-    *("lease", "any_type", "listing", "not_a_page", "unbuilt", "crawl_delay", "parent", "is_spiders_own", "is_counted"),
+    *(
+        "lease",
+        "reading",
+        "any_type",
+        "listing",
+        "not_a_page",
+        "unbuilt",
+        "crawl_delay",
+        "parent",
+        "is_spiders_own",
+        "is_counted",
+    ),
     *("generations", "refused_by", "renewals", "refetches", "redirect_times", "redirect_urls", "retry_times"),
     *("handle_httpstatus_all", "dont_retry", "download_slot", "download_latency", "download_timeout"),
     *("proxy", "_auth_proxy", "_scheme_proxy"),

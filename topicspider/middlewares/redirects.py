@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from scrapy import Request
@@ -10,14 +9,12 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from topicspider.analysis.stubs import MAX_STUB_TEXT, redirect_target
 from topicspider.analysis.urls import join, origin_of, resolve
 from topicspider.component import Component
 from topicspider.items import FAILED, REDIRECT, PageItem, Setback
-from topicspider.replies import REDIRECT_CODES, header, location
+from topicspider.replies import REDIRECT_CODES, location
 
 _MAX_SELF_REDIRECTS = 2
-_SOON = re.compile(r"\s*\d\b")  # a refresh within ten seconds
 _HARMLESS_HEADERS = (b"Accept", b"Accept-Encoding", b"Accept-Language", b"User-Agent")
 
 
@@ -50,23 +47,14 @@ class SoftRedirects(BaseSpiderMiddleware):
     """Meta refresh, the Refresh header, and stubs that only run a script."""
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        if isinstance(item, PageItem) and item.visit.document and item.verdict is None and response:
-            target = redirect_target(item.visit.document, header(response, "Refresh"))
-            if target and target != item.url:
-                item.decide(REDIRECT, "a stub page that sends its readers on").same_as = target
-            elif _reloads_for_cookie(item, response):
-                item.decide(FAILED, "a gate that sets a cookie and reloads").visit.setback = Setback(
-                    1, blames_host=False
-                )
+        if not isinstance(item, PageItem) or not item.visit.reading or item.verdict or not response:
+            return item
+        outline, lease = item.visit.reading.outline, item.visit.lease
+        if outline.redirect and outline.redirect != item.url:
+            item.decide(REDIRECT, "a stub page that sends its readers on").same_as = outline.redirect
+        elif outline.reloads and "Set-Cookie" in response.headers and lease and not lease.attempts:
+            item.decide(FAILED, "a gate that sets a cookie and reloads").visit.setback = Setback(1, blames_host=False)
         return item
-
-
-def _reloads_for_cookie(item: PageItem, response: Response) -> bool:
-    document, lease = item.visit.document, item.visit.lease
-    if not document or not lease or lease.attempts or "Set-Cookie" not in response.headers:
-        return False
-    refresh = header(response, "Refresh") or document.meta.get("refresh", "")
-    return bool(_SOON.match(refresh)) and len(document.text) <= MAX_STUB_TEXT
 
 
 def _next_request(request: Request, response: Response) -> Request:

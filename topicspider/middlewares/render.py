@@ -90,7 +90,7 @@ class Render(Component):
 
     def _note_shell(self, item: PageItem) -> None:
         visit = item.visit
-        if visit.document and item.url.startswith("http") and needs_scripts(visit.document):
+        if visit.reading and item.url.startswith("http") and visit.reading.outline.needs_scripts:
             self._shells.note(visit.url_id, self._conditions if self._renderer else "")
         elif self._renderer and not visit.setback:
             self._shells.forget(visit.url_id)

@@ -1,30 +1,27 @@
-"""Finds a page's body text and fields."""
+"""Gives a page its body text and fields."""
 
-from topicspider.analysis.extraction import extract_document
-from topicspider.analysis.paging import next_part
-from topicspider.analysis.stubs import needs_scripts
 from topicspider.component import PagePipeline
 from topicspider.items import SKIPPED, PageItem
 
-_FIELDS = ("title", "text", "author", "published", "source", "language", "keywords", "images")
+_FIELDS = ("title", "author", "published", "source", "language", "images")
 
 
 class BodyPipeline(PagePipeline):
     def annotate(self, item: PageItem) -> None:
         visit = item.visit
-        if item.verdict or not visit.document:
+        if item.verdict or not visit.reading:
             return
-        page = extract_document(visit.document)
-        visit.body = page.body
-        for name in _FIELDS:
+        content, is_shell = visit.reading.content, visit.reading.outline.needs_scripts
+        visit.body = content.body
+        found = {name: getattr(content, name) for name in _FIELDS}
+        for name, value in (found | {"text": content.body.text, "keywords": content.body.keywords}).items():
             if getattr(item, name) is None:  # a site's own spider knows better
-                setattr(item, name, getattr(page, name))
-        is_shell = needs_scripts(visit.document)
+                setattr(item, name, value)
         if is_shell:
             self.crawler.stats.inc_value("topic/needs_scripts")
         if not (item.text or "").strip():
             item.text = None
             item.decide(SKIPPED, "empty without its scripts" if is_shell else "no text")
-        elif visit.may_follow and (following := next_part(visit.document, page.body)):
-            visit.next_part = following
-            visit.urgent_links.append(following)
+        elif visit.may_follow and content.next_part:
+            visit.next_part = content.next_part
+            visit.urgent_links.append(content.next_part)

@@ -15,14 +15,15 @@ class CropPipeline(PagePipeline):
         self.spider.recorder.hooks.append(self._follow_own_crop)
 
     def annotate(self, item: PageItem) -> None:
-        document, body = item.visit.document, item.visit.body
-        if not document or not body or item.text != body.text:  # a site's own spider knows better
+        reading, body = item.visit.reading, item.visit.body
+        if not reading or not body or item.text != body.text:  # a site's own spider knows better
             return
         with self.spider.minding_the_store():
             if rules := CropRules(self.spider.store.db).of(item.url):
+                document = reading.document
                 item.text = render_text(document, apply_rules(document, body.blocks, list(rules.values())))
 
     def _follow_own_crop(self, item: PageItem) -> None:
         visit = item.visit
-        if visit.document and (item.verdict == KEPT or visit.article_id):
+        if visit.reading and (item.verdict == KEPT or visit.article_id):
             follow_own_crop(self.spider.store, visit.article_id or visit.url_id)

@@ -3,7 +3,6 @@
 from scrapy.crawler import Crawler
 
 from topicspider.analysis.fingerprint import fingerprint
-from topicspider.analysis.stubs import canonical_url
 from topicspider.analysis.traps import Novelty
 from topicspider.component import PagePipeline
 from topicspider.items import PageItem
@@ -16,10 +15,11 @@ class DedupePipeline(PagePipeline):
 
     def annotate(self, item: PageItem) -> None:
         visit = item.visit
-        if not visit.document:
+        if not (reading := visit.reading):
             return
         if item.text:
-            visit.fingerprint = fingerprint(item.text)
-            visit.canonical = canonical_url(visit.document)
-        lines = item.text.split("\n") if item.text else [block.text for block in visit.document.blocks]
+            visit.fingerprint = (
+                reading.fingerprint if item.text == reading.content.body.text else fingerprint(item.text)
+            )
+        lines = item.text.split("\n") if item.text else [block.text for block in reading.document.blocks]
         visit.is_barren = not self._novelty.is_new(item.url, lines + [link.anchor for link in visit.links])

@@ -137,4 +137,6 @@ class PriorityPipeline(Component):
 def _fetched(item: PageItem) -> Fetched:
     lease = item.visit.lease
     score = 0.0 if item.verdict == DUPLICATE else item.score or 0.0
-    return Fetched(item.url, lease.evidence if lease else None, score, item.visit.document)
+    return Fetched(
+        item.url, lease.evidence if lease else None, score, item.visit.reading.cues if item.visit.reading else None
+    )

@@ -32,13 +32,14 @@ class RelevancePipeline(PagePipeline):
 
     def annotate(self, item: PageItem) -> None:
         visit = item.visit
-        if item.verdict or not visit.document or not visit.body:
+        if item.verdict or not visit.reading or not visit.body:
             return
         if not self._scorer:
             item.score, item.matched = 0.0, []
             item.decide(KEPT)
             return
-        relevance = self._scorer.score(visit.document, visit.body)
+        is_scored = visit.body is visit.reading.content.body  # unless a site's own spider chose another
+        relevance = (is_scored and visit.reading.relevance) or self._scorer.score(visit.reading.document, visit.body)
         item.score, item.matched, visit.detail = relevance.score, relevance.matched, relevance.detail
         if relevance.score >= self._topic.threshold:
             item.decide(KEPT)

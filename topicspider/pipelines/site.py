@@ -21,12 +21,12 @@ class SitePipeline(PagePipeline):
         self._keep = [re.compile(pattern) for pattern in patterns]
 
     def annotate(self, item: PageItem) -> None:
-        document, body = item.visit.document, item.visit.body
-        if item.verdict or not document or not body or not item.text:
+        reading, body = item.visit.reading, item.visit.body
+        if item.verdict or not reading or not body or not item.text:
             return
         if self._keep and not any(pattern.search(item.url) for pattern in self._keep):
             item.decide(SKIPPED, "matches no keep pattern; only its links were read")
         elif item.text != body.text:  # the keywords count in the text that the spider chose
             paragraphs = set(item.text.split("\n\n"))
-            blocks = [index for index, block in enumerate(document.blocks) if block.text in paragraphs]
+            blocks = [index for index, block in enumerate(reading.document.blocks) if block.text in paragraphs]
             item.visit.body = replace(body, blocks=blocks, text=body.text if blocks else item.text)

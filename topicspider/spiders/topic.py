@@ -17,6 +17,7 @@ from twisted.python.failure import Failure
 from topicspider.analysis.textfiles import read_text
 from topicspider.analysis.urls import normalise
 from topicspider.arguments import Arguments, check_names, check_settings, default_folder, parse_arguments
+from topicspider.collector import collect_seldom
 from topicspider.defaults import COMPONENTS, DEFAULTS
 from topicspider.downloader import Resolver
 from topicspider.errors import ConnectionLost, Postponed, StoreError, UserError
@@ -131,6 +132,7 @@ class TopicSpider(Spider):
         self._note_options()
         self.review_rules()
         self.run_id, self.started_at = self.store.runs.begin(), self.store.db.now()
+        collect_seldom()
 
     def _note_options(self) -> None:
         """Lets the console continue the crawl as it was begun."""

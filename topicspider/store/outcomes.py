@@ -105,9 +105,8 @@ class Outcomes:
             return self._articles.twin_of(item, next_id)
         if item.verdict != KEPT or not visit.fingerprint:
             return None
-        original = self._duplicates.original_of(
-            visit.url_id, item.title, item.text or "", visit.fingerprint, visit.canonical
-        )
+        canonical = visit.reading.outline.canonical if visit.reading else None
+        original = self._duplicates.original_of(visit.url_id, item.title, item.text or "", visit.fingerprint, canonical)
         if original and self._duplicates.hand_over(original, visit.url_id):
             self._pages.drop_content(original)
             self._pages.refresh(original)

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import json
-import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from w3lib.encoding import to_unicode
 
+from topicspider.analysis.compression import compress, decompress
 from topicspider.items import KEPT, PageItem
 from topicspider.store import search
 from topicspider.store.database import Database, Row
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 # When a page that was not read gets another chance.
 NEXT_RUN = "run"
@@ -90,7 +85,7 @@ class Pages:
             "content_type": visit.content_type,
             "encoding": visit.encoding,
             "text": _storable(item.text),
-            "html": zstd.compress(visit.content),
+            "html": visit.reading.compressed if visit.reading else compress(visit.content),
         }
         self._db.upsert("contents", "url_id", row)
 
@@ -103,7 +98,7 @@ class Pages:
 
     def content(self, url_id: int) -> Content | None:
         row = self._db.row("SELECT html, content_type, encoding FROM contents WHERE url_id = ?", [url_id])
-        return Content(zstd.decompress(row[0]), *row[1:]) if row else None
+        return Content(decompress(row[0]), *row[1:]) if row else None
 
     def label(self, url_id: int) -> str | None:
         return self._db.value("SELECT label FROM edits WHERE url_id = ?", [url_id])

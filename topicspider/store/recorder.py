@@ -63,7 +63,7 @@ class Recorder:
         if item.verdict == REDIRECT:
             self._outcomes.save_unread(item, self._redirects.follow(item))
             return
-        if visit.document and visit.lease and visit.lease.is_revisit and self._outcomes.has_dwindled(item):
+        if visit.reading and visit.lease and visit.lease.is_revisit and self._outcomes.has_dwindled(item):
             self._outcomes.save_unread(item.decide(SKIPPED, "it now shows only a short notice"))
             return
         if visit.next_part:  # the next part needs its row first
@@ -80,7 +80,7 @@ class Recorder:
         visit = item.visit
         if visit.is_listing and item.depth == 0:
             self._widen_for(visit.listings + [link.url for link in visit.links])
-        if visit.document or visit.links or visit.listings:
+        if visit.reading or visit.links or visit.listings:
             self._store.frontier.move(visit.url_id, None)
             self.outlinks.save(item)
 
@@ -106,7 +106,7 @@ class Recorder:
         elif not lease.has_failed and hosts.count_failure(lease.host_id) >= MAX_FORBIDDEN:
             hosts.park(origin_of(lease.url), f"{MAX_FORBIDDEN} times HTTP 403 in a row: it may be blocking the crawl")
             self._store.pages.retry_forbidden(lease.host_id, since=self._began)
-        if item.visit.document or item.verdict == FAILED:
+        if item.visit.reading or item.verdict == FAILED:
             self.families.count(item.url, item.visit.is_barren)
             if lease.is_suspect and lease.parent and not item.visit.is_barren:
                 self.families.credit(lease.parent)

@@ -6,6 +6,7 @@ from topicspider.errors import UserError
 from topicspider.store.task_store import TaskStore
 from topicspider.tasks.loader import choose_tasks, load_tasks
 from topicspider.tasks.model import KEPT, KEPT_KEYS, Database, Task
+from topicspider.tasks.statements import ASSOCIATES
 from topicspider.tasks.steps import digest, steps_by_filter
 
 
@@ -14,10 +15,11 @@ def page_task(url: str, table: str = "pages") -> Task:
     if not re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)?", table, re.ASCII):
         raise UserError(f"{table!r} cannot name a table: use letters, digits and underscores")
     text = "LONGTEXT" if re.match(r"(jdbc:)?(mysql|mariadb)", url, re.IGNORECASE) else "TEXT"
-    columns = ", ".join(f"{key} {'REAL' if key == 'score' else text}" for key in KEPT_KEYS)
-    values = ", ".join(f"${{{KEPT}.{key}}}" for key in KEPT_KEYS)
+    keys = (*KEPT_KEYS, ASSOCIATES)
+    columns = ", ".join(f"{key} {'REAL' if key == 'score' else text}" for key in keys)
+    values = ", ".join(f"${{{KEPT}.{key}}}" for key in keys)
     create = f"CREATE TABLE IF NOT EXISTS {table} ({columns})"
-    insert = f"INSERT INTO {table} ({', '.join(KEPT_KEYS)}) VALUES ({values})"
+    insert = f"INSERT INTO {table} ({', '.join(keys)}) VALUES ({values})"
     place = url.rpartition("@")[2].partition("?")[0].rpartition("//")[2]  # without any password
     return Task(f"{table.lower().replace('.', '-')}-{digest(place)[:6]}", database=Database(url, (create, insert)))
 

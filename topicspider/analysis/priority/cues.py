@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import cached_property
 from os.path import commonprefix
+from typing import NamedTuple
 from urllib.parse import unquote
 from zlib import crc32
 
@@ -29,6 +30,26 @@ _SLUG_SEPARATOR = re.compile(r"[-_(),+. ]")
 _SENTENCE_END = re.compile(r".*(?:[.!?|] |[。！？])(?=.*\w)")
 
 
+class Cue(NamedTuple):
+    """A link with what its place on the page says of it."""
+
+    link: Link
+    look: int
+    is_telling: bool  # whether its anchor says anything
+    label: str  # the anchor if it does, else the words near it
+
+
+def read_cues(document: Document) -> dict[str, Cue]:
+    page = PageLinks(document)
+    return {url: page.cue(link) for url, link in page.best.items()}
+
+
+def bare_cue(link: Link) -> Cue:
+    """For a link that stands on no page, such as a feed's entry."""
+    is_telling = not _EMPTY_ANCHOR.fullmatch(link.anchor)
+    return Cue(link, digest(link.anchor) or 1, is_telling, link.anchor if is_telling else "")
+
+
 class PageLinks:
     """The most telling occurrence of each link on a page."""
 
@@ -43,6 +64,10 @@ class PageLinks:
                 self.best[link.url] = link
                 self._before[link.url] = previous
             previous = link.url
+
+    def cue(self, link: Link) -> Cue:
+        is_telling = self.is_telling(link)
+        return Cue(link, self.look(link), is_telling, link.anchor if is_telling else self.label(link))
 
     def look(self, link: Link) -> int:
         """A hash that stays the same where a template repeats the link; never 0."""

@@ -1,14 +1,14 @@
 """Gives each link the chance that it leads to a relevant page, and learns from each page that is fetched."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from topicspider.analysis.document import Document, Link
 from topicspider.analysis.keywords import Keyword
-from topicspider.analysis.priority.cues import digest
+from topicspider.analysis.links import Link
+from topicspider.analysis.priority.cues import Cue, digest
 from topicspider.analysis.priority.evidence import forget_other_topics, pack, unpack
 from topicspider.analysis.priority.experience import Experience, Lesson
 from topicspider.analysis.priority.features import chance_of, features_of, prior_odds
@@ -39,7 +39,7 @@ class Fetched:
     url: str
     evidence: bytes | None
     score: float = 0.0
-    document: Document | None = None
+    cues: Mapping[str, Cue] | None = None
 
 
 class Ranker:
@@ -117,12 +117,12 @@ class Ranker:
         return self._ranked(records)
 
     def _as_parent(self, page: Fetched) -> Parent:
-        relevance, document = self._relevance(page), page.document or Document("")
+        relevance, cues = self._relevance(page), page.cues or {}
         if not page.evidence:
-            return Parent(page.url, document, relevance, theme=0.0, distance=0)
+            return Parent(page.url, cues, relevance, theme=0.0, distance=0)
         record = self._records([page.evidence])[0]
         distance = 0 if relevance >= 0.5 else int(record["distance"]) + 1
-        return Parent(page.url, document, relevance, float(record["likeness"] * record["is_read"]), distance)
+        return Parent(page.url, cues, relevance, float(record["likeness"] * record["is_read"]), distance)
 
     def _relevance(self, page: Fetched) -> float:
         """A half at the threshold."""

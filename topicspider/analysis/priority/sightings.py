@@ -1,16 +1,17 @@
 """Adds a page's links to the evidence on their targets."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
 
-from topicspider.analysis.document import Document, Link
 from topicspider.analysis.keywords import Keyword, Matcher
+from topicspider.analysis.links import Link
 from topicspider.analysis.matching import searchable
 from topicspider.analysis.priority import cues
+from topicspider.analysis.priority.cues import Cue
 
 _MENU_WEIGHT = 0.3
 _MOST_CONTEXT_HITS = 3
@@ -22,7 +23,7 @@ class Parent:
     """A fetched page, as a witness for its links."""
 
     url: str
-    document: Document
+    cues: Mapping[str, Cue]
     relevance: float  # from 0 to 1
     theme: float  # how near the topic it is in meaning; 0 if unknown
     distance: int  # irrelevant pages in a row, this one included
@@ -35,32 +36,31 @@ class Sightings:
 
     def add(self, parent: Parent, links: Sequence[Link], records: np.ndarray) -> None:
         """Updates `records`, which hold one record for each of `links`."""
-        page = cues.PageLinks(parent.document)
-        links = [page.best.get(link.url, link) for link in links]
-        looks = np.array([page.look(link) for link in links], np.uint16)
+        sighted = [parent.cues.get(link.url) or cues.bare_cue(link) for link in links]
+        looks = np.array([cue.look for cue in sighted], np.uint16)
         is_repeat = records["look"] == looks
         records["repeats"] += is_repeat
         records["look"] = looks
         rows = np.flatnonzero(~is_repeat)
         if len(rows):
             news = records[rows]
-            self._add_news(parent, page, [links[row] for row in rows.tolist()], news)
+            self._add_news(parent, [sighted[row] for row in rows.tolist()], news)
             records[rows] = news
 
-    def _add_news(self, parent: Parent, page: cues.PageLinks, links: list[Link], records: np.ndarray) -> None:
+    def _add_news(self, parent: Parent, sighted: list[Cue], records: np.ndarray) -> None:
+        links = [cue.link for cue in sighted]
         is_first = records["parents"] == 0
         in_body = np.array([not link.in_menu for link in links])
         weight = np.where(in_body, 1.0, _MENU_WEIGHT)
         records["parents"] += weight
         records["relevant"] += weight * parent.relevance
-        records["share"] += weight * parent.relevance / max(len(page.best), len(links))
+        records["share"] += weight * parent.relevance / max(len(parent.cues), len(links))
         records["theme"] += weight * parent.theme
         records["in_body"] |= in_body
         distance = min(parent.distance, 255)
         records["distance"] = np.where(is_first, distance, np.minimum(records["distance"], distance))
 
-        is_telling = [page.is_telling(link) for link in links]
-        labels = [link.anchor if telling else page.label(link) for link, telling in zip(links, is_telling, strict=True)]
+        is_telling, labels = [cue.is_telling for cue in sighted], [cue.label for cue in sighted]
         paths = [cues.path_of(link.url) for link in links]
         in_anchor = np.sign(self._hits(labels))
         records["in_anchor"] = np.where(in_anchor != 0, in_anchor, records["in_anchor"])

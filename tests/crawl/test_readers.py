@@ -1,0 +1,57 @@
+"""Pages that are read in other processes."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from tests.support import Reply, page, wait_until
+
+ONE_BY_ONE = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1}
+
+
+def children_of(process):
+    listing = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    if not listing.exists():
+        pytest.skip("this system does not list a process's children")
+    return [int(pid) for pid in listing.read_text().split()]
+
+
+def is_running(pid):
+    status = Path(f"/proc/{pid}/status")
+    return status.exists() and "zombie" not in status.read_text()
+
+
+def test_a_reader_gives_the_same_records_as_the_crawl_itself(site):
+    site.pages = {
+        "/": page("home", "/frames", "/stub", "/noindex", "/gbk", "/deep", "/copy", "http://[bad"),
+        "/frames": '<frameset><frame src="/framed"></frameset>',
+        "/framed": page("framed", title="A comet", head='<meta name="author" content="Harbour Desk">'),
+        "/stub": '<meta http-equiv="refresh" content="0; url=/framed">',
+        "/noindex": page("noindex", head='<meta name="robots" content="noindex">'),
+        "/gbk": Reply(page("gbk", title="彗星", body='<img src="a.png">').encode("gbk"), type="text/html; charset=gbk"),
+        "/deep": "<div>" * 200_000,
+        "/copy": page("framed", title="A comet"),
+    }
+    here = site.crawl(ONE_BY_ONE | {"TOPIC_READERS": 0}, out="here", keywords="comet, 彗星")
+    elsewhere = site.crawl(ONE_BY_ONE | {"TOPIC_READERS": 1, "LOG_LEVEL": "INFO"}, keywords="comet, 彗星")
+    assert "'topic/read_elsewhere': 7" in elsewhere.log
+    assert {"kept", "irrelevant", "duplicate", "redirect", "skipped"} == {one["verdict"] for one in here.pages}
+    assert [one | {"fetched_at": 0} for one in elsewhere.pages] == [one | {"fetched_at": 0} for one in here.pages]
+    assert elsewhere.edges() == here.edges()
+
+
+@pytest.mark.parametrize("victim", ["reader", "crawl"])
+def test_either_process_may_be_killed(site, victim):
+    site.pages = {"/": page("home", *(f"/{n}" for n in range(60))), "*": lambda hit: page(hit.path)}
+    process = site.start({"TOPIC_READERS": 1, "DOWNLOAD_DELAY": 0.05})
+    try:
+        wait_until(lambda: len(site.paths()) >= 10)
+        [reader] = children_of(process)
+        os.kill(reader if victim == "reader" else process.pid, signal.SIGKILL)
+        assert process.wait(120) == (0 if victim == "reader" else -signal.SIGKILL)
+    finally:
+        process.kill()
+    wait_until(lambda: not is_running(reader))
+    assert len(site.crawl().kept()) == 61
