@@ -53,7 +53,7 @@ def touches(document: Document, rules: Sequence[Rule]) -> bool:
 
 
 def rules_for(document: Document, before: set[int], after: set[int]) -> list[Rule]:
-    """Rules that turn `before` into `after`: by a block's place if all blocks there share its fate, else by its words."""
+    """Rules that turn `before` into `after`: by place if all blocks there share a fate, else by a block's words."""
     found = _blocks_by_pattern(document)
     rules = []
     for index in sorted(before ^ after):

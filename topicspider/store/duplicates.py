@@ -20,9 +20,7 @@ class Duplicates:
         self, url_id: int, title: str | None, text: str, mark: Fingerprint, canonical: str | None = None
     ) -> int | None:
         """Hashes and `canonical` only propose candidates: their text decides."""
-        candidates = self._db.column(
-            "SELECT url_id FROM pages WHERE verdict = 'kept' AND digest IN ?", [[mark.digest, _titled(mark, title)]]
-        )
+        candidates = [self._kept_with(digest) for digest in (mark.digest, _titled(mark, title))]
         if canonical:
             candidates += self._db.column("SELECT id FROM urls WHERE url = ?", [canonical])
         shared_bands: Counter[int] = Counter()
@@ -33,7 +31,7 @@ class Duplicates:
         shared_bands.pop(url_id, None)
         candidates += [candidate for candidate, _ in shared_bands.most_common(_CANDIDATES)]
         for candidate in dict.fromkeys(candidates):
-            kept = self._kept_text(candidate) if candidate != url_id else None
+            kept = self._kept_text(candidate) if candidate and candidate != url_id else None
             if kept and is_near_duplicate(title, text, *kept):
                 return candidate
         return None
@@ -44,9 +42,8 @@ class Duplicates:
             "INSERT INTO bands VALUES (?, ?) ON CONFLICT DO NOTHING", [(band, url_id) for band in mark.bands]
         )
         # Two products may have one description under different names.
-        taken = "SELECT 1 FROM pages WHERE verdict = 'kept' AND digest = ? AND url_id <> ?"
         for digest in (mark.digest, _titled(mark, title)):
-            if not self._db.value(taken, [digest, url_id]):
+            if self._kept_with(digest) in (None, url_id):
                 return digest
         return f"{mark.digest}/{url_id}"
 
@@ -63,6 +60,9 @@ class Duplicates:
                 "UPDATE pages SET same_as_id = ? WHERE same_as_id = ? AND verdict = ?", [new_id, old_id, DUPLICATE]
             )
         return bool(replaced)
+
+    def _kept_with(self, digest: str) -> int | None:
+        return self._db.value("SELECT url_id FROM pages WHERE verdict = 'kept' AND digest = ?", [digest])
 
     def _kept_text(self, url_id: int) -> tuple[str | None, str] | None:
         return self._db.row(

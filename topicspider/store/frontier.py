@@ -129,7 +129,7 @@ class Frontier:
         return added
 
     def seeds(self, least_kind: int = FOUND_SEED) -> list[str]:
-        return self._db.column("SELECT url FROM urls WHERE seed > 0 AND seed >= ? ORDER BY id", [least_kind])
+        return self._db.column("SELECT url FROM urls WHERE seed > 0 AND seed >= ? ORDER BY seed, id", [least_kind])
 
     def set_parent(self, url_id: int, parent_id: int, depth: int) -> None:
         self._db.execute("UPDATE urls SET parent_id = ?, depth = ? WHERE id = ?", [parent_id, depth, url_id])
