@@ -35,7 +35,8 @@ class Runs:
         troubles = {}
         for url, parked, verdict, reason, retry in self._db.stream(
             "SELECT url, CASE WHEN state = 0 THEN parked END, verdict, reason, retry FROM urls"
-            " JOIN hosts ON hosts.id = host_id LEFT JOIN pages ON url_id = urls.id WHERE seed > 0 ORDER BY seed, urls.id"
+            " JOIN hosts ON hosts.id = host_id LEFT JOIN pages ON url_id = urls.id"
+            " WHERE seed > 0 ORDER BY seed, urls.id"
         ):
             if parked or verdict == "failed" or (retry and verdict != "redirect"):
                 troubles[url] = parked or reason or "it does not answer"
