@@ -160,10 +160,11 @@ class Frontier:
             )
             self.queue_again(oldest_first, conditional=True)
 
-    def apply_scope(self, admits: Callable[[str, int], bool]) -> int:
+    def apply_scope(self, admits: Callable[[str, int], bool], only_wider: bool = False) -> int:
         """Queues or holds every unfetched URL as `admits(url, depth)` says. Returns how many were queued."""
         last_id = admitted = 0
-        page = f"SELECT {_COLUMNS} FROM urls WHERE id > ? AND state IN (0, {HELD}) AND seed = 0 ORDER BY id LIMIT ?"
+        states = f"{HELD}" if only_wider else f"0, {HELD}"
+        page = f"SELECT {_COLUMNS} FROM urls WHERE id > ? AND state IN ({states}) AND seed = 0 ORDER BY id LIMIT ?"
         while True:
             with self._db.transaction():
                 rows = [UrlRow(*row) for row in self._db.rows(page, [last_id, _BATCH])]

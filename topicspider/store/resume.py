@@ -58,10 +58,13 @@ def adopt_login(store: Store, arguments: list[object]) -> None:
 def adopt_rules(store: Store, recorder: Recorder, rules: dict[str, Any]) -> int:
     """Judges waiting and refused URLs anew if `rules` or the sites have changed. Returns how many that queued."""
     recorder.sites.load()
-    reach = {"scope": rules["scope"], "depth": rules["depth"], "sites": recorder.sites.last_id}
-    if store.state.get("rules") == rules and store.state.get("reach") == reach:
+    limits = {"scope": rules["scope"], "depth": rules["depth"]}
+    reach = limits | {"sites": len(recorder.scope.folders) if recorder.scope.anywhere else recorder.sites.last_id}
+    earlier = store.state.get("reach", {})
+    if store.state.get("rules") == rules and earlier == reach:
         return 0
-    queued = store.frontier.apply_scope(recorder.scope.admits) if store.state.get("reach") != reach else 0
+    only_wider = limits.items() <= earlier.items()  # sites are only ever added
+    queued = store.frontier.apply_scope(recorder.scope.admits, only_wider) if earlier != reach else 0
     refused = store.pages.to_retry(NEW_RULES) if store.state.get("rules") != rules else []
     with store.db.transaction():
         store.frontier.queue_again(refused)
