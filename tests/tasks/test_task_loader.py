@@ -110,3 +110,9 @@ def test_a_damaged_file_loads_or_is_refused(position, length, filling):
         assert parse(TASK[:position] + filling + TASK[position + length :]).id
     except UserError as error:
         assert str(error).startswith("RDF.xml, line ")
+
+
+@pytest.mark.parametrize("count", ["", "-1", "0", "1"])
+def test_a_page_element_that_was_left_blank_means_no_paging(count):
+    blank = f"<ID>f1</ID><page><count>{count}</count><Start><![CDATA[]]></Start><End/></page>"
+    assert parse(TASK.replace("<ID>f1</ID>", blank)) == parse(TASK)

@@ -106,6 +106,30 @@ def test_siblings_join_and_a_hashed_parent_keeps_all_its_children(site, sqlite_d
     assert shop.rows() == [("0.50", "Rope", "hemp"), ("0.50", "Rope", "long")]
 
 
+def test_children_of_a_hashed_parent_are_known_by_their_values_and_a_lone_one_by_its_parent(site, sqlite_database):
+    shop = Shop(site, sqlite_database, ("<time>1</time>", ""), ("</task>", "<hashcode>list.url</hashcode></task>"))
+    site.pages |= {"/list/0": listing(0, 1), "/item/0": "<h1>old</h1>", "/item/1": "<h1>lone</h1>"}
+    shop.run()
+    site.pages |= {"/item/0": "<h1>new</h1><h1>old</h1>", "/item/1": "<h1>lone, reworded</h1>"}
+    shop.run()
+    site.pages["/item/0"] = "<h1>newest</h1><h1>new</h1>"
+    shop.run()
+    assert [title for _, _, title in shop.rows()] == ["new", "newest", "old", "lone"]
+
+
+def test_a_refused_row_of_siblings_outlasts_their_page(site, sqlite_database):
+    sibling = "<filter><id>tag</id><in>list.url</in><keys><key><id>name</id><css>em</css></key></keys></filter>"
+    join = "<sql>INSERT INTO late VALUES (${item.title}, ${tag.name})</sql>"
+    shop = Shop(site, sqlite_database, ("</filters>", sibling + "</filters>"), (INSERT, join))
+    site.pages |= {"/list/0": listing(0), "/item/0": "<h1>Rope</h1><em>hemp</em>"}
+    shop.run(fails=True)
+    del site.pages["/item/0"]
+    shop.run(fails=True)
+    sqlite_database.sql("CREATE TABLE late (title, tag)")
+    shop.run()
+    assert sqlite_database.sql("SELECT * FROM late") == [("Rope", "hemp")]
+
+
 def test_a_start_address_that_moved_for_good_is_replaced(site, sqlite_database):
     shop = Shop(site, sqlite_database, ("/list/0", "/old"))
     site.pages |= {"/old": redirect("/today", 301), "/today": redirect("/list/0", 302)}

@@ -96,11 +96,19 @@ class TaskRecords:
         parent = self.get(record.parent_id) if record.parent_id else None
         return [*self.lineage(parent), record] if parent else [record]
 
-    def children(self, record_id: int, filter_id: str) -> list[Record]:
-        """Those of the latest round that gave any."""
+    def children(self, record_id: int, filter_id: str, prefer_read: bool = False) -> list[Record]:
+        """Those of the latest round that gave any; with `prefer_read`, of the latest that could read their page."""
         under = "parent_id = ? AND filter = ?"
-        latest = f"{under} AND round = (SELECT max(round) FROM task_records WHERE {under}) ORDER BY position, id"
+        last = "coalesce(max(CASE WHEN problem IS NULL THEN round END), max(round))" if prefer_read else "max(round)"
+        latest = f"{under} AND round = (SELECT {last} FROM task_records WHERE {under}) ORDER BY position, id"
         return self._where(latest, [record_id, filter_id] * 2)
+
+    def has_company(self, record: Record) -> bool:
+        """Whether its input gave other records too."""
+        if record.position or not record.parent_id:
+            return bool(record.position)
+        others = "SELECT 1 FROM task_records WHERE parent_id = ? AND filter = ? AND round = ? AND position > 0 LIMIT 1"
+        return self._db.row(others, [record.parent_id, record.filter, record.round]) is not None
 
     def whole_ids(self, task: str) -> list[int]:
         """Records whose cascade has nothing more to fetch."""

@@ -7,12 +7,12 @@ from itertools import product
 
 from topicspider.store.associations import Associations
 from topicspider.store.history import Subject
-from topicspider.store.task_records import Record
+from topicspider.store.task_records import OUTBOX, Record
 from topicspider.store.task_store import TaskStore
 from topicspider.tasks.filters import Values
 from topicspider.tasks.model import KEPT, KEPT_KEYS, Task
 from topicspider.tasks.statements import ASSOCIATES
-from topicspider.tasks.steps import Step, hash_of, steps_by_filter
+from topicspider.tasks.steps import Step, hashes_of, steps_by_filter
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Gathered:
     values: Values = field(default_factory=dict)
     # As the site gave them. Hashes are made of these, so that neither an edit nor a local path makes a record new.
     originals: Values = field(default_factory=dict)
-    positions: dict[str, int] = field(default_factory=dict)
+    crowded: set[str] = field(default_factory=set)  # the filters whose input gave further records
     absent: set[str] = field(default_factory=set)
     is_deleted: bool = False
 
@@ -32,7 +32,7 @@ class Gathered:
         for part in parts:
             whole.values |= part.values
             whole.originals |= part.originals
-            whole.positions |= part.positions
+            whole.crowded |= part.crowded
             whole.absent |= part.absent
             whole.is_deleted |= part.is_deleted
         return whole
@@ -45,7 +45,7 @@ class Gathered:
 class Delivery:
     step: Step
     values: Values
-    hash: str
+    hashes: tuple[str, ...]
 
 
 @dataclass
@@ -70,7 +70,7 @@ class Assembler:
                     missing += lacking
                 else:
                     deliveries.append(
-                        Delivery(step, row.values, hash_of(self.task, step, row.originals, row.positions))
+                        Delivery(step, row.values, hashes_of(self.task, step, row.originals, row.crowded))
                     )
         if not self.steps and not self.task.children(record.filter):
             missing = sorted(gathered.absent)
@@ -78,10 +78,10 @@ class Assembler:
 
     def due(self, deliveries: list[Delivery]) -> list[Delivery]:
         """Those that have not run. Statements that depend on each other run all together or not at all."""
-        known = self.store.records.known_hashes([one.hash for one in deliveries])
-        new = {one.hash: one for one in deliveries if one.step.names and one.hash not in known}
+        known = self.store.records.known_hashes([each for one in deliveries for each in one.hashes])
+        new = {one.hashes: one for one in deliveries if one.step.names and known.isdisjoint(one.hashes)}
         if new and not all(one.step.stands_alone and one.step.names for one in deliveries):
-            return list({one.hash: one for one in deliveries}.values())
+            return list({one.hashes: one for one in deliveries}.values())
         return list(new.values())
 
     def joins_siblings(self, filter_id: str) -> bool:
@@ -109,7 +109,8 @@ class Assembler:
         # What stands in for a value that the site did not give must still tell one record from another.
         originals = {key: record.url if originals.get(key) is None else originals[key] for key in values}
         named = [{f"{record.filter}.{key}": value for key, value in one.items()} for one in (values, originals)]
-        return Gathered(named[0], named[1], {record.filter: record.position}, absent, edit.deleted)
+        crowded = {record.filter} if self.task.hashcode and self.store.records.has_company(record) else set()
+        return Gathered(named[0], named[1], crowded, absent, edit.deleted)
 
     def _gather_page(self, record: Record) -> Gathered:
         """A page is known by its address, unless <hashcode> says otherwise. An unknown field is NULL."""
@@ -120,17 +121,18 @@ class Assembler:
 
     def _rows(self, record: Record, gathered: Gathered, step: Step) -> list[Gathered]:
         wanted = {filter_id for tip in step.tips for filter_id in self.task.lineage(tip)}
-        return [Gathered.union([gathered, below]) for below in self._below(record, wanted)]
+        is_owed = record.state in OUTBOX  # a row that waits is not lost with a page that can no longer be read
+        return [Gathered.union([gathered, below]) for below in self._below(record, wanted, is_owed)]
 
-    def _below(self, record: Record, wanted: set[str]) -> list[Gathered]:
+    def _below(self, record: Record, wanted: set[str], is_owed: bool) -> list[Gathered]:
         """Every combination of the record's descendants in the `wanted` filters."""
         branches = []
         for child in self.task.children(record.filter):
             if child.id in wanted:
                 rows = [
                     Gathered.union([self.gather(one), below])
-                    for one in self.store.records.children(record.id, child.id)
-                    for below in self._below(one, wanted)
+                    for one in self.store.records.children(record.id, child.id, prefer_read=is_owed)
+                    for below in self._below(one, wanted, is_owed)
                 ]
                 branches.append([row for row in rows if not row.is_deleted] or [Gathered()])
         return [Gathered.union(parts) for parts in product(*branches)]

@@ -131,7 +131,7 @@ def _paging(element: Element | None) -> Paging | None:
         return None
     element.expect("count", *_PLACES)
     count = _count(element, "count")
-    if not _ways(element) and (count == 1 or not element.value("count")):
+    if not _ways(element) and count in (None, 1):
         return None
     return Paging(_locator(element), count)
 

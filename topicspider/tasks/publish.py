@@ -100,7 +100,8 @@ class Outbox:
         except Refused as error:
             self._note_refusal(record, error, again)
             return str(error)
-        records.mark_published(record.id, states.INCOMPLETE if lacking else states.PUBLISHED, [one.hash for one in due])
+        hashes = [each for one in due for each in one.hashes]
+        records.mark_published(record.id, states.INCOMPLETE if lacking else states.PUBLISHED, hashes)
         self.outcome.published.append(record.id)
         return lacking
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -76,15 +76,23 @@ def lineage_names(task: Task, filter_id: str) -> tuple[str, ...]:
     return tuple(names)
 
 
-def hash_of(task: Task, step: Step, values: Mapping[str, str | None], positions: Mapping[str, int]) -> str:
-    """`positions` says, by filter, which of its input's records gave the values."""
+def hashes_of(task: Task, step: Step, values: Mapping[str, str | None], crowded: set[str]) -> tuple[str, ...]:
+    """The step has run if any of these is known. `crowded` are the filters whose input gave several records."""
+
+    def hash_of(names: Iterable[str]) -> str:
+        hashed = {name: values[name] for name in names if name in values}
+        return digest(task.id, _database_name(task), step.label, hashed)
+
     chosen = [name for name in task.hashcode if name in values]
-    hashed: dict[str, object] = {name: values[name] for name in chosen or step.names if name in values}
-    if chosen:
-        # Many records under one hashed ancestor are not one and the same.
-        named = {ancestor for name in chosen for ancestor in task.lineage(filter_of(name))}
-        hashed |= {filter_id: place for filter_id, place in positions.items() if place and filter_id not in named}
-    return digest(task.id, _database_name(task), step.label, hashed)
+    if not chosen:
+        return (hash_of(step.names),)
+    # Many records under one hashed ancestor are not one and the same: their own values tell them apart.
+    named = {ancestor for name in chosen for ancestor in task.lineage(filter_of(name))}
+    repeating = {one.id for one in task.filters if one.limit != 1} - named
+    own = [name for name in step.names if repeating.intersection(task.lineage(filter_of(name)))]
+    if crowded & repeating or not own:
+        return (hash_of(chosen + own),)
+    return hash_of(chosen + own), hash_of(chosen)  # a lone record may get company later
 
 
 def _database_name(task: Task) -> list[str]:
