@@ -1,11 +1,13 @@
 import base64
 import email
 import email.policy
+import ssl
 import subprocess
 import threading
 
 import feedparser
 import pytest
+import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from standardwebhooks import Webhook
@@ -153,6 +155,34 @@ def test_mail_waits_out_refusals_and_keeps_its_id(store, mailbox, monkeypatch):
     refused, taken = mailbox.messages
     assert refused["Message-ID"] == taken["Message-ID"] and taken["Bcc"] is None
     assert "彗星回来了。Bcc . QUIT" in taken.get_content()
+
+
+@pytest.mark.parametrize("scheme", ["smtp", "smtps"])
+def test_mail_goes_over_tls_and_only_to_a_trusted_server(store, monkeypatch, tmp_path, scheme):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    box, passwords = Mailbox(), []
+
+    def check(server, session, envelope, mechanism, login):
+        passwords.append(login.password.decode())
+        return AuthResult(success=True)
+
+    starttls = {"tls_context": context, "require_starttls": True}
+    tls = starttls if scheme == "smtp" else {"ssl_context": context, "auth_require_tls": False}
+    server = Controller(box, "127.0.0.1", free_port(), authenticator=check, **tls)
+    monkeypatch.setenv("TOPIC_SMTP_URL", f"{scheme}://me@127.0.0.1:{server.port}")
+    monkeypatch.setenv("TOPIC_SMTP_PASSWORD", PASSWORD)
+    add(store, "comet", "email", "reader@example.org")
+    put(store, "a", "A comet is back.")
+    server.start()
+    try:
+        assert "certificate" in deliver_due(store)[0].error and not passwords
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+        assert deliver_due(store, force=True)[0].pages == len(box.messages) == 1
+        assert passwords == [PASSWORD]
+    finally:
+        server.stop()
 
 
 def test_what_is_due_on_the_timetable(store, site, hook):

@@ -64,7 +64,9 @@ def _connect(server: SplitResult) -> smtplib.SMTP:
 
 def _log_in(smtp: smtplib.SMTP, server: SplitResult) -> None:
     smtp.ehlo_or_helo_if_needed()
-    if server.scheme == "smtp" and not _LOCAL.fullmatch(server.hostname or ""):
+    # On this machine, where certificates are often self-signed, only a server that insists gets encryption.
+    insists = server.username and smtp.has_extn("starttls") and not smtp.has_extn("auth")
+    if server.scheme == "smtp" and (insists or not _LOCAL.fullmatch(server.hostname or "")):
         if smtp.has_extn("starttls"):
             smtp.starttls(context=ssl.create_default_context())
         elif server.username:
