@@ -5,7 +5,7 @@ from contextlib import closing
 
 from tests.console.visitor import Visitor
 from tests.filling import put
-from tests.support import mark, page
+from tests.support import mark, page, scrapy
 from topicspider.analysis.keywords import Keyword
 from topicspider.exports import FORMATS
 from topicspider.plan import Topic
@@ -163,6 +163,25 @@ def test_edits_and_crops_survive_a_new_fetch_and_rules_reach_new_pages(site, out
     assert ["weekly letter" in one["text"] for one in site.records(out)] == [True] * 3
     reviewer.post("pages/1/undo", version=2)
     assert "tail of dust" in site.records(out)[0]["text"]
+
+
+def test_a_rule_leaves_the_text_of_a_sites_own_spider_alone(site, tmp_path):
+    site.pages = {"/": page("home", "/own", body=PLUG.format("sky"))}
+    site.pages["/own"] = page("own", body=PLUG.format("sea")) + f"<footer>{COMETS}</footer>"
+    (tmp_path / "own.py").write_text(
+        "import topicspider.spiders.site as base\n"
+        "class Own(base.SiteSpider):\n name = 'own'\n fields = {'text': 'footer'}\n"
+    )
+    words = site.crawl_words(spider="own.py", seeds=site.url())[1:]
+    assert scrapy("runspider", *words, cwd=tmp_path).returncode == 0
+    own_text = site.records()[1]["text"]
+    reviewer = Visitor.at(tmp_path / "crawl")
+    crop(reviewer, 1, "weekly letter", for_site=1)
+    home, own = site.records()
+    assert "weekly letter" not in home["text"] and own["text"] == own_text and own_text.startswith("A comet")
+    reviewer.post("crop-rules/1/withdraw")
+    home, own = site.records()
+    assert "weekly letter" in home["text"] and own["text"] == own_text
 
 
 def test_a_crop_covers_all_parts_of_an_article_and_restores_what_was_left_out(site, tmp_path):

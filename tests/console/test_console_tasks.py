@@ -152,3 +152,9 @@ def test_a_crawl_behind_a_login_asks_for_the_password_again_and_never_stores_it(
     assert visitor.wait("notes").outcome == "finished"
     assert len(visitor.get("/crawls/notes/").css(".results li")) == 2
     assert not any(b"open-sesame" in file.read_bytes() for file in visitor.folder.rglob("*") if file.is_file())
+
+
+def test_a_blank_password_is_refused_lest_the_consoles_own_be_sent(visitor, site):
+    write_news(visitor, site)
+    assert "needs a user name" in settle(visitor, "news", login=site.url("/in"), username="ann", password=" ").problem
+    assert load_tasks(visitor.folder / "tasks/news.xml")[0].login is None

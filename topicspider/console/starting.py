@@ -37,6 +37,11 @@ def remembered_options(crawl: Crawl) -> dict[str, object]:
 def run_topic(crawl: Crawl, options: Mapping[str, object], password: str = "") -> None:
     _refuse_if_running(crawl)
     state = store(crawl).state
+    if withheld := state.get("run", {}).get("withheld"):
+        names = ", ".join(withheld)
+        raise UserError(
+            _("Its last run used {names}, which are not stored. Continue it from the command line.", names=names)
+        )
     arguments = {**remembered_options(crawl), **options, "out": crawl.out}
     if not store(crawl).runs.latest(1):
         if not state.get(_WISHES):

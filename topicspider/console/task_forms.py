@@ -52,7 +52,7 @@ def typed_login(saved: Login | None) -> Login | None:
     _refuse_variables(password, "" if is_same_user else typed("username"))
     if saved and is_same_site and not password:  # it never follows to another site
         password = saved.password
-    if not typed("username") or not password:
+    if not typed("username") or not password.strip():  # the file would have none, and TOPIC_PASSWORD would be sent
         raise UserError(_("A login needs a user name and a password."))
     return Login(url, typed("username"), password)
 

@@ -15,6 +15,11 @@ class CropRules:
         """The rules in force on a page, by id, oldest first."""
         return self._where("host = ? AND is_withdrawn = 0", [_site_of(url)])
 
+    def stages(self, url: str) -> list[list[Rule]]:
+        """The sets of rules that a page may have been stored under, while a change is pending."""
+        conditions = ("is_applied = 1 OR is_withdrawn = 1", "is_applied = 1", "1 = 1")
+        return [list(self._where(f"host = ? AND ({one})", [_site_of(url)]).values()) for one in conditions]
+
     def add(self, url: str, rules: Iterable[Rule]) -> None:
         with self._db.transaction():
             self._db.execute_many(

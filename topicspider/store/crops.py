@@ -78,10 +78,20 @@ def _part(store: Store, url_id: int, document: Document) -> Part:
     return Part(url_id, document, apply_rules(document, find_body(document).blocks, list(rules.values())))
 
 
+def _is_spiders_own(store: Store, url_id: int, document: Document) -> bool:
+    """Whether a site's own spider supplied the stored text, which could not be made again from the page."""
+    if store.state.get("run", {}).get("spider", "topic") in ("topic", "task"):
+        return False
+    stored = Articles(store).own_text(url_id) or store.db.value("SELECT text FROM contents WHERE url_id = ?", [url_id])
+    blocks = find_body(document).blocks
+    stages = ([], *CropRules(store.db).stages(document.url or ""))
+    return all(stored != render_text(document, apply_rules(document, blocks, rules)) for rules in stages)
+
+
 def _crop_again(store: Store, url_id: int, changed: Sequence[Rule]) -> None:
     before = store.pages.earlier(url_id)
     document = stored_document(store, url_id)
-    if not before or not document or not touches(document, changed):
+    if not before or not document or not touches(document, changed) or _is_spiders_own(store, url_id, document):
         return
     text = render_text(document, _part(store, url_id, document).by_rules)
     with store.db.transaction():
