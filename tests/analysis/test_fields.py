@@ -132,6 +132,25 @@ def test_language(lang, text, expected):
     assert read(lang=lang, text=text).language == expected
 
 
+@pytest.mark.parametrize(
+    ("title", "text", "expected"),
+    [
+        ("Harbour notes", CHINESE * 20 + f"<pre>{'ship = harbour.open(spring)<br>' * 80}</pre>" + CHINESE * 20, "zh"),
+        ("9.6. inetd 港口", CHINESE * 2 + TEXT * 8, "zh"),
+        ("Harbour notes", CHINESE * 2 + TEXT * 8, "en"),
+        ("港口 means harbour", TEXT * 8, "en"),
+    ],
+    ids=["long listing", "partly translated", "quotation", "title alone"],
+)
+def test_language_of_mixed_text(title, text, expected):
+    assert extract(f"<title>{title}</title><article><h1>{title}</h1>{text}</article>").language == expected
+
+
+def test_a_name_in_parts():
+    byline = '<p class="author"><span class="firstname">Ann</span> <span class="surname">Berg</span></p>'
+    assert read(byline=byline).author == "Ann Berg"
+
+
 def test_images_beside_the_menu_are_left_out():
     html = f'<div><img src="/banner.png"></div><nav>Home</nav>{TEXT}<img src="/ship.jpg">{TEXT}'
     assert extract(html, "https://example.org/").images == ["https://example.org/ship.jpg"]

@@ -36,7 +36,7 @@ def find_fields(document: Document, body: Body) -> Fields:
     site = declared_site(document, data)
     title = find_title(document, data, site)
     byline = find_byline(document, body, title.block)
-    language = find_language(document, body.text)
+    language = find_language(document, body.text, title.text)
     return Fields(
         title=title.text,
         author=find_author(document, data, byline, site),

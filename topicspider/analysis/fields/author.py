@@ -21,6 +21,7 @@ _MARKED = (
     '[rel~="author"], [itemprop~="author"], [class*="author" i], a[href*="/author/"], a[href*="/authors/"], .fn, '
     'a[class*="username"]'
 )
+_SURNAME = '.surname, .family-name, [itemprop="familyName"]'
 _POSTER = re.compile(r"author(?!i)|byline|user-?name|creator")
 _CREDIT_IN_LINE = re.compile(rf"(?:^|[|·•/—–-] ?|\d,? |[ap]m )(?:{CREDIT})\s*", re.IGNORECASE)
 _PLAIN_CREDIT = re.compile(r"(?:(?:this \w+ was )?(?:written|posted) by\b:?|by:|author:)\s*", re.IGNORECASE)
@@ -83,7 +84,9 @@ def _marked(byline: Byline) -> Iterator[list[str]]:
 
 
 def _first_text(node: LexborNode) -> str:
-    """A role or a date in an element of its own is no part of the name."""
+    """A role or a date in an element of its own is no part of the name, but a surname is."""
+    if node.css_first(_SURNAME):
+        return " ".join(node.text(separator=" ").split())
     texts = node.text(separator="\n", strip=True).split("\n")
     return next((text for text in texts if text and text.lower() != "by"), "")
 

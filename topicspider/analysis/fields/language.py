@@ -7,6 +7,7 @@ from topicspider.analysis.document import Document
 
 SAMPLE_LENGTH = 1500
 MIN_COMMON_WORDS = 5
+TITLED_SHARE = 0.25  # under a title in another script than Latin, this much of a script's usual share will do
 
 _TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_][\w-]+)?\s*$", re.IGNORECASE)
 _MISSPELT = {"cn": "zh", "jp": "ja", "kr": "ko", "eng": "en", "und": None, "zxx": None}
@@ -38,18 +39,31 @@ _COMMON_WORDS = {
 _LANGUAGE_OF = {word: language for language, words in _COMMON_WORDS.items() for word in words.split()}
 
 
-def find_language(document: Document, text: str) -> str | None:
+def find_language(document: Document, text: str, title: str | None) -> str | None:
     declared = _declared(document)
     start = max(0, len(text) - SAMPLE_LENGTH) // 3
     sample = text[start : start + SAMPLE_LENGTH]
-    if len(sample.encode(errors="ignore")) > 1.2 * len(sample):
-        for script, share, languages, implied in _SCRIPTS:
-            if sum(map(len, script.findall(sample))) >= share * len(sample):
-                return declared if declared in languages else implied or _by_words(sample, languages)
+    spread = text[:: len(text) // SAMPLE_LENGTH + 1]  # any one stretch may be code or a quotation
+    script = _script_of(spread)
+    if not script and _script_of("".join(filter(str.isalpha, title or ""))):
+        script = _script_of(spread, TITLED_SHARE)
+    if script:
+        languages, implied = script
+        return declared if declared in languages else implied or _by_words(sample, languages)
     # English is what templates declare by default, and what quotations and code are written in.
     if declared not in (None, "en"):
         return declared
     return _by_words(sample, set(_COMMON_WORDS)) or declared
+
+
+def _script_of(text: str, strictness: float = 1.0) -> tuple[set[str], str | None] | None:
+    """The languages that use the text's script, and the one that it implies. None for the Latin script."""
+    if text.isascii():
+        return None
+    for script, share, languages, implied in _SCRIPTS:
+        if sum(map(len, script.findall(text))) >= strictness * share * len(text):
+            return languages, implied
+    return None
 
 
 def _declared(document: Document) -> str | None:
