@@ -13,6 +13,7 @@ from topicspider.analysis.seeds import read_seeds
 from topicspider.arguments import Arguments, data_file
 from topicspider.errors import UserError
 from topicspider.store import Store
+from topicspider.terminal import command
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,8 @@ def adopt_topic(store: Store, topic: Topic) -> None:
         if stored and (differences := topic.differences(stored)) and store.pages.any_was_scored():
             raise UserError(
                 f"the pages in {store.name} were judged with {' and '.join(differences)}: give another -a out=,"
-                f" or first apply the new topic to them with `scrapy rescore {store.name}`"
+                f" or first apply the new topic to them with `{command('rescore', store.name)}`"
+                " and its --keywords or --threshold"
             )
         topic.save(store)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import free_port, page
+from tests.support import free_port, page, scrapy
 from topicspider.arguments import check_names, parse_arguments
 from topicspider.errors import UserError
 
@@ -46,9 +46,31 @@ def test_a_refusal_is_one_line_and_leaves_nothing_behind(site, arguments):
 def test_other_keywords_do_not_mix_with_earlier_verdicts(site):
     site.pages = {"/": page("home", "/a"), "/a": page("a")}
     site.crawl(keywords="comet, telescope", max_pages=1)
-    assert "rescore" in site.crawl(keywords="ferry", fails=True).last_line
+    [message] = site.crawl(keywords="ferry", fails=True).log.splitlines()
+    assert "rescore" in message
     assert site.paths() == ["/"]
     site.crawl(keywords="Telescope,comet")
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        (["topic", "-a", "keywords=comet,", "telescope"], "unexpected 'telescope'"),
+        (["topic", "--seeds", "pages"], "-a NAME=VALUE"),
+        (["http://127.0.0.1/"], "crawl topic -a seeds=http://127.0.0.1/"),
+    ],
+)
+def test_a_mistyped_command_is_shown_the_right_form(tmp_path, words, advice):
+    done = scrapy("crawl", *words, cwd=tmp_path)
+    assert done.returncode
+    assert advice in done.stderr
+
+
+def test_keywords_that_were_not_typed_are_named_if_they_keep_nothing(site):
+    site.pages = {"/": page("home")}
+    (site.folder / "data").mkdir()
+    (site.folder / "data" / "keywords.txt").write_text("zeppelin\n")
+    assert "The keywords were: zeppelin" in site.crawl(keywords=None).log
 
 
 def test_no_reachable_seed_fails_the_crawl_until_one_is(site):

@@ -60,7 +60,7 @@ def test_the_template_makes_a_spider_that_runs(site, project):
 
 def test_without_a_project_a_spider_is_a_file_in_the_working_folder(site):
     site.pages = {"/": page("home")}
-    scrapy("genspider", "own", site.url(), cwd=site.folder)
+    assert "runspider own.py" in scrapy("genspider", "own", site.url(), cwd=site.folder).stdout
     fast = [f"-s{name}={value}" for name, value in FULL_SPEED.items()]
     assert scrapy("runspider", "own.py", "-a", "out=crawl", *fast, cwd=site.folder).returncode == 0
     assert [record["verdict"] for record in site.records()] == ["kept"]

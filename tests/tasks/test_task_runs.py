@@ -200,10 +200,10 @@ def test_a_suggested_task_runs(site, sqlite_database):
         f"/item/{n}": page(n, title=f"Story {n}") for n in range(6)
     }
     done = scrapy(
-        "task", "suggest", site.url(), "--database", sqlite_database.typed_url, "-O", "t.xml", cwd=site.folder
+        "task", "suggest", site.url(), "--database", sqlite_database.typed_url, "-O", "new/t.xml", cwd=site.folder
     )
     assert done.returncode == 0, done.stderr
-    site.crawl(spider="task", file="t.xml")
+    site.crawl(spider="task", file="new/t.xml")
     assert sqlite_database.sql("SELECT url FROM records") == [(site.url(f"/item/{n}"),) for n in range(6)]
 
 

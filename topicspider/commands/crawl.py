@@ -6,6 +6,7 @@ from typing import Any
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.exceptions import UsageError
 
 from topicspider.errors import UserError
 from topicspider.terminal import plain
@@ -16,8 +17,21 @@ class Command(crawl.Command):
 
     default_settings = {"LOG_LEVEL": "WARNING"}
 
+    def long_desc(self) -> str:
+        return (
+            'Run a spider, as in: crawl topic -a seeds=example.org -a keywords="telescope, comet" -a out=crawls/sky.'
+            " The usual further arguments are max_pages, scope, depth, allow, deny, threshold and revisit;"
+            " docs/crawling.md has them all. To run a task file: crawl task -a file=FILE."
+        )
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process
+        if len(args) > 1:
+            raise UsageError(
+                f"unexpected {args[1]!r}: give each argument as -a NAME=VALUE, in quotes if it has spaces,"
+                ' as in -a seeds=example.org -a keywords="telescope, comet"',
+                print_help=False,
+            )
         if len(args) != 1 or not isinstance(process, AsyncCrawlerProcess):
             super().run(args, opts)
             return
@@ -34,6 +48,8 @@ class Command(crawl.Command):
     def _crawl(self, process: AsyncCrawlerProcess, name: str, arguments: dict[str, Any]) -> None:
         spiders = process.spider_loader.list()
         if name not in spiders:
+            if "://" in name:
+                raise UserError(f'an address is a seed: write crawl topic -a seeds={name} -a keywords="some, words"')
             close = difflib.get_close_matches(name, spiders) or sorted(spiders)
             raise UserError(f"there is no spider {name!r}: try {' or '.join(close)}")
         crawler = self._create_crawler(name)

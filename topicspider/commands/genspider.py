@@ -1,8 +1,11 @@
 import argparse
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from scrapy.commands import genspider
+
+from topicspider.terminal import command
 
 _TEMPLATE = "site"
 _OWN_SPIDERS = "topicspider.spiders.sites"
@@ -24,6 +27,13 @@ class Command(genspider.Command):
         if self.settings["NEWSPIDER_MODULE"] == _OWN_SPIDERS and not is_in_checkout:
             self.settings.set("NEWSPIDER_MODULE", "", "cmdline")  # into this folder, never into an installed package
         super().run(args, opts)
+
+    def _genspider(self, module: str, name: str, *args: Any) -> Path:
+        path = super()._genspider(module, name, *args)
+        assert self.settings is not None
+        how = ("crawl", name) if self.settings["NEWSPIDER_MODULE"] else ("runspider", path.name)
+        print(f"Run it: {command(*how)}")
+        return path
 
     def _find_template(self, template: str) -> Path | None:
         if template == _TEMPLATE and not Path(self.templates_dir, f"{_TEMPLATE}.tmpl").exists():

@@ -46,6 +46,7 @@ class Command(PlainCommand):
             sys.stdout.buffer.write(text.encode())
             return
         try:
+            opts.output.parent.mkdir(parents=True, exist_ok=True)
             opts.output.write_text(text, "utf-8")
         except OSError as error:
             raise UserError(f"cannot write {opts.output}: {error.strerror}") from None

@@ -88,7 +88,18 @@ class Summary(Component):
         if shells and str(self.spider.render or "never").lower() == "never":
             yield f"{shells:,} of the pages seemed to need their scripts: -a render=auto runs them in a browser."
         if counts.get(IRRELEVANT) and not counts.get(KEPT):
-            yield "No page reached the threshold: try more keywords, or a lower -a threshold=."
+            yield from self._why_none_was_kept()
+
+    def _why_none_was_kept(self) -> Iterator[str]:
+        keywords = self.spider.plan.topic.keywords
+        if (
+            keywords and not self.spider.keywords
+        ):  # they came from a file or an earlier run, and may not be what was meant
+            yield f"The keywords were: {plain(', '.join(one.text for one in keywords), 80)}"
+        yield (
+            "No page reached the threshold so far. For more keywords or a lower threshold, give another -a out="
+            f" or use `{command('rescore', self.spider.store.name)}`."
+        )
 
     def _last_line(self, reason: str, kept: int) -> str:
         store = self.spider.store

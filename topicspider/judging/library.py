@@ -65,6 +65,7 @@ def save_library(file: Path, keywords: Sequence[Keyword]) -> None:
             raise UserError(f"cannot add to {file}, as its first columns are not keyword and weight: name a new file")
     draft = file.with_name(f".{file.name}.new")
     try:
+        file.parent.mkdir(parents=True, exist_ok=True)
         draft.write_text(whole, "utf-8-sig")  # without a BOM, Excel garbles Chinese
         draft.replace(file)
     except OSError as error:

@@ -123,6 +123,15 @@ class TopicSpider(Spider):
         return default_folder(label, self.name, seeds, keywords, self.search, getattr(self, "_job", ""))
 
     def begin_run(self) -> None:
+        try:
+            self._take_over_crawl()
+        except UserError:
+            # Scrapy now closes parts that it never opened, and their tracebacks would bury the cause.
+            for name in ("scrapy.core.engine", "scrapy.utils.signal"):
+                logging.getLogger(name).addFilter(lambda record: getattr(record, "spider", None) is not self)
+            raise
+
+    def _take_over_crawl(self) -> None:
         self.store = open_store(self.out, create=True, patience=self.settings.getfloat("TOPIC_DATABASE_PATIENCE"))
         self._lock = self.store.folder and lock_folder(self.store.folder)
         adopt_topic(self.store, self.plan.topic)
