@@ -56,6 +56,26 @@ def test_an_address_becomes_absolute(locator):
     assert read(html, Key("url", locator, "address")) == [("https://example.org/b/item?a=1&b=2&copy=3",), (None,)]
 
 
+@pytest.mark.parametrize(
+    ("source", "locator"),
+    [
+        ("<item><link><![CDATA[https://example.org/a?b=1&c=2]]></link></item>", Locator("<link>", "</link>")),
+        ("<item><link>https://example.org/a?b=1&amp;c=2</link></item>", Locator(xpath="//item/link")),
+        ("<url><loc> https://example.org/a?b=1&amp;c=2 </loc></url>", Locator(css="loc")),
+        (r'[{"url":"https:\/\/example.org\/a?b=1\u0026c=2"}]', Locator('"url":"', '"')),
+    ],
+)
+def test_addresses_in_feeds_and_json(source, locator):
+    assert read(source, Key("url", locator, "address")) == [("https://example.org/a?b=1&c=2",)]
+    assert next_address(locator, TaskPage(source, URL)) == "https://example.org/a?b=1&c=2"
+
+
+def test_escapes_are_decoded_in_json_alone():
+    source, title = r'{"title":"\u8239 <b>C:\\new<\/b> \ud83d\udea2"}', Locator('"title":"', '"')
+    assert read(source, title) == [("船 C:\\new 🚢",)]
+    assert read(r'<p>"title":"C:\new"</p>', title) == [("C:\\new",)]
+
+
 def test_limit_default_and_what_follows_the_end_of_the_page():
     html = "<html><body><p>1</p></body></html><p>2</p><p>3</p>"
     assert read(html, Locator(css="p"), Key("x", Locator(css="b"), default="-"), limit=2) == [("1", "-"), ("2", "-")]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from topicspider.tasks.cascade import absolute_html
-from topicspider.tasks.matches import Match, crop, find_all
+from topicspider.tasks.matches import Match, crop, find_all, unescaped
 from topicspider.tasks.model import Filter, Key, Locator
 from topicspider.tasks.page import TaskPage, unusable_if_faulty
 from topicspider.tasks.rows import Row, align, marker_rows
@@ -27,12 +27,12 @@ def read_rows(one: Filter, page: TaskPage) -> list[Row]:
     else:
         contexts = find_all(one.row, whole, page)
         rows = [row for context in contexts for row in _rows(one.keys, context, page, single=True)]
-    return [{key.id: _cropped(key, row.get(key.id)) for key in one.keys} for row in rows[: one.limit]]
+    return [{key.id: _cropped(key, row.get(key.id), page) for key in one.keys} for row in rows[: one.limit]]
 
 
 def read_key(key: Key, page: TaskPage) -> Match | None:
     """The key's first cropped match."""
-    return _cropped(key, next(iter(find_all(key.locator, whole_page(page), page)), None))
+    return _cropped(key, next(iter(find_all(key.locator, whole_page(page), page)), None), page)
 
 
 def values_of(one: Filter, row: Row, page: TaskPage, addresses: Collection[str] = ()) -> Values:
@@ -50,7 +50,7 @@ def value_of(key: Key, match: Match | None, page: TaskPage, is_address: bool = F
 def next_address(locator: Locator, page: TaskPage) -> str | None:
     """The address of the following page."""
     with unusable_if_faulty():
-        addresses = [page.address(match.href) for match in find_all(locator, whole_page(page), page)]
+        addresses = [page.address(unescaped(match, page).href) for match in find_all(locator, whole_page(page), page)]
     return next((address for address in addresses if address and address != page.url), None)
 
 
@@ -80,5 +80,5 @@ def _joined(rows: list[Row], leads: list[Match], columns: dict[str, list[Match]]
     return rows
 
 
-def _cropped(key: Key, match: Match | None) -> Match | None:
-    return crop(match, key.crops) if match else None
+def _cropped(key: Key, match: Match | None, page: TaskPage) -> Match | None:
+    return crop(unescaped(match, page), key.crops) if match else None

@@ -1,6 +1,7 @@
 """Finds what a locator names, and turns it into a value."""
 
 import html
+import json
 import re
 from copy import deepcopy
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from topicspider.tasks.page import TaskPage, parse_html
 _BLOCKS = "address article aside blockquote br dd div dl dt figcaption figure footer h1 h2 h3 h4 h5 h6 header hr li"
 _BREAKS = dict.fromkeys(f"{_BLOCKS} main nav ol p pre section table tr ul".split(), "\n") | {"td": " ", "th": " "}
 _UNSEEN = ("script", "style", "template")
+_ADDRESS = re.compile(r"https?://\S+")
+_JSON_ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/nrt]))+')
 _SPACES = re.compile(r"\s+")
 # In an address, &copy=1 is a parameter: only an entity with its semicolon counts.
 _ENTITY = re.compile(r"&#?\w+;")
@@ -49,12 +52,16 @@ class Match:
     def href(self) -> str:
         if self.plain is not None:
             return self.plain
-        if self.markup is not None and "<" not in self.markup:
-            return _decode(self.markup)
+        if self.markup is not None and "<" not in (bare := _without_cdata(self.markup)):
+            return _decode(bare)
         node = self.node if self.markup is None else fragment(self.markup)
         links = node.xpath("descendant-or-self::*/@href") or node.xpath("descendant-or-self::*/@src")  # type: ignore[union-attr]
         links = links or node.xpath("ancestor::a/@href")  # type: ignore[union-attr]
-        return str(links[0]) if links else ""
+        if links:
+            return str(links[0])
+        # Feeds and sitemaps spell the address out. To an HTML parser, their <link> is empty and the text follows it.
+        spelled = (node.tail or "").strip() if node.tag == "link" else self.text  # type: ignore[union-attr]
+        return spelled if _ADDRESS.fullmatch(spelled) else ""
 
 
 def find_all(locator: Locator, context: Match, page: TaskPage) -> list[Match]:
@@ -113,10 +120,17 @@ def crop(match: Match, crops: tuple[Locator, ...]) -> Match:
     return match
 
 
+def unescaped(match: Match, page: TaskPage) -> Match:
+    """What markers found in a JSON reply, without JSON's escapes."""
+    if match.markup is None or "\\" not in match.markup or not page.is_json:
+        return match
+    markup = _JSON_ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), match.markup)
+    return Match(markup=markup.encode(errors="replace").decode().replace("\0", ""))
+
+
 def fragment(markup: str) -> HtmlElement:
     """A parsed stretch of HTML, inside a <body>."""
-    markup = markup.replace("<![CDATA[", "").replace("]]>", "")  # as feeds wrap their values
-    return parse_html(f"<html><body>{markup}").root.find("body")
+    return parse_html(f"<html><body>{_without_cdata(markup)}").root.find("body")
 
 
 def inner_html(node: HtmlElement) -> str:
@@ -141,6 +155,11 @@ def text_of(node: HtmlElement) -> str:
 def _owner(text: etree._ElementUnicodeResult) -> HtmlElement | None:
     node = text.getparent() if hasattr(text, "getparent") else None
     return node.getparent() if node is not None and text.is_tail else node
+
+
+def _without_cdata(markup: str) -> str:
+    """Feeds wrap their values in it."""
+    return markup.replace("<![CDATA[", "").replace("]]>", "")
 
 
 def _decode(markup: str) -> str:

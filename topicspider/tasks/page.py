@@ -1,5 +1,6 @@
 """A fetched page, as filters see it."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -51,6 +52,14 @@ class TaskPage:
         from topicspider.analysis.extraction import extract_document
 
         return extract_document(self.document)
+
+    @cached_property
+    def is_json(self) -> bool:
+        try:
+            json.loads(self.html)
+        except (ValueError, RecursionError):
+            return False
+        return True
 
     @cached_property
     def base_url(self) -> str:
