@@ -22,6 +22,11 @@ def test_an_address(site):
     assert f"[map]({site.url('/map')})" in scrapy("extract", site.url(), "--markdown").stdout
 
 
+def test_a_frameset_names_its_frames(site):
+    site.pages = {"/": '<frameset><frame src="toc.html"><frame src="cover.html"></frameset>'}
+    assert f"{site.url('/toc.html')} {site.url('/cover.html')}" in scrapy("extract", site.url()).stderr
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [(None, "No such file"), (b"", "has no text"), (b"PK\x03\x04", "not a web page"), (b"<div>" * 50_000, "nested")],

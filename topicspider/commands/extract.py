@@ -50,6 +50,8 @@ class Command(PlainCommand):
             print(json.dumps({"url": url} | record, ensure_ascii=False, indent=2))
             return
         if not page.text:
+            if frames := [plain(link.url) for link in page.document.links if link.is_frame]:
+                raise UserError(f"{opts.page} has no text of its own; try one of its frames: {' '.join(frames[:5])}")
             raise UserError(f"{opts.page} has no text; if scripts build it, crawl it with -a render=auto")
         if opts.format is None:
             _print_fields(page)
