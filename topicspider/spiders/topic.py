@@ -147,7 +147,11 @@ class TopicSpider(Spider):
         """Lets the console continue the crawl as it was begun."""
         given = {name: getattr(self, name) for name in ("login", "username", "search", "render")}
         options = {name: printable(value) for name, value in given.items() if value and isinstance(value, str)}
-        self.store.state.put("run", {"spider": self.name, "options": options})
+        # These name files or may hold a password, so only the fact that they were given is kept.
+        withheld = [
+            name for name in ("cookies", "logins", "publish") if getattr(self, name) != getattr(type(self), name)
+        ]
+        self.store.state.put("run", {"spider": self.name, "options": options, "withheld": withheld})
 
     def review_rules(self) -> int:
         settings = {name: self.settings.get(name) for name in ("TOPIC_ALLOW_NETWORKS", "ROBOTSTXT_OBEY")}
