@@ -158,3 +158,10 @@ def test_a_blank_password_is_refused_lest_the_consoles_own_be_sent(visitor, site
     write_news(visitor, site)
     assert "needs a user name" in settle(visitor, "news", login=site.url("/in"), username="ann", password=" ").problem
     assert load_tasks(visitor.folder / "tasks/news.xml")[0].login is None
+
+
+def test_a_crawl_is_not_continued_without_arguments_that_are_not_stored(visitor, site):
+    site.pages = {"/": page("home", "/second"), "/second": page("second")}
+    site.crawl(out=visitor.folder / "crawls/notes", max_pages=1, publish="sqlite:///pages.db")
+    assert "used publish" in visitor.post("/crawls/notes/continue").css("main").get()
+    assert site.paths() == ["/"]
