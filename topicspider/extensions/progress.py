@@ -73,7 +73,11 @@ class Progress(Component):
         self._history.append((time.monotonic(), fetched))
         (then, before), (now, _) = self._history[0], self._history[-1]
         queued = self.spider.store.frontier.queued_count(_MAX_COUNTED)
-        return (
-            f"fetched {fetched:,} | kept {kept:,} | harvest {kept / max(scored, 1):.0%}"
-            f" | queue {queued:,}{'+' * (queued == _MAX_COUNTED)} | {(fetched - before) / (now - then):.1f} pages/s"
-        )
+        parts = [f"fetched {fetched:,}"]
+        if self.spider.plan.topic.keywords:
+            parts += [f"kept {kept:,}", f"harvest {kept / max(scored, 1):.0%}"]
+        parts += [
+            f"queue {queued:,}{'+' * (queued == _MAX_COUNTED)}",
+            f"{(fetched - before) / (now - then):.1f} pages/s",
+        ]
+        return " | ".join(parts)

@@ -56,7 +56,7 @@ class Summary(Component):
     def _lines(self, reason: str) -> Iterator[str]:
         store = self.spider.store
         counts = store.pages.counts()
-        if best := store.pages.best(_SHOWN):
+        if self.spider.plan.topic.keywords and (best := store.pages.best(_SHOWN)):
             yield "\nBest pages"
             for page in best:
                 yield f"  {page['score'] or 0:6.1f}  {plain(page['title'] or '(no title)', 70)}"

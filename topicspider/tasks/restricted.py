@@ -78,6 +78,9 @@ def _check_database(task: Task, database: Database, folder: Path) -> None:
             raise UserError(f"task {task.id} may not publish into a crawl's own database")
     elif not re.fullmatch(r"[\w.:-]+", url.host or "") or not url.username:
         raise UserError(f"task {task.id} must name its database's host and user")
+    is_passwordless = url.get_backend_name() == "postgresql" and not (url.password or database.password.strip())
+    if is_passwordless and os.environ.get("PGPASSWORD"):  # which the driver would send to whatever host is named
+        raise UserError(f"task {task.id} must give its database's password")
     if options := {name for name, value in url.query.items() if value != certifi.where()} - _OPTIONS:
         raise UserError(f"task {task.id} uses the database option {min(options)}, which is not allowed here")
     for statement in map(parse_statement, database.statements):
