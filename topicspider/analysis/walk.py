@@ -37,6 +37,7 @@ def lay_out(root: LexborNode) -> Layout:
     first_piece = link_chars = link_depth = pre_depth = 0
     in_text = False  # whether a block has begun
     opener: LexborNode | None = None
+    hides_spans = root.css_first('span[style*="none"]') is not None  # few pages do, and asking each span is slow
 
     def end_block() -> None:
         nonlocal first_piece, link_chars, in_text
@@ -113,7 +114,7 @@ def lay_out(root: LexborNode) -> Layout:
             layout.anchors.append(Anchor(node, box.in_menu, len(blocks), len(pieces), len(pieces)))
         elif tag not in _WITHOUT_TEXT:
             child, anchor = node.first_child, None
-            if tag == "span" and (child is None or (child.is_text_node and _is_hidden_remark(node, child))):
+            if tag == "span" and (child is None or (hides_spans and _is_hidden_remark(node, child))):
                 node = node.next
                 continue
             if tag == "a" and "href" in node.attrs:
@@ -169,7 +170,7 @@ def _touches(previous: Anchor, pieces: list[str]) -> bool:
 
 def _is_hidden_remark(span: LexborNode, text: LexborNode) -> bool:
     """Bare text that is styled out of a sentence, as some forums do to spoil copies."""
-    style = span.attrs.get("style")
+    style = span.attrs.get("style") if text.is_text_node else None
     return style is not None and "display:none" in style.replace(" ", "") and text.next is None
 
 
