@@ -5,13 +5,10 @@ Usage: python -m benchmarks.fields FOLDER
 """
 
 import argparse
-import json
-import lzma
 import re
 import time
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
@@ -21,15 +18,10 @@ from topicspider.analysis.body import find_body
 from topicspider.analysis.document import Document
 from topicspider.analysis.fields import find_fields
 from topicspider.analysis.urls import host_of
+from topicspider.training.shards import read_shards
 
 WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 PEER_NAMES = {"title": "title", "author": "author", "published": "date"}
-
-
-def records(folder: Path) -> Iterator[dict]:
-    for shard in sorted(folder.glob("*.jsonl.xz")):
-        with lzma.open(shard, "rt", encoding="utf-8") as lines:
-            yield from map(json.loads, lines)
 
 
 def is_right(field: str, found: str | None, label: str) -> bool:
@@ -46,7 +38,7 @@ def is_held_out(url: str | None) -> bool:
 
 def report(folder: Path) -> None:
     marks, seconds = defaultdict(list), []
-    for page in records(folder):
+    for page in read_shards(folder):
         document = Document(page["html"], page["url"])
         body = find_body(document)
         began = time.process_time()

@@ -8,7 +8,6 @@ Usage: python -m benchmarks.harvest DATA [PLOT.svg]   (DATA has topics.json and 
 """
 
 import json
-import lzma
 import sys
 from pathlib import Path
 from statistics import fmean
@@ -17,6 +16,7 @@ from urllib.parse import unquote
 from benchmarks.harvest_simulation import Trial, breadth_first, focused
 from topicspider.analysis.document import Document
 from topicspider.analysis.urls import normalise
+from topicspider.training.shards import read_shards
 
 WIKI = "http://wiki.example/wiki/"
 UNRELATED_START = "London"
@@ -31,10 +31,7 @@ ORDERS = {
 
 def read_wiki(folder: Path) -> dict[str, str]:
     """The HTML of each article that can be reached from the unrelated start, by its URL."""
-    articles = {}
-    for shard in sorted(folder.glob("*.jsonl.xz")):
-        with lzma.open(shard, "rt", encoding="utf-8") as lines:
-            articles |= {unquote(record["name"]): record["html"] for record in map(json.loads, lines)}
+    articles = {unquote(record["name"]): record["html"] for record in read_shards(folder)}
     order = [WIKI + UNRELATED_START]
     reached = {order[0]: articles[UNRELATED_START]}
     for url in order:

@@ -7,8 +7,6 @@ so all crawlers read the same pages whichever links they choose.
 """
 
 import itertools
-import json
-import lzma
 import re
 import sys
 import tempfile
@@ -17,17 +15,12 @@ from pathlib import Path
 
 from benchmarks.measured import DEFAULT_MODEL, measure
 from tests.support import FULL_SPEED, Reply, Site
+from topicspider.training.shards import read_shards
 
 HOSTS, PAGES = 32, 1000
 KEYWORDS = "product, service, data, price, health, software, business, customer, energy, travel"
 ABSOLUTE_LINK = re.compile(r"""((?:href|src)\s*=\s*["']?)(?:https?:)?//([^/"'\s>]+)""", re.IGNORECASE)
 STEERING_TAG = re.compile(r"<base\b[^>]*>|<meta[^>]+(?:robots|refresh)[^>]*>", re.IGNORECASE)
-
-
-def read_pages(folder):
-    for shard in sorted(folder.glob("*.jsonl.xz")):
-        with lzma.open(shard, "rt", encoding="utf-8") as lines:
-            yield from (json.loads(line)["html"] for line in lines)
 
 
 def serve(site, pages):
@@ -50,7 +43,7 @@ def plain_words(work, seeds):
 
 
 def main(folder, *names):
-    pages = list(itertools.islice(read_pages(Path(folder)), PAGES))
+    pages = [record["html"] for record in itertools.islice(read_shards(Path(folder)), PAGES)]
     for name in names or ("topicspider", "links", "text"):
         with tempfile.TemporaryDirectory() as scratch:
             site = Site(Path(scratch))

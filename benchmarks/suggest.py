@@ -11,8 +11,6 @@ and the link must be found among those that a reader sees. The manuals' right ro
 """
 
 import argparse
-import json
-import lzma
 import re
 import time
 import zlib
@@ -31,6 +29,7 @@ from topicspider.tasks.induce import suggest_task
 from topicspider.tasks.matches import find_all
 from topicspider.tasks.model import Filter
 from topicspider.tasks.page import TaskPage
+from topicspider.training.shards import read_shards
 
 KINDS = ("listing", "collection", "forum")
 # A list page of Debian's manuals, and the links that it lists.
@@ -66,9 +65,7 @@ class Outcome:
 
 
 def list_pages(folder: Path) -> Iterator[dict]:
-    for shard in sorted(folder.glob("*.jsonl.xz")):
-        with lzma.open(shard, "rt", encoding="utf-8") as lines:
-            yield from (page for page in map(json.loads, lines) if page["kind"] in KINDS and page["text"])
+    return (page for page in read_shards(folder) if page["kind"] in KINDS and page["text"])
 
 
 def half_of(page: dict) -> str:

@@ -9,7 +9,6 @@ Usage: python -m benchmarks.verdicts DATA   (a folder with topics.json and the a
 """
 
 import json
-import lzma
 import random
 import sys
 import time
@@ -26,17 +25,16 @@ from topicspider.analysis.likeness import train
 from topicspider.analysis.parts import page_parts
 from topicspider.analysis.relevance import DEFAULT_THRESHOLD, Scorer
 from topicspider.analysis.suggestions import suggest
+from topicspider.training.shards import read_shards
 
 Articles = dict[str, dict[str, str]]  # the parts of each article, by its name
 
 
 def read_articles(folder: Path) -> Articles:
     articles = {}
-    for shard in sorted(folder.glob("*.jsonl.xz")):
-        with lzma.open(shard, "rt", encoding="utf-8") as lines:
-            for record in map(json.loads, lines):
-                document = Document(record["html"])
-                articles[unquote(record["name"])] = page_parts(document, find_body(document))
+    for record in read_shards(folder):
+        document = Document(record["html"])
+        articles[unquote(record["name"])] = page_parts(document, find_body(document))
     return articles
 
 

@@ -1,7 +1,5 @@
 """Reads labelled pages, and makes training examples of them."""
 
-import json
-import lzma
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,8 +10,8 @@ import numpy as np
 from topicspider.analysis.classifier.survey import Survey
 from topicspider.analysis.document import Document
 from topicspider.analysis.urls import host_of
-from topicspider.errors import UserError
 from topicspider.training.labels import shares_in_truth
+from topicspider.training.shards import read_shards
 
 SETS = ("wcxb", "chinese")
 _BLOCKS_A_PAGE = 120  # about so many are drawn to learn from
@@ -51,13 +49,8 @@ class Example:
 
 def read_pages(folder: Path) -> Iterator[LabelledPage]:
     for name in SETS:
-        shards = sorted((folder / name).glob("*.jsonl.xz"))
-        if not shards:
-            raise UserError(f"no *.jsonl.xz files in {folder / name}")
-        for shard in shards:
-            with lzma.open(shard, "rt", encoding="utf-8") as lines:
-                for record in map(json.loads, lines):
-                    yield LabelledPage(record["html"], record["url"] or "", record["text"], record["kind"], name)
+        for record in read_shards(folder / name):
+            yield LabelledPage(record["html"], record["url"] or "", record["text"], record["kind"], name)
 
 
 def fold_of(site: str, folds: int, salt: str = "") -> int:
