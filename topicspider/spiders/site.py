@@ -15,8 +15,6 @@ class SiteSpider(TopicSpider):
     keep: Any = None  # patterns of the URLs to keep; other pages are read for their links alone
     fields: Any = None  # name -> CSS or XPath selector, [selector] for all its matches, or a function of the response
 
-    needs_topic = False
-
     def prepare(self) -> None:
         super().prepare()
         has_start = self.seeds or self.start_urls or self.search or type(self).start is not TopicSpider.start

@@ -32,7 +32,6 @@ class TaskSpider(TopicSpider):
     xml: Any = None  # the file's text, for a worker that cannot see the file
     id: Any = None  # one of the file's tasks
 
-    needs_topic = False
     tasks: list[Task]
 
     @classmethod

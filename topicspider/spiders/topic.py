@@ -15,7 +15,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from twisted.python.failure import Failure
 
 from topicspider.analysis.textfiles import read_text
-from topicspider.analysis.urls import normalise
+from topicspider.analysis.urls import normalise, origin_of
 from topicspider.arguments import Arguments, check_names, check_settings, default_folder, parse_arguments
 from topicspider.collector import collect_seldom
 from topicspider.defaults import COMPONENTS, DEFAULTS
@@ -62,7 +62,6 @@ class TopicSpider(Spider):
     render: Any = None
     publish: Any = None
 
-    needs_topic = True  # without it, no keywords mean that every page is kept
     follows_links = True
 
     # From `begin_run` on, which comes before any component is opened.
@@ -71,6 +70,7 @@ class TopicSpider(Spider):
     run_id = 0
 
     failure: str | None = None  # why the crawl could not do its job
+    _is_store_broken = False
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -97,7 +97,7 @@ class TopicSpider(Spider):
 
     @classmethod
     def argument_names(cls) -> list[str]:
-        internal = {*dir(Spider), "name", "needs_topic", "follows_links", "run_id", "failure", "scheduler"}
+        internal = {*dir(Spider), "name", "follows_links", "run_id", "failure", "scheduler"}
         return [
             name for name in dir(cls) if name not in internal and name[0] != "_" and not callable(getattr(cls, name))
         ]
@@ -105,7 +105,7 @@ class TopicSpider(Spider):
     def prepare(self) -> None:
         """Checks the arguments and makes the plan. Nothing is written or fetched yet."""
         given = parse_arguments({name: getattr(self, name) for name in self.argument_names()})
-        needs_topic = self.needs_topic and self.name == "topic"  # a site's own spider may do without
+        needs_topic = self.name == "topic"  # for a subclass, no keywords mean that every page is kept
         self.out = self.out or self._default_out(given, needs_topic)
         with ExitStack() as stack:
             earlier = stack.enter_context(open_store(self.out, create=True)) if may_exist(self.out) else None
@@ -178,11 +178,8 @@ class TopicSpider(Spider):
 
     def request_for(self, lease: Lease) -> Request:
         headers = {"If-None-Match": lease.etag, "If-Modified-Since": lease.last_modified}
-        if (
-            lease.parent
-            and lease.parent.split("/")[:3] == lease.url.split("/")[:3]
-            and self.settings.getbool("REFERER_ENABLED")
-        ):
+        is_same_origin = lease.parent and origin_of(lease.parent) == origin_of(lease.url)
+        if is_same_origin and self.settings.getbool("REFERER_ENABLED"):
             headers["Referer"] = lease.parent  # other sites are not told what was read before
         return Request(
             lease.url,
@@ -233,8 +230,6 @@ class TopicSpider(Spider):
         if self.failure is None:
             self.failure = cause
             self._closing = asyncio.ensure_future(self.crawler.engine.close_spider_async(reason="failed"))
-
-    _is_store_broken = False
 
     @contextmanager
     def minding_the_store(self) -> Iterator[None]:

@@ -28,9 +28,6 @@ class Links:
     def targets(self, source_id: int) -> list[int]:
         return self._db.column("SELECT target_id FROM edges WHERE source_id = ?", [source_id])
 
-    def id_pairs(self) -> Iterator[Row]:
-        return self._db.stream("SELECT source_id, target_id FROM edges")
-
     def url_pairs(self) -> Iterator[Row]:
         return self._db.stream(
             "SELECT source.url, target.url FROM edges JOIN urls source ON source.id = source_id"

@@ -16,10 +16,10 @@ _MAX_NOTICE = 600
 
 
 class Outcomes:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, run_began: float) -> None:
         self._store, self._pages = store, store.pages
         self._duplicates, self._articles = Duplicates(store.db), Articles(store)
-        self._began = store.db.now()
+        self._began = run_began
 
     def has_dwindled(self, item: PageItem) -> bool:
         """Whether a kept page has become a short notice, as of maintenance or a block, which must not replace it."""

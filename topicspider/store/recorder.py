@@ -33,8 +33,8 @@ class Recorder:
         self.families = Families(store.db)
         self.sites = Sites(store.db, scope)
         self.outlinks = Outlinks(store, scope)
-        self._redirects = Redirects(store, scope, self.sites)
-        self._outcomes = Outcomes(store)
+        self._redirects = Redirects(store, scope, self.sites, self.leases, self._began)
+        self._outcomes = Outcomes(store, self._began)
         # Called inside the transaction, after the item is stored. What they write stands or falls with it.
         self.hooks: list[Callable[[PageItem], None]] = []
 

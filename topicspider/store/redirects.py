@@ -18,10 +18,10 @@ _TRIES_AT_GATE = 2  # the first may overtake the request for the cookie
 
 
 class Redirects:
-    def __init__(self, store: Store, scope: Scope, sites: Sites) -> None:
+    def __init__(self, store: Store, scope: Scope, sites: Sites, leases: Leases, run_began: float) -> None:
         self._store, self._scope, self._sites = store, scope, sites
         self._frontier, self._pages = store.frontier, store.pages
-        self._began = store.db.now()
+        self._leases, self._began = leases, run_began
 
     def follow(self, item: PageItem) -> int | None:
         """Returns the id of the URL where the redirect ends for now, or None after marking the item as failed."""
@@ -60,7 +60,7 @@ class Redirects:
             return
         if passed_at < self._began and target.state == DONE:
             target.state = QUEUED
-        Leases(self._store.db, self._store.hosts).requeue(lease, lease.attempts + 1)
+        self._leases.requeue(lease, lease.attempts + 1)
         item.visit.is_retried = True
 
     def _queue(self, source: UrlRow, target: UrlRow) -> None:
