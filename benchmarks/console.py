@@ -15,11 +15,11 @@ import time
 from itertools import accumulate
 from pathlib import Path
 
-from topicspider.analysis.keywords import Keyword
+from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.console import create_app
 from topicspider.console.access import Access
-from topicspider.console.workspace import Workspace
-from topicspider.plan import Topic
+from topicspider.console.services.workspace import Workspace
+from topicspider.engine.plan import Topic
 from topicspider.store import open_store
 
 SITES = 200

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from topicspider import extract
-from topicspider.analysis.document import Unreadable
-from topicspider.analysis.fingerprint import fingerprint, is_near_duplicate
+from topicspider.analysis.html.document import Unreadable
+from topicspider.analysis.text.fingerprint import fingerprint, is_near_duplicate
 
 MAX_CANDIDATES = 20
 MIN_EDITED_WORDS = 200

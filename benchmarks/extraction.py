@@ -16,8 +16,8 @@ from statistics import mean
 import trafilatura
 
 from topicspider import extract
-from topicspider.analysis.body import find_body
-from topicspider.analysis.document import Document
+from topicspider.analysis.body.main_text import find_body
+from topicspider.analysis.html.document import Document
 from topicspider.training.corpus import LabelledPage, fold_of, read_pages
 from topicspider.training.fitting import fit_model, make_examples
 from topicspider.training.labels import scoring_words

@@ -14,9 +14,9 @@ from statistics import mean
 
 import trafilatura
 
-from topicspider.analysis.body import find_body
-from topicspider.analysis.document import Document
+from topicspider.analysis.body.main_text import find_body
 from topicspider.analysis.fields import find_fields
+from topicspider.analysis.html.document import Document
 from topicspider.analysis.urls import host_of
 from topicspider.training.shards import read_shards
 

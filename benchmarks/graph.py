@@ -14,15 +14,15 @@ import time
 import numpy as np
 
 from benchmarks.clocks import cpu_clock
-from topicspider.graph.overview import overview
-from topicspider.report import figures, report
+from topicspider.results.graph.overview import overview
+from topicspider.results.report import figures, report
 from topicspider.store import open_store
 
 PAGES, LINKS, HOSTS = 161_153, 4_300_000, 300
 SECTION = 500  # most links stay within one, as on real sites, which makes PageRank slow to settle
 RANK = """
 import sys, time
-from topicspider.graph import update_ranks
+from topicspider.results.graph import update_ranks
 from topicspider.store import open_store
 update_ranks(open_store(sys.argv[1]))
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]

@@ -14,7 +14,7 @@ from statistics import fmean
 from urllib.parse import unquote
 
 from benchmarks.harvest_simulation import Trial, breadth_first, focused
-from topicspider.analysis.document import Document
+from topicspider.analysis.html.document import Document
 from topicspider.analysis.urls import normalise
 from topicspider.training.shards import read_shards
 

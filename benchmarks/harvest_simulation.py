@@ -5,14 +5,15 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from topicspider.analysis.body import find_body
-from topicspider.analysis.document import Document
-from topicspider.analysis.keywords import read_keywords
-from topicspider.analysis.priority import models, pace
+from topicspider.analysis.body.main_text import find_body
+from topicspider.analysis.embeddings import models
+from topicspider.analysis.embeddings.encoders import Encoder
+from topicspider.analysis.html.document import Document
+from topicspider.analysis.priority import pace
 from topicspider.analysis.priority.cues import read_cues
-from topicspider.analysis.priority.encoders import Encoder
-from topicspider.analysis.priority.ranker import Fetched, Ranker
-from topicspider.analysis.relevance import DEFAULT_THRESHOLD, Scorer
+from topicspider.analysis.priority.ranker import Ranker, ScoredPage
+from topicspider.analysis.relevance.keywords import read_keywords
+from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Scorer
 
 IN_FLIGHT = 8
 
@@ -70,8 +71,8 @@ def focused(trial: Trial, pages: int, model: str = "auto") -> list[str]:
         ranker.read_link_to(page)
         ranked = ranker.rank(page, list(links.values()), evidence)
         queue.update(zip(links, ranked, strict=True))
-        if lesson := ranker.lesson_from(page):
-            ranker.learn([lesson])
+        if sample := ranker.sample_from(page):
+            ranker.learn([sample])
         urls = list(links)
         rank_again([urls[position] for position in ranker.worth_reading(ranked)])
         if done % pace.PAGES_BETWEEN_REFRESHES == 0:
@@ -83,9 +84,9 @@ def focused(trial: Trial, pages: int, model: str = "auto") -> list[str]:
     return list(requested)[:pages]
 
 
-def fetch(trial: Trial, scorer: Scorer, url: str, evidence: bytes | None) -> Fetched:
+def fetch(trial: Trial, scorer: Scorer, url: str, evidence: bytes | None) -> ScoredPage:
     document = Document(trial.html_of(url), url)
-    return Fetched(url, evidence, scorer.score(document, find_body(document)).score, read_cues(document))
+    return ScoredPage(url, evidence, scorer.score(document, find_body(document)).score, read_cues(document))
 
 
 def _encoder(setting: str, keywords: tuple[str, ...]) -> Encoder | None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.measured import DEFAULT_MODEL, measure
 from tests.support import Site, page
 from topicspider.store import open_store
-from topicspider.store.frontier import QUEUED, UrlRow
+from topicspider.store.frontier.urls import QUEUED, UrlRow
 
 HOSTS, LINKS = 32, 27
 TOPIC = {"keywords": "harbour, bridge, mill", "threshold": 0}

@@ -15,7 +15,7 @@ from collections import defaultdict
 import numpy as np
 
 from benchmarks.clocks import cpu_clock
-from topicspider.analysis.words import has_chinese, words
+from topicspider.analysis.text.words import has_chinese, words
 from topicspider.search import search
 from topicspider.store import open_store
 

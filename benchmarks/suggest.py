@@ -24,11 +24,11 @@ from urllib.parse import unquote, urlsplit
 from w3lib.encoding import html_to_unicode
 
 from topicspider.errors import UserError
-from topicspider.tasks.filters import Values, next_address, read_records, whole_page
 from topicspider.tasks.induce import suggest_task
-from topicspider.tasks.matches import find_all
-from topicspider.tasks.model import Filter
-from topicspider.tasks.page import TaskPage
+from topicspider.tasks.run.filters import Values, next_address, read_records, whole_page
+from topicspider.tasks.run.matches import find_all
+from topicspider.tasks.run.page import TaskPage
+from topicspider.tasks.spec.model import Filter
 from topicspider.training.shards import read_shards
 
 KINDS = ("listing", "collection", "forum")

@@ -18,13 +18,13 @@ from pathlib import Path
 from statistics import fmean
 from urllib.parse import unquote
 
-from topicspider.analysis.body import find_body
-from topicspider.analysis.document import Document
-from topicspider.analysis.keywords import read_keywords
-from topicspider.analysis.likeness import train
-from topicspider.analysis.parts import page_parts
-from topicspider.analysis.relevance import DEFAULT_THRESHOLD, Scorer
-from topicspider.analysis.suggestions import suggest
+from topicspider.analysis.body.main_text import find_body
+from topicspider.analysis.html.document import Document
+from topicspider.analysis.relevance.keywords import read_keywords
+from topicspider.analysis.relevance.likeness import train
+from topicspider.analysis.relevance.parts import page_parts
+from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Scorer
+from topicspider.analysis.relevance.suggestions import suggest
 from topicspider.training.shards import read_shards
 
 Articles = dict[str, dict[str, str]]  # the parts of each article, by its name

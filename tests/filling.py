@@ -1,10 +1,10 @@
 """Puts pages into a store through the crawl's own commit, without a server."""
 
-from topicspider.analysis.fingerprint import fingerprint
-from topicspider.analysis.links import Link
-from topicspider.analysis.scope import Scope
+from topicspider.analysis.html.links import Link
+from topicspider.analysis.text.fingerprint import fingerprint
+from topicspider.analysis.urls.scope import Scope
 from topicspider.items import PageItem
-from topicspider.store.recorder import Recorder
+from topicspider.store.commit.recorder import Recorder
 
 
 def address(name):

@@ -15,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from topicspider.exports.records import public
+from topicspider.results.exports.records import public
 from topicspider.store import may_exist, open_store
 
 ROOT = Path(__file__).parent.parent

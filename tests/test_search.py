@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.filling import edit, put
 from tests.support import page, scrapy
-from topicspider.analysis.terms import indexed, located_terms
+from topicspider.analysis.text.terms import indexed, located_terms
 from topicspider.errors import UserError
 from topicspider.search import search
 

@@ -2,13 +2,16 @@
 
 import argparse
 import os
+import re
 import sys
+from collections.abc import Sequence
+from typing import Any
 
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from topicspider.errors import UserError
-from topicspider.terminal import plain
+from topicspider.wording.terminal import plain
 
 
 class PlainCommand(ScrapyCommand):
@@ -39,3 +42,28 @@ class PlainCommand(ScrapyCommand):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except KeyboardInterrupt:
             self.exitcode = 130
+
+
+class QueryCommand(PlainCommand):
+    """A subclass has the positional arguments `crawl` and `words`."""
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parse, options = parser.parse_known_args, set(parser._option_string_actions)
+
+        def parse_with_exclusions(args: Sequence[str], namespace: Any = None) -> Any:
+            """argparse would read -sun as the option -s. With a space in front it is a plain word."""
+            words = [f" {word}" if _is_word(word, place, options) else word for place, word in enumerate(args)]
+            return parse(words, namespace)
+
+        parser.parse_known_args = parse_with_exclusions  # type: ignore[method-assign, assignment]
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        opts.words += [word for word in args if not word.startswith("-")]  # those that follow an option
+        super().run([word for word in args if word.startswith("-")], opts)
+
+
+def _is_word(word: str, place: int, options: set[str]) -> bool:
+    if not word.startswith("-") or word.partition("=")[0] in options or re.fullmatch(r"-n?\d+|--", word):
+        return False
+    return not word.startswith("--") or place == 1  # elsewhere, --x is more likely a misspelt option

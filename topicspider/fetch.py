@@ -15,7 +15,7 @@ from scrapy.http import HtmlResponse
 from scrapy.utils.gz import gunzip
 
 from topicspider.analysis.urls import host_of, normalise
-from topicspider.defaults import DEFAULTS
+from topicspider.engine.defaults import DEFAULTS
 from topicspider.errors import Refused, UserError
 from topicspider.guard import Guard
 

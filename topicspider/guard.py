@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from topicspider.analysis.urls import host_of
 from topicspider.errors import Refused, UserError
+from topicspider.wording.reasons import Reason
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -41,7 +42,7 @@ class Guard:
         found = sorted(dict.fromkeys(str(answer[4][0]) for answer in answers), key=lambda address: ":" in address)
         allowed = [address for address in found if host in self._named or self.allows(address)]
         if not allowed:
-            raise Refused(f"{found[0]} is a private address; name its host as a seed, or set TOPIC_ALLOW_NETWORKS")
+            raise Refused(Reason("private_address", address=found[0]))
         return allowed
 
     def allows(self, address: str) -> bool:

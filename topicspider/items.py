@@ -6,11 +6,11 @@ from dataclasses import InitVar, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from topicspider.analysis.body import Body
-    from topicspider.analysis.document import Document
-    from topicspider.analysis.fingerprint import Fingerprint
-    from topicspider.analysis.links import Link
+    from topicspider.analysis.body.main_text import Body
+    from topicspider.analysis.html.document import Document
+    from topicspider.analysis.html.links import Link
     from topicspider.analysis.reading import Reading
+    from topicspider.analysis.text.fingerprint import Fingerprint
 
 KEPT = "kept"
 IRRELEVANT = "irrelevant"
@@ -46,7 +46,7 @@ class Lease:
 
 
 @dataclass(slots=True)
-class Setback:
+class RetryableFailure:
     """A failure that may pass, so that the URL is tried again."""
 
     retries: int  # further tries in this run; the next run always tries again
@@ -65,9 +65,9 @@ class Visit:
     is_unchanged: bool = False  # the reply was 304
     is_permanent: bool = False  # of a redirect
     sets_cookie: bool = False
-    is_listing: bool = False  # a sitemap or a feed
+    is_sitemap: bool = False  # a sitemap or a feed
     is_barren: bool = False  # nothing on the page is new to the crawl
-    setback: Setback | None = None
+    setback: RetryableFailure | None = None
     is_retried: bool = False  # the URL is back in the queue, so this outcome is not its last
     etag: str | None = None
     last_modified: str | None = None
@@ -83,7 +83,7 @@ class Visit:
     links: list[Link] = field(default_factory=list)
     bad_links: list[str] = field(default_factory=list)
     urgent_links: list[str] = field(default_factory=list)  # parts of this page, fetched ahead of ranked links
-    listings: list[str] = field(default_factory=list)
+    sitemaps: list[str] = field(default_factory=list)
     may_follow: bool = True
 
     @property

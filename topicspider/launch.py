@@ -67,7 +67,7 @@ def start_command(
     package_parent = str(Path(__file__).resolve().parent.parent)
     python_path = os.pathsep.join(filter(None, [package_parent, os.environ.get("PYTHONPATH")]))
     process = subprocess.Popen(
-        [sys.executable, "-P", "-u", "-m", "topicspider.launched", str(folder.resolve())],
+        [sys.executable, "-P", "-u", "-m", "topicspider.engine.launched", str(folder.resolve())],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

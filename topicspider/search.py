@@ -6,12 +6,11 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from topicspider.analysis.query import Phrase, Query, parse
-from topicspider.analysis.snippets import Marked, highlight, snippet
-from topicspider.analysis.terms import indexed
+from topicspider.analysis.text.query import Phrase, Query, parse
+from topicspider.analysis.text.snippets import Marked, highlight, snippet
+from topicspider.analysis.text.terms import indexed
 from topicspider.store import Store
-from topicspider.store import search as index
-from topicspider.store.database import Row
+from topicspider.store.db.database import Row
 
 # The best matches by BM25 are ranked again. Each weight is the most that its signal can add, as a share of BM25.
 _RERANKED = 200
@@ -60,15 +59,15 @@ def search(
             query.restrict(name, value)
     if query.is_empty:
         return Results()
-    total, is_loose = index.count(store.db, query), False
+    total, is_loose = store.index.count(query), False
     if len(query.wanted) > 1 and (any_word or not total):
         query = replace(query, wanted=[query.phrases])
-        total = index.count(store.db, query)
+        total = store.index.count(query)
         is_loose = bool(total) and not any_word
     offset, limit = max(offset, 0), max(limit, 0)
     ranked = _ranked(store, query, min(offset + limit, total)) if offset < total else []
     ranks: dict[int, float] = dict(ranked[offset : offset + limit])
-    hits = [hit(record, query, ranks[record["id"]]) for record in index.records(store.db, list(ranks))]
+    hits = [hit(record, query, ranks[record["id"]]) for record in store.index.records(list(ranks))]
     return Results(hits, total, is_loose)
 
 
@@ -79,9 +78,9 @@ def hit(record: dict[str, Any], query: Query, rank: float = 0) -> Hit:
 
 
 def _ranked(store: Store, query: Query, count: int) -> list[Row]:
-    matches = index.best_by_text(store.db, query, max(count, _RERANKED))
+    matches = store.index.best_by_text(query, max(count, _RERANKED))
     by_text = {url_id: float(bm25) for url_id, bm25 in matches[:_RERANKED]}
-    standings = index.standings(store.db, list(by_text))
+    standings = store.index.standings(list(by_text))
     relevances, pageranks = _scaled([row[2] for row in standings]), _scaled([row[3] for row in standings])
     phrases, ranks = query.phrases, []
     for (url_id, title, _, _), relevance, pagerank in zip(standings, relevances, pageranks, strict=True):

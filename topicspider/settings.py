@@ -1,4 +1,4 @@
-"""The Scrapy project. How a crawl behaves is set in `topicspider.defaults`, and can be overridden here."""
+"""The Scrapy project. How a crawl behaves is set in `topicspider.engine.defaults`, and can be overridden here."""
 
 BOT_NAME = "topicspider"
 ADDONS = {"topicspider.addon.Addon": 100}

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from topicspider.analysis.document import Document
+from topicspider.analysis.html.document import Document
 from topicspider.analysis.markdown import render_markdown, render_text
 
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -6,7 +6,7 @@ from tests.support import FULL_SPEED, wait_until
 from topicspider import launch
 from topicspider.console import create_app
 from topicspider.console.access import Access
-from topicspider.console.workspace import Workspace
+from topicspider.console.services.workspace import Workspace
 
 
 class Screen:

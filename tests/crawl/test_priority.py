@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from tests.support import Reply, page, prose
-from topicspider.analysis.priority import models
-from topicspider.store.learning import Lessons, Round
+from topicspider.analysis.embeddings import models
+from topicspider.store.frontier.samples import Sweep, TrainingSamples
 
 WARNING = "without the language model"
 ONE_AT_A_TIME = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1}
@@ -48,7 +48,11 @@ def test_what_was_learned_survives_a_restart(site, out):
 
 
 def test_workers_read_each_others_lessons_and_only_the_last_are_kept(store):
-    first, second, stranger = Lessons(store.db, 1, 50), Lessons(store.db, 1, 50), Lessons(store.db, 2, 50)
+    first, second, stranger = (
+        TrainingSamples(store.db, 1, 50),
+        TrainingSamples(store.db, 1, 50),
+        TrainingSamples(store.db, 2, 50),
+    )
     first.add(b"one")
     stranger.add(b"other")
     second.add(b"two")
@@ -57,13 +61,13 @@ def test_workers_read_each_others_lessons_and_only_the_last_are_kept(store):
     with store.db.transaction():
         for _ in range(197):
             first.add(b"more")
-    assert len(Lessons(store.db, 1, 50).read_new()) == 50
+    assert len(TrainingSamples(store.db, 1, 50).read_new()) == 50
 
 
 def test_a_round_reaches_every_ranked_link_and_starts_again(store):
     ids = [store.frontier.queue(f"http://site.example/{number}", 0.5) for number in range(9)]
     store.frontier.add_seeds(["http://site.example/seed"])
-    turns = Round(store.db)
+    turns = Sweep(store.db)
     for _ in range(2):
         assert sorted(row.id for _ in range(3) for row in turns.next_rows(4)) == ids
 

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from topicspider.analysis.links import Link
-from topicspider.analysis.scope import Scope
+from topicspider.analysis.html.links import Link
+from topicspider.analysis.urls.scope import Scope
 from topicspider.items import SKIPPED, PageItem
 from topicspider.store import open_store
-from topicspider.store.recorder import Recorder
+from topicspider.store.commit.recorder import Recorder
 
 
 def fetched(lease, *links):

@@ -4,7 +4,7 @@ import pytest
 
 from topicspider.errors import UserError
 from topicspider.store import open_store, printable
-from topicspider.store.migrations import SCHEMA, migrate, stored_version
+from topicspider.store.db.migrations import SCHEMA, migrate, stored_version
 
 
 @pytest.fixture

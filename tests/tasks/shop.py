@@ -5,7 +5,6 @@ from xml.sax.saxutils import escape
 
 from tests.support import ROOT, page
 from topicspider.store import open_store
-from topicspider.store.task_store import TaskStore
 
 TITLES = ["Rope", "Oar", "Captain's log'); DROP TABLE goods; --", "船锚", "Sail", "Mast"]
 INSERT = "<sql>INSERT INTO goods VALUES (${list.url}, ${list.price}, ${item.title})</sql>"
@@ -46,4 +45,4 @@ class Shop:
     @contextmanager
     def store(self):
         with open_store(self.out if "://" in self.out else self.site.folder / self.out) as crawl:
-            yield TaskStore(crawl.db)
+            yield crawl.tasks

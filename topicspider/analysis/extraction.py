@@ -8,9 +8,9 @@ from functools import cached_property
 
 from w3lib.encoding import html_to_unicode
 
-from topicspider.analysis.body import Body, find_body
-from topicspider.analysis.document import Document
+from topicspider.analysis.body.main_text import Body, find_body
 from topicspider.analysis.fields import Fields, find_fields
+from topicspider.analysis.html.document import Document
 from topicspider.analysis.markdown import render_markdown
 
 

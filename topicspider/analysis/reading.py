@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from w3lib.encoding import to_unicode
 
-from topicspider.analysis import stubs
-from topicspider.analysis.body import Body
-from topicspider.analysis.compression import compress
-from topicspider.analysis.document import Document
+from topicspider.analysis.body.main_text import Body
+from topicspider.analysis.body.paging import next_part
 from topicspider.analysis.extraction import extract_document
-from topicspider.analysis.fingerprint import Fingerprint, fingerprint
-from topicspider.analysis.listings import announced_listings
-from topicspider.analysis.paging import next_part
+from topicspider.analysis.formats.compression import compress
+from topicspider.analysis.formats.sitemaps import announced_sitemaps
+from topicspider.analysis.html import stubs
+from topicspider.analysis.html.document import Document
 from topicspider.analysis.priority.cues import Cue, read_cues
-from topicspider.analysis.relevance import Relevance
+from topicspider.analysis.relevance.scoring import Relevance
+from topicspider.analysis.text.fingerprint import Fingerprint, fingerprint
 
 _MAX_TEXT_BESIDE_FRAMES = 300  # beyond this, a page's frames are likelier to be advertisements than its content
 _SOON = re.compile(r"\s*\d\b")  # a refresh within ten seconds
@@ -29,7 +29,7 @@ class Outline(NamedTuple):
     redirect: str | None
     reloads: bool  # it has next to no text, and refreshes at once
     bad_links: list[str]
-    listings: list[str]
+    sitemaps: list[str]
     content_frames: list[str]
     robots_tags: list[tuple[str, str]]  # the names and contents of meta tags that may speak to crawlers
     canonical: str | None
@@ -82,7 +82,7 @@ class Reading:
             redirect=stubs.redirect_target(document, self.refresh_header),
             reloads=bool(_SOON.match(refresh)) and len(document.text) <= stubs.MAX_STUB_TEXT,
             bad_links=document.bad_links,
-            listings=announced_listings(document),
+            sitemaps=announced_sitemaps(document),
             content_frames=frames if is_framed else [],
             robots_tags=[(name, content) for name, content in named if name and "no" in content],
             canonical=stubs.canonical_url(document),

@@ -3,7 +3,7 @@ import sys
 
 from topicspider.command import PlainCommand
 from topicspider.errors import UserError
-from topicspider.terminal import command, plain
+from topicspider.wording.terminal import command, plain
 
 
 class Command(PlainCommand):
@@ -23,7 +23,7 @@ class Command(PlainCommand):
         add("--wait", action="store_true", help="wait for the workers, and fail if one does; Ctrl-C cancels them")
 
     def work(self, opts: argparse.Namespace) -> None:
-        from topicspider.cluster.nodes import find_nodes
+        from topicspider.engine.cluster.nodes import find_nodes
 
         if not opts.subject and opts.action != "list":
             raise UserError("name the spider, such as topic or task" if opts.action == "start" else "name the crawl")
@@ -36,8 +36,8 @@ class Command(PlainCommand):
             self._cancel(opts.subject)
 
     def _start(self, opts: argparse.Namespace) -> None:
-        from topicspider.cluster.shipping import for_nodes
-        from topicspider.cluster.work import Work
+        from topicspider.engine.cluster.shipping import for_nodes
+        from topicspider.engine.cluster.work import Work
 
         if opts.workers < 1:
             raise UserError("--workers must be 1 or more")
@@ -54,7 +54,7 @@ class Command(PlainCommand):
             print(work.cancel())
 
     def _list(self, crawl: str | None) -> None:
-        from topicspider.cluster.jobs import find_jobs
+        from topicspider.engine.cluster.jobs import find_jobs
 
         jobs, faults = find_jobs(self._nodes, crawl)
         for job in jobs:
@@ -65,7 +65,7 @@ class Command(PlainCommand):
             print("No jobs.")
 
     def _cancel(self, crawl: str) -> None:
-        from topicspider.cluster.jobs import cancel_jobs, find_jobs
+        from topicspider.engine.cluster.jobs import cancel_jobs, find_jobs
 
         jobs, faults = find_jobs(self._nodes, crawl)
         active = [job for job in jobs if job.state != "finished"]

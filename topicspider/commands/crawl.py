@@ -9,7 +9,7 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.exceptions import UsageError
 
 from topicspider.errors import UserError
-from topicspider.terminal import plain
+from topicspider.wording.terminal import plain
 
 
 class Command(crawl.Command):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from topicspider.command import PlainCommand
 from topicspider.errors import UserError
-from topicspider.terminal import command, plain
+from topicspider.wording.terminal import command, plain
 
 
 class Command(PlainCommand):
@@ -25,10 +25,10 @@ class Command(PlainCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON record a line")
 
     def work(self, opts: argparse.Namespace) -> None:
-        from topicspider.analysis.keywords import read_keywords
-        from topicspider.discovery import library
-        from topicspider.discovery.seeded_task import anchored, write_seeded_task
-        from topicspider.discovery.sources import discover
+        from topicspider.analysis.relevance.keywords import read_keywords
+        from topicspider.analysis.urls import lists as library
+        from topicspider.tasks.spec.seeded_task import anchored, write_seeded_task
+        from topicspider.topics.discovery.sources import discover
 
         # Searches are rationed or paid for, so whatever can be refused is refused first.
         if opts.limit < 1:

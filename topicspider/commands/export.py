@@ -25,7 +25,7 @@ class Command(PlainCommand):
         parser.add_argument("--format", metavar="NAME", help="markdown, html, jsonl, csv, linkmap and so on")
 
     def work(self, opts: argparse.Namespace) -> None:
-        from topicspider.exports import export, export_to, format_for
+        from topicspider.results.exports import export, export_to, format_for
         from topicspider.store import open_store
 
         is_piped = str(opts.file) == "-"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from topicspider.command import PlainCommand
 from topicspider.errors import UserError
-from topicspider.terminal import plain
+from topicspider.wording.terminal import plain
 
 if TYPE_CHECKING:
     from topicspider.analysis.extraction import Page
@@ -35,9 +35,9 @@ class Command(PlainCommand):
             formats.add_argument(f"--{name}", dest="format", action="store_const", const=name, help=f"print {meaning}")
 
     def work(self, opts: argparse.Namespace) -> None:
-        from topicspider.analysis.document import Document, Unreadable
         from topicspider.analysis.extraction import extract_document
-        from topicspider.analysis.seeds import typed_url
+        from topicspider.analysis.html.document import Document, Unreadable
+        from topicspider.analysis.urls.seeds import typed_url
 
         fetched = _load(opts.page)
         url = typed_url(opts.url) if opts.url else fetched.url or None
@@ -61,7 +61,7 @@ class Command(PlainCommand):
 def _load(name: str) -> Fetched:
     from scrapy.http import HtmlResponse
 
-    from topicspider.analysis.seeds import typed_url
+    from topicspider.analysis.urls.seeds import typed_url
     from topicspider.fetch import Fetched, fetch
 
     path = Path(name)
@@ -79,8 +79,8 @@ def _load(name: str) -> Fetched:
 
 
 def _html_of(fetched: Fetched, name: str) -> str:
-    from topicspider.analysis.pdf import pdf_to_html
-    from topicspider.analysis.sniff import kind_of, text_to_html
+    from topicspider.analysis.formats.pdf import pdf_to_html
+    from topicspider.analysis.formats.sniff import kind_of, text_to_html
 
     kind = kind_of(fetched.body, fetched.content_type)
     if kind == "html":

@@ -5,7 +5,7 @@ from typing import Any
 
 from scrapy.commands import genspider
 
-from topicspider.terminal import command
+from topicspider.wording.terminal import command
 
 _TEMPLATE = "site"
 _OWN_SPIDERS = "topicspider.spiders.sites"
@@ -37,7 +37,7 @@ class Command(genspider.Command):
 
     def _find_template(self, template: str) -> Path | None:
         if template == _TEMPLATE and not Path(self.templates_dir, f"{_TEMPLATE}.tmpl").exists():
-            template = str(files("topicspider") / "templates" / f"{_TEMPLATE}.tmpl")
+            template = str(files("topicspider.spiders") / f"{_TEMPLATE}.tmpl")
         return super()._find_template(template)
 
     def _list_templates(self) -> None:

@@ -23,10 +23,10 @@ class Command(PlainCommand):
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def work(self, opts: argparse.Namespace) -> None:
-        from topicspider.graph import printing
-        from topicspider.graph.coverage import compare
-        from topicspider.graph.overview import all_broken_links, overview
-        from topicspider.graph.tree import outline
+        from topicspider.results.graph import printing
+        from topicspider.results.graph.coverage import compare
+        from topicspider.results.graph.overview import all_broken_links, overview
+        from topicspider.results.graph.tree import outline
         from topicspider.store import open_store, printable
 
         if opts.limit < 1:

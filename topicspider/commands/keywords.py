@@ -19,8 +19,8 @@ class Command(PlainCommand):
         parser.add_argument("-O", dest="file", type=Path, help="a keyword file to make, or to add to")
 
     def work(self, opts: argparse.Namespace) -> None:
-        from topicspider.analysis.keywords import format_keywords, read_keywords
-        from topicspider.judging.library import build_library, keywords_in, save_library
+        from topicspider.analysis.relevance.keywords import format_keywords, read_keywords
+        from topicspider.topics.keyword_library import build_library, keywords_in, save_library
 
         if opts.count < 1:
             raise UserError("--count must be 1 or more")

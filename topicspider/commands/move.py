@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 from topicspider.command import PlainCommand
 from topicspider.errors import UserError
-from topicspider.terminal import command
+from topicspider.wording.terminal import command
 
 
 class Command(PlainCommand):
@@ -18,9 +18,9 @@ class Command(PlainCommand):
         parser.add_argument("target", help="the URL of a database that holds no crawl yet")
 
     def work(self, opts: argparse.Namespace) -> None:
+        from topicspider.engine.resume import lock_folder
         from topicspider.store import is_shared, open_store
         from topicspider.store.copying import copy_crawl
-        from topicspider.store.resume import lock_folder
 
         if is_shared(opts.crawl) or not is_shared(opts.target):
             raise UserError("name the crawl's folder first, and then a postgresql:// URL")

@@ -2,7 +2,7 @@ import argparse
 
 from topicspider.command import PlainCommand
 from topicspider.errors import UserError
-from topicspider.terminal import plain
+from topicspider.wording.terminal import plain
 
 
 class Command(PlainCommand):
@@ -24,15 +24,14 @@ class Command(PlainCommand):
 
     def work(self, opts: argparse.Namespace) -> None:
         from topicspider.store import open_store
-        from topicspider.store.task_store import TaskStore
-        from topicspider.tasks.publish import publish_records, publish_waiting
-        from topicspider.tasks.report import report_lines
+        from topicspider.tasks.publishing.outbox import publish_records, publish_waiting
+        from topicspider.tasks.publishing.report import report_lines
+        from topicspider.tasks.publishing.sources import tasks_to_publish
         from topicspider.tasks.review import edit_record, get_record
-        from topicspider.tasks.sources import tasks_to_publish
 
         failures = []
         with open_store(opts.crawl) as crawl:
-            store = TaskStore(crawl.db)
+            store = crawl.tasks
             records = [get_record(store, number) for number in opts.record or opts.drop or []]
             for task in tasks_to_publish(store, opts.file, opts.id):
                 chosen = [record for record in records if record.task == task.id]

@@ -17,7 +17,7 @@ class Command(PlainCommand):
         parser.add_argument("--language", choices=["en", "zh"], default="en", help="of the headings (default: en)")
 
     def work(self, opts: argparse.Namespace) -> None:
-        from topicspider.report import write_report
+        from topicspider.results.report import write_report
         from topicspider.store import open_store
 
         with open_store(opts.crawl) as store:

@@ -2,7 +2,7 @@ import argparse
 
 from topicspider.command import PlainCommand
 from topicspider.errors import UserError
-from topicspider.terminal import command
+from topicspider.wording.terminal import command
 
 _ARGUMENTS = {
     "keywords": "new keywords, as a list or a file",
@@ -33,9 +33,9 @@ class Command(PlainCommand):
         )
 
     def work(self, opts: argparse.Namespace) -> None:
-        from topicspider.arguments import check_names, parse_arguments
-        from topicspider.judging.rescore import rescore
+        from topicspider.engine.arguments import check_names, parse_arguments
         from topicspider.store import open_store
+        from topicspider.topics.rescore import rescore
 
         if not all("=" in pair for pair in opts.pairs):
             raise UserError("-a takes NAME=VALUE")

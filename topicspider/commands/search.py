@@ -6,12 +6,12 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
+from topicspider.command import QueryCommand
 from topicspider.errors import UserError
-from topicspider.query_command import QueryCommand
-from topicspider.terminal import plain
+from topicspider.wording.terminal import plain
 
 if TYPE_CHECKING:
-    from topicspider.analysis.snippets import Marked
+    from topicspider.analysis.text.snippets import Marked
     from topicspider.search import Hit, Results
 
 

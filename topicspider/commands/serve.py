@@ -29,7 +29,7 @@ class Command(PlainCommand):
         from topicspider.console import create_app
         from topicspider.console.access import Access
         from topicspider.console.server import Server
-        from topicspider.console.workspace import Workspace
+        from topicspider.console.services.workspace import Workspace
 
         assert self.settings is not None
         overrides = dict(pair.split("=", 1) for pair in opts.set)  # every crawl that it starts gets them too

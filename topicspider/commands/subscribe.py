@@ -3,9 +3,9 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
+from topicspider.command import QueryCommand
 from topicspider.errors import UserError
-from topicspider.query_command import QueryCommand
-from topicspider.terminal import command, plain
+from topicspider.wording.terminal import command, plain
 
 if TYPE_CHECKING:
     from topicspider.store import Store
@@ -37,8 +37,8 @@ class Command(QueryCommand):
         parser.add_argument("--from-start", action="store_true", help="also deliver the pages that are there already")
 
     def work(self, opts: argparse.Namespace) -> None:
+        from topicspider.results.subscriptions import KINDS, remove, subscriptions
         from topicspider.store import open_store
-        from topicspider.subscriptions import KINDS, remove, subscriptions
 
         kind = next((kind for kind in KINDS if getattr(opts, kind) is not None), None)
         if not kind and (opts.words or opts.every or opts.from_start):
@@ -56,7 +56,7 @@ class Command(QueryCommand):
                 print("\n".join(map(_described, subscriptions(store))) or f"No subscriptions yet. Try: {example}")
 
     def _deliver(self, store: Store) -> None:
-        from topicspider.subscriptions.delivery import deliver_due
+        from topicspider.results.subscriptions.delivery import deliver_due
 
         assert self.settings
         outcomes = deliver_due(store, self.settings.getlist("TOPIC_ALLOW_NETWORKS"), force=True)
@@ -65,8 +65,8 @@ class Command(QueryCommand):
 
 
 def _add(store: Store, kind: str, opts: argparse.Namespace) -> None:
-    from topicspider.arguments import parse_age
-    from topicspider.subscriptions import FEED, add
+    from topicspider.engine.arguments import parse_age
+    from topicspider.results.subscriptions import FEED, add
 
     every = parse_age(opts.every) if opts.every else None
     query, target = " ".join(opts.words), getattr(opts, kind)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from topicspider.command import PlainCommand
 from topicspider.errors import UserError
-from topicspider.terminal import command, plain
+from topicspider.wording.terminal import command, plain
 
 
 class Command(PlainCommand):
@@ -29,11 +29,11 @@ class Command(PlainCommand):
         {"suggest": self._suggest, "try": self._try, "records": self._records}[opts.action](opts)
 
     def _suggest(self, opts: argparse.Namespace) -> None:
-        from topicspider.analysis.seeds import typed_url
+        from topicspider.analysis.urls.seeds import typed_url
         from topicspider.fetch import fetch
         from topicspider.guard import Guard
         from topicspider.tasks.induce import suggest_task, with_database
-        from topicspider.tasks.writer import task_xml
+        from topicspider.tasks.spec.writer import task_xml
 
         assert self.settings
         if opts.output and opts.output.exists():
@@ -53,7 +53,7 @@ class Command(PlainCommand):
         print(f"Wrote {opts.output}. See what it finds: {command('task', 'try', opts.output)}")
 
     def _try(self, opts: argparse.Namespace) -> None:
-        from topicspider.trial import try_task
+        from topicspider.spiders.task_trial import try_task
 
         assert self.settings
         if opts.count < 1:
@@ -75,11 +75,10 @@ class Command(PlainCommand):
 
     def _records(self, opts: argparse.Namespace) -> None:
         from topicspider.store import open_store
-        from topicspider.store.task_store import TaskStore
         from topicspider.tasks.export import record_rows, write_records
 
         with open_store(opts.subject) as crawl:
-            store, task_id = TaskStore(crawl.db), opts.id and opts.id.lower()
+            store, task_id = crawl.tasks, opts.id and opts.id.lower()
             if opts.output:
                 print(f"Wrote {write_records(store, opts.output, task_id, opts.state):,} records to {opts.output}")
                 return

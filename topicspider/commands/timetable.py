@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from topicspider.command import PlainCommand
 from topicspider.errors import UserError
-from topicspider.terminal import plain
+from topicspider.wording.terminal import plain
 
 if TYPE_CHECKING:
     from topicspider.timetable.files import TaskFiles
@@ -47,7 +47,7 @@ class Command(PlainCommand):
 
 
 def _serve(files: "TaskFiles", opts: argparse.Namespace, networks: list[str]) -> None:
-    from topicspider.cluster.nodes import find_nodes
+    from topicspider.engine.cluster.nodes import find_nodes
     from topicspider.store import is_shared
     from topicspider.timetable.deliveries import Deliveries
     from topicspider.timetable.runs import claim, run_now

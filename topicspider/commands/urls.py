@@ -3,7 +3,7 @@ from pathlib import Path
 
 from topicspider.command import PlainCommand
 from topicspider.errors import UserError
-from topicspider.terminal import command
+from topicspider.wording.terminal import command
 
 
 class Command(PlainCommand):
@@ -21,7 +21,7 @@ class Command(PlainCommand):
         parser.add_argument("--keywords", help="for `task`: comma-separated words and phrases, or a file of them")
 
     def work(self, opts: argparse.Namespace) -> None:
-        from topicspider.discovery import library
+        from topicspider.analysis.urls import lists as library
 
         if opts.action == "list":
             self._list()
@@ -41,7 +41,7 @@ class Command(PlainCommand):
             print(f"Deleted {library.list_path(opts.name)}")
 
     def _list(self) -> None:
-        from topicspider.discovery import library
+        from topicspider.analysis.urls import lists as library
 
         names = library.list_names()
         for name in names:
@@ -53,8 +53,8 @@ class Command(PlainCommand):
             print(f"No lists yet. Start one: {command('urls', 'add', 'NAME', 'https://example.org/')}")
 
     def _change(self, action: str, name: str, items: list[str]) -> None:
-        from topicspider.analysis.seeds import read_seeds
-        from topicspider.discovery import library
+        from topicspider.analysis.urls import lists as library
+        from topicspider.analysis.urls.seeds import read_seeds
 
         if not items:
             raise UserError(f"give the addresses to {action}, or a file of them")
@@ -68,9 +68,9 @@ class Command(PlainCommand):
             print(f"Removed {count:,} from {path}; {len(urls) - count:,} were not there.")
 
     def _write_task(self, name: str, items: list[str], keywords: str | None) -> None:
-        from topicspider.analysis.keywords import read_keywords
-        from topicspider.discovery import library
-        from topicspider.discovery.seeded_task import anchored, write_seeded_task
+        from topicspider.analysis.relevance.keywords import read_keywords
+        from topicspider.analysis.urls import lists as library
+        from topicspider.tasks.spec.seeded_task import anchored, write_seeded_task
 
         if len(items) != 1 or not keywords:
             raise UserError(f"give a file and keywords: {command('urls', 'task', name, 'FILE', '--keywords', 'a, b')}")

@@ -1,7 +1,7 @@
 import argparse
 
 from topicspider.command import PlainCommand
-from topicspider.terminal import plain
+from topicspider.wording.terminal import plain
 
 
 class Command(PlainCommand):
@@ -16,7 +16,7 @@ class Command(PlainCommand):
         parser.add_argument("url", help="a page's address, or the path of a saved page")
 
     def work(self, opts: argparse.Namespace) -> None:
-        from topicspider.judging.why import explain
+        from topicspider.results.why import explain
         from topicspider.store import open_store
 
         with open_store(opts.crawl) as store:

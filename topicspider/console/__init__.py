@@ -7,7 +7,7 @@ from flask import Flask
 from topicspider.console import context, display, failures, language
 from topicspider.console.access import Access
 from topicspider.console.server import MAX_REQUEST_BYTES
-from topicspider.console.workspace import Workspace
+from topicspider.console.services.workspace import Workspace
 
 _VIEWS = (
     *("crawls", "progress", "results", "pages", "review", "crop", "links", "topic"),

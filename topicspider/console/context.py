@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, Flask, abort, current_app, g, request
 from werkzeug.routing import IntegerConverter
 
-from topicspider.console.workspace import Crawl, Workspace
+from topicspider.console.services.workspace import Crawl, Workspace
 from topicspider.store import Store
 
 _LARGEST_NUMBER = 2**31 - 1000

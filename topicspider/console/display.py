@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from flask import Flask
 from markupsafe import Markup
 
-from topicspider.analysis.snippets import Marked
+from topicspider.analysis.text.snippets import Marked
 from topicspider.analysis.urls import origin_of
 from topicspider.console.addresses import with_query
 from topicspider.console.language import _

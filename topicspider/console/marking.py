@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from topicspider.analysis.query import parse
-from topicspider.analysis.snippets import highlight
+from topicspider.analysis.text.query import parse
+from topicspider.analysis.text.snippets import highlight
 
 _MARKED_LENGTH = 60_000
 _MOST_KEYWORDS = 50

@@ -5,9 +5,9 @@ from typing import Any
 from flask import abort, g, render_template
 
 from topicspider.console.context import crawl, store
-from topicspider.console.recropping import catch_up
-from topicspider.console.starting import remembered_options
-from topicspider.console.status import Status, status_of
+from topicspider.console.services.recropping import catch_up
+from topicspider.console.services.starting import remembered_options
+from topicspider.console.services.status import Status, status_of
 
 
 def status() -> Status:

@@ -10,9 +10,9 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
-from topicspider.component import Component
+from topicspider.engine.component import Component
+from topicspider.engine.signals import page_done
 from topicspider.items import KEPT, PageItem
-from topicspider.signals import page_done
 
 logger = logging.getLogger("topicspider")
 

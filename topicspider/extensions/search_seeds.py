@@ -8,11 +8,11 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider, NotConfigured
 
-from topicspider.component import Component
-from topicspider.discovery.results import Result
+from topicspider.engine.component import Component
+from topicspider.engine.signals import page_done
 from topicspider.errors import UserError
 from topicspider.items import IRRELEVANT, KEPT, PageItem
-from topicspider.signals import page_done
+from topicspider.topics.discovery.results import Result
 
 logger = logging.getLogger(__name__)
 
@@ -27,8 +27,8 @@ class SearchSeeds(Component):
         super().__init__(crawler)
         if not self.spider.search:
             raise NotConfigured
-        from topicspider.discovery.prospector import MAX_REQUESTS
-        from topicspider.discovery.sources import source_for
+        from topicspider.topics.discovery.prospector import MAX_REQUESTS
+        from topicspider.topics.discovery.sources import source_for
 
         max_requests = self.settings.getint("TOPIC_SEARCH_REQUESTS", MAX_REQUESTS)
         self._source = source_for(str(self.spider.search), self.spider.plan.topic.keywords, max_requests)

@@ -5,8 +5,8 @@ import logging
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from topicspider.component import Component
-from topicspider.subscriptions import subscriptions
+from topicspider.engine.component import Component
+from topicspider.results.subscriptions import subscriptions
 
 logger = logging.getLogger("topicspider")
 
@@ -21,7 +21,7 @@ class Subscriptions(Component):
         with self.spider.minding_the_store():
             if not self.spider.run_id or not subscriptions(self.spider.store):
                 return
-            from topicspider.subscriptions.delivery import deliver_due
+            from topicspider.results.subscriptions.delivery import deliver_due
 
             for outcome in deliver_due(
                 self.spider.store, self.settings.getlist("TOPIC_ALLOW_NETWORKS"), after_run=True

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from topicspider.component import Component
+from topicspider.engine.component import Component
+from topicspider.engine.signals import page_done
 from topicspider.errors import StoreError
 from topicspider.items import FAILED, IRRELEVANT, KEPT, REDIRECT, VERDICTS, PageItem
-from topicspider.signals import page_done
-from topicspider.terminal import command, plain
+from topicspider.wording.terminal import command, plain
 
 logger = logging.getLogger("topicspider")
 

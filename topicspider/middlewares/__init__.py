@@ -1,1 +1,1 @@
-"""Downloader and spider middlewares. `topicspider.defaults` gives their order."""
+"""Downloader and spider middlewares. `topicspider.engine.defaults` gives their order."""

@@ -1,6 +1,6 @@
 """Gives a page its body text and fields."""
 
-from topicspider.component import PagePipeline
+from topicspider.engine.component import PagePipeline
 from topicspider.items import SKIPPED, PageItem
 
 _FIELDS = ("title", "author", "published", "source", "language", "images")

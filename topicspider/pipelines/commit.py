@@ -8,7 +8,7 @@ from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from topicspider.component import PagePipeline
+from topicspider.engine.component import PagePipeline
 from topicspider.items import KEPT, SKIPPED, PageItem
 
 

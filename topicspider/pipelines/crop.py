@@ -1,11 +1,10 @@
 """Applies the crops that people made in the console to pages as they are fetched."""
 
-from topicspider.analysis.cropping import apply_rules
+from topicspider.analysis.body.cropping import apply_rules
 from topicspider.analysis.markdown import render_text
-from topicspider.component import PagePipeline
+from topicspider.engine.component import PagePipeline
 from topicspider.items import KEPT, PageItem
-from topicspider.store.crop_rules import CropRules
-from topicspider.store.crops import follow_own_crop
+from topicspider.store.review.crops import follow_own_crop
 
 
 class CropPipeline(PagePipeline):
@@ -19,7 +18,7 @@ class CropPipeline(PagePipeline):
         if not reading or not body or item.text != body.text:  # a site's own spider knows better
             return
         with self.spider.minding_the_store():
-            if rules := CropRules(self.spider.store.db).of(item.url):
+            if rules := self.spider.store.crop_rules.of(item.url):
                 document = reading.document
                 item.text = render_text(document, apply_rules(document, body.blocks, list(rules.values())))
 

@@ -2,9 +2,9 @@
 
 from scrapy.crawler import Crawler
 
-from topicspider.analysis.fingerprint import fingerprint
-from topicspider.analysis.traps import Novelty
-from topicspider.component import PagePipeline
+from topicspider.analysis.text.fingerprint import fingerprint
+from topicspider.analysis.urls.traps import Novelty
+from topicspider.engine.component import PagePipeline
 from topicspider.items import PageItem
 
 

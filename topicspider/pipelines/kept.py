@@ -7,9 +7,9 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from topicspider.component import Component
-from topicspider.exports.records import public
+from topicspider.engine.component import Component
 from topicspider.items import KEPT, PageItem
+from topicspider.results.exports.records import public
 
 
 class KeptPipeline(Component):

@@ -1,9 +1,9 @@
 """When a run ends, ranks the link graph and writes the link map. The commit stores each page's edges."""
 
-from topicspider.component import Component
+from topicspider.engine.component import Component
 from topicspider.errors import UserError
-from topicspider.exports import export
-from topicspider.graph import update_ranks
+from topicspider.results.exports import export
+from topicspider.results.graph import update_ranks
 
 LINK_MAP = "linkmap.txt"
 

@@ -7,18 +7,18 @@ from typing import Any
 from scrapy.crawler import Crawler
 from threadpoolctl import threadpool_limits
 
-from topicspider.analysis.links import Link
+from topicspider.analysis.embeddings.loading import Loading
+from topicspider.analysis.embeddings.models import choose_model
+from topicspider.analysis.html.links import Link
 from topicspider.analysis.priority import pace
-from topicspider.analysis.priority.experience import WINDOW, Lesson
-from topicspider.analysis.priority.loading import Loading
-from topicspider.analysis.priority.models import choose_model
-from topicspider.analysis.priority.ranker import Fetched, Ranked, Ranker
+from topicspider.analysis.priority.experience import WINDOW, TrainingSample
+from topicspider.analysis.priority.ranker import Ranked, Ranker, ScoredPage
 from topicspider.analysis.urls import origin_of
-from topicspider.component import Component
+from topicspider.engine.component import Component
+from topicspider.engine.signals import page_done
 from topicspider.items import DUPLICATE, REDIRECT, PageItem
-from topicspider.signals import page_done
-from topicspider.store.frontier import Queued
-from topicspider.store.learning import Lessons, Round
+from topicspider.store.frontier.samples import Sweep, TrainingSamples
+from topicspider.store.frontier.urls import Queued
 
 _RECENT_PAGES = 100
 _LONGEST_CAUTION = 1.0  # seconds without a page, after which a slow start ends
@@ -42,7 +42,7 @@ class PriorityPipeline(Component):
             return
         store, recorder = self.spider.store, self.spider.recorder
         self._ranker = Ranker(self._topic.keywords, self._topic.threshold, str(self._model))
-        self._lessons, self._round = Lessons(store.db, self._ranker.topic, WINDOW), Round(store.db)
+        self._lessons, self._round = TrainingSamples(store.db, self._ranker.topic, WINDOW), Sweep(store.db)
         self._queued = len(store.frontier.head(pace.MOST_CHOICE))  # a rough count
         self._learn()
         recorder.outlinks.ranker = self._rank
@@ -54,10 +54,10 @@ class PriorityPipeline(Component):
             return item
         if not self._order_matters:
             self._weigh_choice(item)
-        if self._loading and not self._ranker.meanings:
+        if self._loading and not self._ranker.similarity:
             while self._loading.is_worth_waiting_for() and self.crawler.crawling:
                 await asyncio.sleep(0.02)
-            if self._loading.encoder and not self._ranker.meanings:
+            if self._loading.encoder and not self._ranker.similarity:
                 self._ranker.use(self._loading.encoder)
         self._recent_hosts.append(origin_of(item.url))
         pause = pace.pause_per_page(self.settings.getfloat("DOWNLOAD_DELAY"), len(set(self._recent_hosts)))
@@ -83,11 +83,11 @@ class PriorityPipeline(Component):
 
     def _note_lesson(self, item: PageItem) -> None:
         visit = item.visit
-        if not visit.was_sent or visit.setback or visit.is_unchanged or visit.is_listing or item.verdict == REDIRECT:
+        if not visit.was_sent or visit.setback or visit.is_unchanged or visit.is_sitemap or item.verdict == REDIRECT:
             return
-        if lesson := self._ranker.lesson_from(_fetched(item)):
+        if sample := self._ranker.sample_from(_fetched(item)):
             self._queued -= 1
-            self._lessons.add(lesson.to_bytes())
+            self._lessons.add(sample.to_bytes())
 
     def _page_done(self, item: PageItem, is_stored: bool) -> None:
         if not is_stored or not item.visit.was_sent:
@@ -104,7 +104,7 @@ class PriorityPipeline(Component):
                 self._rank_again(self._round.next_rows(pace.ROUND_ROWS))
 
     def _learn(self) -> None:
-        self._ranker.learn([Lesson.from_bytes(stored) for stored in self._lessons.read_new()])
+        self._ranker.learn([TrainingSample.from_bytes(stored) for stored in self._lessons.read_new()])
 
     def _read_new_links(self) -> None:
         urls, self._unread = self._unread, []
@@ -134,9 +134,9 @@ class PriorityPipeline(Component):
             )
 
 
-def _fetched(item: PageItem) -> Fetched:
+def _fetched(item: PageItem) -> ScoredPage:
     lease = item.visit.lease
     score = 0.0 if item.verdict == DUPLICATE else item.score or 0.0
-    return Fetched(
+    return ScoredPage(
         item.url, lease.evidence if lease else None, score, item.visit.reading.cues if item.visit.reading else None
     )

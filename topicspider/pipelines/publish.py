@@ -14,11 +14,11 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from topicspider.component import Component
-from topicspider.terminal import plain
+from topicspider.engine.component import Component
+from topicspider.wording.terminal import plain
 
 if TYPE_CHECKING:
-    from topicspider.tasks.model import Task
+    from topicspider.tasks.spec.model import Task
 
 logger = logging.getLogger("topicspider")
 
@@ -31,7 +31,7 @@ class PublishPipeline(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self.tasks = self.tasks_to_publish()
-        from topicspider.tasks.courier import Courier
+        from topicspider.tasks.publishing.courier import Courier
 
         self._thread = ThreadPoolExecutor(1)
         self._courier = self._thread.submit(Courier, self.tasks).result()
@@ -43,7 +43,7 @@ class PublishPipeline(Component):
     def tasks_to_publish(self) -> list[Task]:
         if not self.spider.publish:
             raise NotConfigured
-        from topicspider.tasks.sources import load_page_tasks
+        from topicspider.tasks.publishing.sources import load_page_tasks
 
         return load_page_tasks(self.spider.publish)
 

@@ -4,13 +4,13 @@ from contextlib import nullcontext
 
 from scrapy.crawler import Crawler
 
-from topicspider.analysis.relevance import Scorer, checked_part_weights, objection
-from topicspider.component import PagePipeline
+from topicspider.analysis.relevance.scoring import Scorer, checked_part_weights, objection
+from topicspider.engine.component import PagePipeline
 from topicspider.errors import UserError
 from topicspider.items import IRRELEVANT, KEPT, PageItem
-from topicspider.judging.learning import NewExamples, learn, load_classifier, read_new_examples, save_learned
 from topicspider.store import may_exist, open_store
-from topicspider.terminal import command
+from topicspider.topics.learning import NewExamples, learn, load_classifier, read_new_examples, save_learned
+from topicspider.wording.terminal import command
 
 
 class RelevancePipeline(PagePipeline):

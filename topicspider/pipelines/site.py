@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from scrapy.crawler import Crawler
 
-from topicspider.arguments import parse_arguments
-from topicspider.component import PagePipeline
+from topicspider.engine.arguments import parse_arguments
+from topicspider.engine.component import PagePipeline
 from topicspider.errors import UserError
 from topicspider.items import SKIPPED, PageItem
 

@@ -11,15 +11,14 @@ from scrapy.http import HtmlResponse
 
 from topicspider.items import KEPT, REDIRECT, PageItem
 from topicspider.pipelines.publish import PublishPipeline
-from topicspider.store.frontier import PART_PRIORITY, SEED_PRIORITY
-from topicspider.store.task_inputs import DONE, Input
-from topicspider.store.task_store import TaskStore
-from topicspider.tasks.extensions import OwnFilter
-from topicspider.tasks.fetched import Fetched
-from topicspider.tasks.files import Shelf
-from topicspider.tasks.model import Task
-from topicspider.tasks.page import TaskPage
-from topicspider.tasks.reading import Reader
+from topicspider.store.frontier.urls import PART_PRIORITY, SEED_PRIORITY
+from topicspider.store.tasks.inputs import DONE, Input
+from topicspider.tasks.run.extensions import OwnFilter
+from topicspider.tasks.run.files import FileStore
+from topicspider.tasks.run.page import TaskPage
+from topicspider.tasks.run.reading import Round
+from topicspider.tasks.run.replies import TaskReply
+from topicspider.tasks.spec.model import Task
 
 if TYPE_CHECKING:
     from topicspider.spiders.task import TaskSpider
@@ -38,7 +37,7 @@ class TaskPipeline(PublishPipeline):
         self._own_filters = {
             task.id: {one.id: OwnFilter(task, one) for one in task.filters if one.class_name} for task in self.tasks
         }
-        self._readers: list[Reader] = []
+        self._readers: list[Round] = []
         self._page: PageItem | None = None
         self._any_was_read = False
         crawler.signals.connect(self._close_rounds, signals.spider_closed)
@@ -49,11 +48,11 @@ class TaskPipeline(PublishPipeline):
     async def open_spider(self) -> None:
         await super().open_spider()  # what was refused before goes first
         crawl = self.spider.store
-        self._store = TaskStore(crawl.db)
+        self._store = crawl.tasks
         folder = self.settings["TOPIC_FILES_STORE"] or (crawl.folder or Path()) / "files"
-        shelf = Shelf(Path(folder).expanduser(), self.settings["TOPIC_FILES_PREFIX"])
+        file_store = FileStore(Path(folder).expanduser(), self.settings["TOPIC_FILES_PREFIX"])
         self._readers = [
-            Reader(task, self._store, shelf, self._own_filters[task.id], self._queue) for task in self.tasks
+            Round(task, self._store, file_store, self._own_filters[task.id], self._queue) for task in self.tasks
         ]
         self.spider.recorder.hooks.append(self._hand_over)
         with self.spider.minding_the_store(), crawl.db.transaction():
@@ -88,22 +87,22 @@ class TaskPipeline(PublishPipeline):
             for reader in self._readers:
                 reader.on_fetch(fetched)
 
-    def _fetched(self, item: PageItem, is_file: bool) -> Fetched:
+    def _fetched(self, item: PageItem, is_file: bool) -> TaskReply:
         visit = item.visit
         if item.verdict == REDIRECT:
-            return Fetched(item.url, target=item.same_as, is_permanent=visit.is_permanent)
+            return TaskReply(item.url, target=item.same_as, is_permanent=visit.is_permanent)
         if visit.setback or not 200 <= (visit.status or 0) < 300:
             problem = item.reason or "it could not be fetched"
             if is_file and problem.startswith("larger than"):
                 problem = f"larger than TOPIC_FILE_MAXSIZE ({self.settings.getint('TOPIC_FILE_MAXSIZE') / 2**20:g} MB)"
-            return Fetched(item.url, problem=problem, may_pass=visit.setback is not None)
+            return TaskReply(item.url, problem=problem, may_pass=visit.setback is not None)
         page = None
         if not is_file or visit.document:
             headers = {"Content-Type": visit.content_type}
             encoding = visit.encoding if visit.document else None
             reply = HtmlResponse(item.url, body=visit.content, headers=headers, encoding=encoding)
             page = TaskPage(reply.text, item.url, reply.encoding, visit.document)
-        return Fetched(item.url, page, visit.content, visit.content_type, is_kept=item.verdict == KEPT)
+        return TaskReply(item.url, page, visit.content, visit.content_type, is_kept=item.verdict == KEPT)
 
     def _close_rounds(self, reason: str) -> None:
         with self.spider.minding_the_store():

@@ -15,7 +15,7 @@ from topicspider.items import Lease
 from topicspider.spiders.topic import TopicSpider
 
 if TYPE_CHECKING:
-    from topicspider.tasks.model import Task
+    from topicspider.tasks.spec.model import Task
 
 _DEFAULTS = {
     "TOPIC_FILE_MAXSIZE": 100 * 2**20,
@@ -40,7 +40,7 @@ class TaskSpider(TopicSpider):
         super().update_settings(settings)
 
     def load_tasks(self) -> list[Task]:
-        from topicspider.tasks.loader import choose_tasks, load_tasks, parse_tasks
+        from topicspider.tasks.spec.loader import choose_tasks, load_tasks, parse_tasks
 
         if self.xml:
             return choose_tasks(parse_tasks(self.xml, self.file or "task.xml"), self.id)
@@ -49,8 +49,8 @@ class TaskSpider(TopicSpider):
         return choose_tasks(load_tasks(Path(self.file or "RDF.xml").expanduser()), self.id)
 
     def prepare(self) -> None:
-        from topicspider.tasks.crawl_arguments import crawl_arguments, with_lists
-        from topicspider.tasks.model import UrlRules
+        from topicspider.tasks.spec.crawl_arguments import crawl_arguments, with_lists
+        from topicspider.tasks.spec.model import UrlRules
 
         if self.publish:
             raise UserError("a task publishes by its own <database>; publish is an argument of the topic spider")
@@ -81,14 +81,13 @@ class TaskSpider(TopicSpider):
         self.raw_leases: set[int] = set()
 
     def request_for(self, lease: Lease) -> Request:
-        from topicspider.store.task_inputs import TaskInputs
-        from topicspider.tasks.reading import wants_conversion
+        from topicspider.tasks.run.reading import wants_conversion
 
         request = super().request_for(lease)
         tasks = {task.id: task for task in self.tasks}
         inputs = []
         with self.minding_the_store():
-            inputs = TaskInputs(self.store.db).pending_at(lease.url, list(tasks))
+            inputs = self.store.tasks.inputs.pending_at(lease.url, list(tasks))
         if not all(wants_conversion(tasks[one.task], one) for one in inputs):
             request.meta["any_type"] = True
             self.raw_leases.add(lease.token)

@@ -14,25 +14,25 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from twisted.python.failure import Failure
 
-from topicspider.analysis.textfiles import read_text
+from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.urls import normalise, origin_of
-from topicspider.arguments import Arguments, check_names, check_settings, default_folder, parse_arguments
-from topicspider.collector import collect_seldom
-from topicspider.defaults import COMPONENTS, DEFAULTS
-from topicspider.downloader import Resolver
+from topicspider.engine.arguments import Arguments, check_names, check_settings, default_folder, parse_arguments
+from topicspider.engine.collector import collect_seldom
+from topicspider.engine.defaults import COMPONENTS, DEFAULTS
+from topicspider.engine.plan import adopt_topic, make_plan
+from topicspider.engine.replies import read_error, read_response
+from topicspider.engine.resume import adopt_login, adopt_rules, lock_folder, resume
+from topicspider.engine.signals import page_done
 from topicspider.errors import ConnectionLost, Postponed, StoreError, UserError
 from topicspider.guard import Guard
-from topicspider.items import FAILED, Lease, PageItem, Setback
-from topicspider.plan import adopt_topic, make_plan
-from topicspider.replies import read_error, read_response
-from topicspider.signals import page_done
+from topicspider.items import FAILED, Lease, PageItem, RetryableFailure
+from topicspider.net.handler import Resolver
 from topicspider.store import Store, may_exist, open_store, printable
-from topicspider.store.frontier import NAMED_SEED
-from topicspider.store.recorder import Recorder
-from topicspider.store.resume import adopt_login, adopt_rules, lock_folder, resume
+from topicspider.store.commit.recorder import Recorder
+from topicspider.store.frontier.urls import NAMED_SEED
 
 if TYPE_CHECKING:
-    from topicspider.scheduler import Scheduler
+    from topicspider.engine.scheduler import Scheduler
 
 _ADDON = SETTINGS_PRIORITIES["addon"]
 
@@ -222,7 +222,7 @@ class TopicSpider(Spider):
         """Settles a lease whose item was lost to an error in some component. The next run tries the URL again."""
         if self.scheduler.holds(lease):
             item = PageItem(lease.url, lease=lease).decide(FAILED, reason)
-            item.visit.setback = Setback(retries=0, blames_host=False)
+            item.visit.setback = RetryableFailure(retries=0, blames_host=False)
             self.commit(item)
 
     def fail(self, cause: str) -> None:

@@ -3,19 +3,42 @@
 from __future__ import annotations
 
 import re
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
 
 from topicspider.errors import UserError
-from topicspider.store.database import Database
-from topicspider.store.frontier import Frontier
-from topicspider.store.hosts import Hosts
-from topicspider.store.links import Links
-from topicspider.store.migrations import migrate, stored_version
-from topicspider.store.pages import Pages
+from topicspider.store.db.database import Database
+from topicspider.store.db.migrations import migrate, stored_version
+from topicspider.store.db.snapshot import snapshot
+from topicspider.store.db.sqlite import Sqlite
+from topicspider.store.frontier.families import Families
+from topicspider.store.frontier.hosts import Hosts
+from topicspider.store.frontier.leases import Leases
+from topicspider.store.frontier.shells import Shells
+from topicspider.store.frontier.urls import Frontier
+from topicspider.store.index.words import WordIndex
+from topicspider.store.pages.articles import Articles
+from topicspider.store.pages.duplicates import Duplicates
+from topicspider.store.pages.examples import Examples
+from topicspider.store.pages.links import Links
+from topicspider.store.pages.records import Pages
+from topicspider.store.pages.rescoring import Rescoring
+from topicspider.store.queries.browsing import Browsing
+from topicspider.store.queries.exporting import Exporting
+from topicspider.store.queries.figures import Figures
+from topicspider.store.queries.graph import Graph
+from topicspider.store.queries.leads import Leads
+from topicspider.store.queries.neighbours import Neighbours
+from topicspider.store.queries.trails import Trails
+from topicspider.store.review.associations import Associations
+from topicspider.store.review.crop_rules import CropRules
+from topicspider.store.review.edits import PageEdits
+from topicspider.store.review.history import History, Subject
 from topicspider.store.runs import Runs
-from topicspider.store.sqlite import Sqlite
 from topicspider.store.state import State
+from topicspider.store.subscriptions import Subscriptions
+from topicspider.store.tasks import TaskStore
 
 DATABASE_FILE = "crawl.db"
 
@@ -25,12 +48,29 @@ class Store:
         self.db = db
         self.name = name  # safe to print
         self.folder = folder  # None on PostgreSQL
-        self.state = State(db)
-        self.runs = Runs(db)
+        self.state, self.runs, self.subscriptions = State(db), Runs(db), Subscriptions(db)
         self.hosts = Hosts(db)
-        self.frontier = Frontier(db, self.hosts)
-        self.pages = Pages(db)
-        self.links = Links(db)
+        self.frontier, self.leases = Frontier(db, self.hosts), Leases(db, self.hosts)
+        self.families, self.shells = Families(db), Shells(db)
+        self.index = WordIndex(db)
+        self.pages, self.links, self.duplicates = Pages(db, self.index), Links(db), Duplicates(db)
+        self.articles = Articles(self)
+        self.rescoring, self.examples, self.crop_rules = Rescoring(self), Examples(db), CropRules(db)
+        self.tasks = TaskStore(db)
+        self.browsing, self.neighbours, self.trails = Browsing(db), Neighbours(db), Trails(db)
+        self.graph, self.figures, self.exporting, self.leads = Graph(db), Figures(db), Exporting(db), Leads(db)
+
+    def edits(self, url_id: int) -> PageEdits:
+        return PageEdits(self, url_id)
+
+    def history(self, subject: Subject) -> History:
+        return History(self.db, subject)
+
+    def associations(self, owner: Subject) -> Associations:
+        return Associations(self.db, owner)
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        return snapshot(self.db)
 
     def close(self) -> None:
         self.db.close()
@@ -93,7 +133,7 @@ def _open_file(folder: Path, create: bool) -> Database:
 
 def _connect(url: str, name: str, patience: float) -> Database:
     try:
-        from topicspider.store.postgresql import Postgresql
+        from topicspider.store.db.postgresql import Postgresql
     except ImportError:
         raise UserError("PostgreSQL needs the extra: pip install '.[postgresql]'") from None
     return Postgresql(url, name, patience)

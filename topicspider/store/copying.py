@@ -3,8 +3,7 @@
 import itertools
 
 from topicspider.errors import UserError
-from topicspider.store import Store, search
-from topicspider.store.leases import Leases
+from topicspider.store import Store
 
 _BATCH = 500
 _NOT_COPIED = ("schema_version", "search")  # each database builds its own kind of index
@@ -18,8 +17,8 @@ def copy_crawl(source: Store, target: Store) -> None:
         for table in sorted(set(source.db.tables()) & set(target.db.tables())):
             if table not in _NOT_COPIED:
                 _copy_table(source, target, table)
-        search.rebuild(target.db)
-        Leases(target.db, target.hosts).reclaim(everything=True)
+        target.index.rebuild()
+        target.leases.reclaim(everything=True)
 
 
 def _copy_table(source: Store, target: Store, table: str) -> None:

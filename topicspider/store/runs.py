@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from topicspider.store.database import Database
+from topicspider.store.db.database import Database
+from topicspider.wording.reasons import Reason, load_reason
 
 SILENCE_SECONDS = 20  # a run that has not been heard from for longer is taken for dead
 
@@ -30,7 +31,7 @@ class Runs:
         recently = self._db.now() - SILENCE_SECONDS
         return self._db.value("SELECT count(*) FROM runs WHERE ended_at IS NULL AND seen_at > ?", [recently])
 
-    def seed_troubles(self) -> dict[str, str]:
+    def seed_troubles(self) -> dict[str, Reason]:
         """What keeps each seed from being read. Empty as soon as one of them can be."""
         troubles = {}
         for url, parked, verdict, reason, retry in self._db.stream(
@@ -39,7 +40,7 @@ class Runs:
             " WHERE seed > 0 ORDER BY seed, urls.id"
         ):
             if parked or verdict == "failed" or (retry and verdict != "redirect"):
-                troubles[url] = parked or reason or "it does not answer"
+                troubles[url] = load_reason(parked or reason) or Reason("no_answer")
             elif verdict != "redirect":
                 return {}
         return troubles

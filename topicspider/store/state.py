@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from topicspider.store.database import Database
+from topicspider.store.db.database import Database
 
 
 class State:

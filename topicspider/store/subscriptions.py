@@ -8,7 +8,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from topicspider.store.database import Database
+from topicspider.store.db.database import Database
 
 _LOCK_FILE = "deliveries.lock"
 _ADVISORY_LOCK = "hashtext('deliveries'), hashtext(current_schema())"

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from topicspider.errors import UserError
-from topicspider.exports.records import cell
-from topicspider.store.task_records import STATES
-from topicspider.store.task_store import TaskStore
+from topicspider.results.exports.records import cell
+from topicspider.store.tasks import TaskStore
+from topicspider.store.tasks.records import STATES
 from topicspider.tasks.review import view_of
 
 _COLUMNS = ("id", "task", "filter", "url", "state", "missing", "error")

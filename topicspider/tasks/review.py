@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from topicspider.analysis.words import fold
+from topicspider.analysis.text.words import fold
 from topicspider.errors import UserError
-from topicspider.store.task_edits import Edit
-from topicspider.store.task_records import OUTDATED, PUBLISHED, SETTLED, Record
-from topicspider.store.task_store import TaskStore
-from topicspider.tasks.assembly import Assembler, Gathered
-from topicspider.tasks.filters import Values
-from topicspider.tasks.model import KEPT, Task
-from topicspider.tasks.settling import Settler
+from topicspider.store.tasks import TaskStore
+from topicspider.store.tasks.edits import Edit
+from topicspider.store.tasks.records import OUTDATED, PUBLISHED, SETTLED, Record
+from topicspider.tasks.publishing.assembly import Assembler, Gathered
+from topicspider.tasks.publishing.settling import Settler
+from topicspider.tasks.run.filters import Values
+from topicspider.tasks.spec.model import KEPT, Task
 
 _MOST_WORDS = 20
 

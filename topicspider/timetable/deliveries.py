@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from topicspider.errors import UserError
+from topicspider.results.subscriptions.delivery import deliver_due
 from topicspider.store import DATABASE_FILE, open_store, printable
-from topicspider.subscriptions.delivery import deliver_due
 from topicspider.timetable.plan import PLAN_FILE
 
 logger = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from topicspider.errors import UserError
-from topicspider.tasks.loader import load_tasks
-from topicspider.tasks.model import Task
-from topicspider.tasks.schedule import trigger_for
+from topicspider.tasks.spec.loader import load_tasks
+from topicspider.tasks.spec.model import Task
+from topicspider.tasks.spec.schedule import trigger_for
 
 logger = logging.getLogger(__name__)
 

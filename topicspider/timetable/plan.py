@@ -6,8 +6,8 @@ from pathlib import Path
 
 from apscheduler.triggers.interval import IntervalTrigger
 
-from topicspider.tasks.model import Task
-from topicspider.tasks.schedule import trigger_for
+from topicspider.tasks.spec.model import Task
+from topicspider.tasks.spec.schedule import trigger_for
 from topicspider.timetable.runs import folder_of, past_runs
 
 PLAN_FILE = "next-start.json"

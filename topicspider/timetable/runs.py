@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from topicspider import launch
 from topicspider.errors import UserError
-from topicspider.tasks.model import Task
+from topicspider.tasks.spec.model import Task
 
 LOCK_FILE = "timetable.lock"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from topicspider import launch
 from topicspider.errors import UserError
-from topicspider.tasks.model import Task
+from topicspider.tasks.spec.model import Task
 from topicspider.timetable.files import TaskFiles
 from topicspider.timetable.plan import next_start, save_plan, start_after
 from topicspider.timetable.runs import folder_of, past_runs

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from topicspider.analysis.classifier.model import MODEL_FILE
+from topicspider.analysis.body.classifier.model import MODEL_FILE
 from topicspider.errors import UserError
 from topicspider.training.corpus import read_pages
 from topicspider.training.fitting import fit_model, make_examples
@@ -15,7 +15,7 @@ from topicspider.training.fitting import fit_model, make_examples
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m topicspider.training", description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with wcxb/ and chinese/, as docs/extraction.md describes")
-    shipped = Path(__file__).parent.parent / "models" / MODEL_FILE
+    shipped = Path(__file__).parent.parent / "analysis/body/classifier" / MODEL_FILE
     parser.add_argument("--out", type=Path, default=shipped, help="the file to write (default: the package's model)")
     arguments = parser.parse_args()
     if not arguments.out.parent.is_dir():

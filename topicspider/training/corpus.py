@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from topicspider.analysis.classifier.survey import Survey
-from topicspider.analysis.document import Document
+from topicspider.analysis.body.classifier.survey import Survey
+from topicspider.analysis.html.document import Document
 from topicspider.analysis.urls import host_of
 from topicspider.training.labels import shares_in_truth
 from topicspider.training.shards import read_shards

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from topicspider.analysis.classifier.features import features
-from topicspider.analysis.classifier.lexicon import Reading
-from topicspider.analysis.classifier.model import Model
-from topicspider.analysis.classifier.terms import TfIdf
-from topicspider.analysis.document import Document
+from topicspider.analysis.body.classifier.features import features
+from topicspider.analysis.body.classifier.lexicon import Reading
+from topicspider.analysis.body.classifier.model import Model
+from topicspider.analysis.body.classifier.terms import TfIdf
+from topicspider.analysis.html.document import Document
 from topicspider.training.corpus import Example, LabelledPage, fold_of, make_example
 from topicspider.training.linear import design, fit_lexicon, fit_linear
 from topicspider.training.network import fit_network

@@ -9,10 +9,10 @@ from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.linear_model import LogisticRegression
 
-from topicspider.analysis.classifier.lexicon import PAGE_KINDS, Lexicon, LinearWeights, Reading
-from topicspider.analysis.classifier.survey import Survey
-from topicspider.analysis.classifier.terms import Vocabulary
-from topicspider.analysis.words import has_chinese
+from topicspider.analysis.body.classifier.lexicon import PAGE_KINDS, Lexicon, LinearWeights, Reading
+from topicspider.analysis.body.classifier.survey import Survey
+from topicspider.analysis.body.classifier.terms import Vocabulary
+from topicspider.analysis.text.words import has_chinese
 from topicspider.training.corpus import Example
 
 _LEAST_SITES = 4

@@ -8,8 +8,8 @@ import random
 from dataclasses import replace
 from html import escape
 
-from topicspider.analysis.blocks import HEADINGS, Block
-from topicspider.analysis.document import Document
+from topicspider.analysis.html.blocks import HEADINGS, Block
+from topicspider.analysis.html.document import Document
 from topicspider.training.corpus import Example, LabelledPage
 
 _LENGTHS = (1, 2, 3, 5, 8, 15, 40)

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from topicspider.analysis.body import Body
-from topicspider.analysis.document import Document
+from topicspider.analysis.body.main_text import Body
 from topicspider.analysis.fields.author import find_author
 from topicspider.analysis.fields.byline import find_byline
 from topicspider.analysis.fields.images import find_images
@@ -13,6 +12,7 @@ from topicspider.analysis.fields.linked_data import read_linked_data
 from topicspider.analysis.fields.published import find_published
 from topicspider.analysis.fields.source import declared_site, find_source
 from topicspider.analysis.fields.title import find_title
+from topicspider.analysis.html.document import Document
 
 
 @dataclass

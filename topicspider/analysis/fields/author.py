@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
-from topicspider.analysis.document import Document
 from topicspider.analysis.fields.byline import Byline, inline_elements, is_foreign, names_of
 from topicspider.analysis.fields.linked_data import LinkedData
 from topicspider.analysis.fields.names import CREDIT, declared_names, is_name, shown_names
+from topicspider.analysis.html.document import Document
 
 MAX_AUTHORS = 30
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from topicspider.analysis.blocks import Box
-from topicspider.analysis.body import Body
-from topicspider.analysis.document import Block, Document
+from topicspider.analysis.body.main_text import Body
+from topicspider.analysis.html.blocks import Box
+from topicspider.analysis.html.document import Block, Document
 
 MAX_LINE_LENGTH = 200
 LINES_BEFORE = 4

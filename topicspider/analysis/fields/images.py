@@ -5,10 +5,10 @@ from bisect import bisect_left
 
 from selectolax.lexbor import LexborNode
 
-from topicspider.analysis.blocks import Box
-from topicspider.analysis.body import Body
-from topicspider.analysis.document import Document
-from topicspider.analysis.hrefs import try_resolve
+from topicspider.analysis.body.main_text import Body
+from topicspider.analysis.html.blocks import Box
+from topicspider.analysis.html.document import Document
+from topicspider.analysis.urls import try_resolve
 
 MAX_IMAGES = 200
 MIN_PIXELS = 50

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from topicspider.analysis.document import Document
+from topicspider.analysis.html.document import Document
 
 SAMPLE_LENGTH = 1500
 MIN_COMMON_WORDS = 5

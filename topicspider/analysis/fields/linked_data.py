@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from topicspider.analysis.document import Document
+from topicspider.analysis.html.document import Document
 
 MAX_SCRIPT_LENGTH = 500_000
 MAX_THINGS = 300

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from topicspider.analysis.document import Block, Document
 from topicspider.analysis.fields.byline import Byline, inline_elements, is_foreign, names_of
 from topicspider.analysis.fields.dates import dates_in, parse_date
 from topicspider.analysis.fields.linked_data import LinkedData
+from topicspider.analysis.html.document import Block, Document
 
 FIRST_WEB_YEAR = "1995"  # an earlier date under a headline is that of an event
 

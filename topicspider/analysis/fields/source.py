@@ -2,9 +2,9 @@
 
 import re
 
-from topicspider.analysis.document import Document
 from topicspider.analysis.fields.byline import Byline, names_of
 from topicspider.analysis.fields.linked_data import LinkedData
+from topicspider.analysis.html.document import Document
 from topicspider.analysis.urls import host_of
 
 MAX_NAME_LENGTH = 80

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from topicspider.analysis.document import Document
 from topicspider.analysis.fields.linked_data import LinkedData
+from topicspider.analysis.html.document import Document
 from topicspider.analysis.urls import host_of
 
 MAX_TITLE_LENGTH = 300

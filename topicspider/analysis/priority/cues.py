@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from zlib import crc32
 
-from topicspider.analysis.document import Document, Link
+from topicspider.analysis.html.document import Document, Link
 from topicspider.analysis.priority.evidence import TEXT_BYTES, TOKENS
 from topicspider.analysis.urls import pattern_of
 

@@ -18,7 +18,7 @@ _BENEFIT_OF_DOUBT = 3.0  # pages that a new group is assumed to have, as good as
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class TrainingSample:
     relevance: float
     features: np.ndarray
     groups: np.ndarray
@@ -30,17 +30,17 @@ class Lesson:
         return fixed.tobytes() + self.vector.astype("<f2").tobytes()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Lesson":
+    def from_bytes(cls, data: bytes) -> "TrainingSample":
         fixed = np.frombuffer(data, _FIXED, 1)[0]
         vector = np.frombuffer(data, "<f2", offset=_FIXED.itemsize)
         return cls(float(fixed["relevance"]), fixed["features"], fixed["groups"], fixed["tokens"], vector)
 
 
 class Experience:
-    """The last WINDOW lessons, with running sums over them."""
+    """The last WINDOW samples, with running sums over them."""
 
     def __init__(self) -> None:
-        self.lessons: deque[Lesson] = deque()
+        self.samples: deque[TrainingSample] = deque()
         # By the length of the vectors, in case another model has taken the place of the first.
         self._vector_sums: dict[int, np.ndarray] = {}
         self._vector_weights: defaultdict[int, float] = defaultdict(float)
@@ -48,11 +48,11 @@ class Experience:
         self._fetched = np.zeros((len(GROUPS), 1 << 16), np.float32)
         self._relevant = np.zeros((len(GROUPS), 1 << 16), np.float32)
 
-    def add(self, lesson: Lesson) -> None:
-        self.lessons.append(lesson)
-        self._count(lesson, 1)
-        if len(self.lessons) > WINDOW:
-            self._count(self.lessons.popleft(), -1)
+    def add(self, sample: TrainingSample) -> None:
+        self.samples.append(sample)
+        self._count(sample, 1)
+        if len(self.samples) > WINDOW:
+            self._count(self.samples.popleft(), -1)
 
     def relevant_links(self, size: int) -> tuple[np.ndarray, float]:
         """The sum of the links' vectors, each weighted by its page's relevance, and the sum of those weights."""
@@ -66,18 +66,18 @@ class Experience:
             found = (relevant[:, kind] + _BENEFIT_OF_DOUBT * around) / (fetched[:, kind] + _BENEFIT_OF_DOUBT)
             return found.clip(0.005, 0.995)
 
-        crawl = np.full(len(groups), (self._relevance + 1) / (len(self.lessons) + 3)).clip(0.005, 0.995)
+        crawl = np.full(len(groups), (self._relevance + 1) / (len(self.samples) + 3)).clip(0.005, 0.995)
         host = rate(0, crawl)
         folder = rate(1, host)
         rates = np.array([crawl, host, folder, rate(2, folder), rate(3, crawl)])
         odds = np.log(rates / (1 - rates))
         return (odds[1:] - odds[[0, 1, 2, 0]]).T
 
-    def _count(self, lesson: Lesson, sign: int) -> None:
-        weight = sign * lesson.relevance
+    def _count(self, sample: TrainingSample, sign: int) -> None:
+        weight = sign * sample.relevance
         self._relevance += weight
-        self._fetched[_KINDS, lesson.groups] += sign
-        self._relevant[_KINDS, lesson.groups] += weight
-        size = len(lesson.vector)
-        self._vector_sums[size] = self.relevant_links(size)[0] + weight * lesson.vector.astype(np.float32)
+        self._fetched[_KINDS, sample.groups] += sign
+        self._relevant[_KINDS, sample.groups] += weight
+        size = len(sample.vector)
+        self._vector_sums[size] = self.relevant_links(size)[0] + weight * sample.vector.astype(np.float32)
         self._vector_weights[size] += weight

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from topicspider.analysis.priority.evidence import TOKENS
-from topicspider.analysis.priority.experience import Lesson
+from topicspider.analysis.priority.experience import TrainingSample
 from topicspider.analysis.priority.features import PRIOR, chance_of, prior_odds
 
 _PENALTY = 3.0
@@ -27,13 +27,13 @@ class Learner:
     def correction(self, features: np.ndarray, tokens: np.ndarray) -> np.ndarray:
         return features @ self._features + self._tokens[tokens].sum(axis=1)
 
-    def fit(self, lessons: Collection[Lesson]) -> None:
+    def fit(self, samples: Collection[TrainingSample]) -> None:
         from scipy import sparse
         from sklearn.linear_model import Ridge
 
-        features = np.array([lesson.features for lesson in lessons])
-        relevance = np.array([lesson.relevance for lesson in lessons])
-        tokens = np.array([lesson.tokens for lesson in lessons]).ravel()
+        features = np.array([sample.features for sample in samples])
+        relevance = np.array([sample.relevance for sample in samples])
+        tokens = np.array([sample.tokens for sample in samples]).ravel()
         vocabulary, columns = np.unique(tokens, return_inverse=True)
         rows = np.arange(len(tokens)) // TOKENS
         words = sparse.csr_matrix(((tokens > 0).astype(float), (rows, columns)))

@@ -7,11 +7,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from topicspider.analysis.keywords import Keyword, Matcher
-from topicspider.analysis.links import Link
-from topicspider.analysis.matching import searchable
+from topicspider.analysis.html.links import Link
 from topicspider.analysis.priority import cues
 from topicspider.analysis.priority.cues import Cue
+from topicspider.analysis.relevance.keywords import Keyword, Matcher
+from topicspider.analysis.text.matching import searchable
 
 _MENU_WEIGHT = 0.3
 _MOST_CONTEXT_HITS = 3

@@ -9,12 +9,11 @@ from topicspider.console.addresses import came_from
 from topicspider.console.context import crawl, crawl_views, number, store, typed, workspace
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen
-from topicspider.console.things import Thing, associates_of, subtasks_of, tasks_in, thing_at
+from topicspider.console.services.things import Thing, associates_of, subtasks_of, tasks_in, thing_at
 from topicspider.errors import StoreError, UserError
 from topicspider.search import search
-from topicspider.store.associations import SUBTASK, Associations
-from topicspider.store.browsing import Browsing
-from topicspider.store.history import PAGE, RECORD
+from topicspider.store.review.associations import SUBTASK
+from topicspider.store.review.history import PAGE, RECORD
 from topicspider.tasks.review import list_records, search_published
 
 views = crawl_views("associates")
@@ -49,19 +48,19 @@ def add(kind: str, owner_id: int) -> ResponseReturnValue:
         other = thing_at(typed("kind"), number("id"), home)
     if other == owner:
         raise UserError(_("Nothing can be associated with itself."))
-    Associations(store().db, owner.subject).add(other.as_associate())
+    store().associations(owner.subject).add(other.as_associate())
     return redirect(came_from())
 
 
 @views.post(f"{_OWNER}/remove")
 def remove(kind: str, owner_id: int) -> ResponseReturnValue:
-    Associations(store().db, thing_at(kind, owner_id).subject).remove(number("association"))
+    store().associations(thing_at(kind, owner_id).subject).remove(number("association"))
     return redirect(url_for(".show", kind=kind, owner_id=owner_id))
 
 
 def _here() -> list[Thing]:
     records = list_records(tasks_in(), query=typed("q"), limit=_FOUND)
-    hits = search(store(), typed("q"), limit=_FOUND).hits if not Browsing(store().db).tasks_run() or not records else []
+    hits = search(store(), typed("q"), limit=_FOUND).hits if not store().browsing.tasks_run() or not records else []
     return [*(thing_at(PAGE, hit.id) for hit in hits), *(thing_at(RECORD, view.id) for view in records)]
 
 

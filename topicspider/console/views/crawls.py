@@ -4,20 +4,19 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from topicspider import launch
-from topicspider.analysis.seeds import typed_url
-from topicspider.arguments import choice, parse_arguments
+from topicspider.analysis.urls.lists import read_list
+from topicspider.analysis.urls.seeds import typed_url
 from topicspider.console.addresses import came_from
 from topicspider.console.context import crawl, store, typed, workspace
-from topicspider.console.engines import chosen_engine, engine_choices
-from topicspider.console.entries import addresses, chosen_keywords, keyword_sets, url_lists
 from topicspider.console.failures import or_again
+from topicspider.console.forms.engines import chosen_engine, engine_choices
+from topicspider.console.forms.entries import addresses, chosen_keywords, keyword_sets, url_lists
 from topicspider.console.language import _
-from topicspider.console.starting import create_crawl, run_task, run_topic
-from topicspider.console.status import status_of
-from topicspider.console.task_files import task_of
-from topicspider.discovery.library import read_list
+from topicspider.console.services.starting import create_crawl, run_task, run_topic
+from topicspider.console.services.status import status_of
+from topicspider.console.services.task_files import task_of
+from topicspider.engine.arguments import choice, parse_arguments
 from topicspider.errors import UserError
-from topicspider.store.browsing import Browsing
 
 views = Blueprint("crawls", __name__)
 
@@ -64,7 +63,7 @@ def start() -> ResponseReturnValue:
 
 @views.post("/crawls/<crawl>/continue")
 def resume() -> ResponseReturnValue:
-    if task_ids := Browsing(store().db).tasks_run():
+    if task_ids := store().browsing.tasks_run():
         run_task(task_of(typed("task") or task_ids[0]), crawl())
     else:
         run_topic(crawl(), _checked("max_pages", "revisit"), request.form.get("password", ""))

@@ -6,18 +6,16 @@ from typing import NamedTuple
 from flask import flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from topicspider.analysis.blocks import Block
-from topicspider.analysis.cropping import marks_of, rules_for
+from topicspider.analysis.body.cropping import marks_of, rules_for
+from topicspider.analysis.html.blocks import Block
 from topicspider.console.addresses import came_from
 from topicspider.console.context import crawl_views, number, store
-from topicspider.console.editing import digest
+from topicspider.console.forms.editing import digest
 from topicspider.console.language import _
-from topicspider.console.recropping import catch_up
 from topicspider.console.screens import crawl_screen, page_or_404
+from topicspider.console.services.recropping import catch_up
 from topicspider.errors import UserError
-from topicspider.store.crop_rules import CropRules
-from topicspider.store.crops import Part, cropped_text, parts_of
-from topicspider.store.edits import PageEdits
+from topicspider.store.review.crops import Part, cropped_text, parts_of
 
 views = crawl_views("crop")
 
@@ -33,7 +31,7 @@ class Choice(NamedTuple):
 @views.get("/pages/<int:url_id>/crop")
 def show(url_id: int) -> str:
     page, parts = page_or_404(url_id), _parts(url_id)
-    edit = PageEdits(store(), url_id).current()
+    edit = store().edits(url_id).current()
     choices = []
     for part in parts:
         chosen = part.chosen(edit.crop)
@@ -45,7 +43,7 @@ def show(url_id: int) -> str:
         edit=edit,
         seen=_digest(parts),
         runs=[(is_in, list(run)) for is_in, run in groupby(choices, lambda choice: choice.is_in)],
-        rules=CropRules(store().db).of(page["url"]),
+        rules=store().crop_rules.of(page["url"]),
     )
 
 
@@ -60,18 +58,18 @@ def save(url_id: int) -> ResponseReturnValue:
     with store().db.transaction():
         if is_rule := "for_site" in request.form:
             for part, blocks in zip(parts, wanted, strict=True):
-                CropRules(store().db).add(page["url"], rules_for(part.document, part.by_rules, blocks))
+                store().crop_rules.add(page["url"], rules_for(part.document, part.by_rules, blocks))
             parts = parts_of(store(), url_id)
         crop = _differences(parts, wanted)  # after new rules, only what they could not express
         text = cropped_text(parts, crop) if crop else None
-        PageEdits(store(), url_id).change(number("version"), "crop", crop=crop, text=text)
+        store().edits(url_id).change(number("version"), "crop", crop=crop, text=text)
     _report(_("The rule now holds for the whole site. To withdraw it, open Crop again.") if is_rule else _("Cropped."))
     return redirect(url_for("pages.show", url_id=url_id))
 
 
 @views.post("/crop-rules/<int:rule_id>/withdraw")
 def withdraw(rule_id: int) -> ResponseReturnValue:
-    CropRules(store().db).withdraw(rule_id)
+    store().crop_rules.withdraw(rule_id)
     _report(_("The rule is gone, and its pages have their text back."))
     return redirect(came_from())
 

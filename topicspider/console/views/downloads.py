@@ -11,9 +11,8 @@ from flask.typing import ResponseReturnValue
 from topicspider.console.context import crawl, crawl_views, store
 from topicspider.console.language import _, language
 from topicspider.console.screens import crawl_screen
-from topicspider.exports import FORMATS, export_to
-from topicspider.report import report
-from topicspider.store.task_store import TaskStore
+from topicspider.results.exports import FORMATS, export_to
+from topicspider.results.report import report
 from topicspider.tasks.export import write_records
 
 views = crawl_views("downloads")
@@ -47,7 +46,7 @@ def whole_report() -> ResponseReturnValue:
 def records(suffix: str) -> ResponseReturnValue:
     with tempfile.TemporaryDirectory(dir=crawl().folder, ignore_cleanup_errors=True) as folder:
         path = Path(folder, f"records.{suffix}")
-        write_records(TaskStore(store().db), path)
+        write_records(store().tasks, path)
         return _sent(path.open("rb"), f"-{path.name}")
 
 

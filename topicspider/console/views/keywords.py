@@ -5,14 +5,14 @@ from pathlib import Path
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from topicspider.analysis.keywords import Keyword
+from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.console.context import typed, workspace
-from topicspider.console.entries import addresses, chosen_keywords, keyword_sets, save_keyword_set
 from topicspider.console.failures import or_again
-from topicspider.console.keyword_forms import keyword_table, typed_keywords
+from topicspider.console.forms.entries import addresses, chosen_keywords, keyword_sets, save_keyword_set
+from topicspider.console.forms.keywords import keyword_table, typed_keywords
 from topicspider.console.language import _
 from topicspider.errors import UserError
-from topicspider.judging.library import build_library, keywords_in
+from topicspider.topics.keyword_library import build_library, keywords_in
 
 views = Blueprint("keywords", __name__, url_prefix="/keywords")
 

@@ -4,10 +4,8 @@ from flask import abort, render_template
 
 from topicspider.console.context import crawl_views, number, store
 from topicspider.console.screens import crawl_screen
-from topicspider.graph.leaders import Leaders
-from topicspider.judging.why import explain
-from topicspider.store.browsing import Browsing
-from topicspider.store.neighbours import Neighbours
+from topicspider.results.graph.leaders import Leaders
+from topicspider.results.why import explain
 
 views = crawl_views("links")
 
@@ -30,9 +28,9 @@ def leaders() -> str:
 
 @views.get("/links/<int:url_id>")
 def around(url_id: int) -> str:
-    if not Browsing(store().db).has_url(url_id):
+    if not store().browsing.has_url(url_id):
         abort(404)
-    neighbours, limit = Neighbours(store().db), min(number("show", _DRAWN), 3000)
+    neighbours, limit = store().neighbours, min(number("show", _DRAWN), 3000)
     [centre] = neighbours.named([url_id])
     return crawl_screen(
         "around.html",
@@ -56,7 +54,7 @@ def branch(url_id: int) -> str:
 
 
 def _branches(url_id: int | None) -> dict[str, object]:
-    neighbours, offset = Neighbours(store().db), number("from")
+    neighbours, offset = store().neighbours, number("from")
     found = neighbours.branches(url_id, _BRANCHES + 1, offset)
     return {
         "parent_id": url_id or 0,

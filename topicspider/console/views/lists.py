@@ -3,18 +3,18 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from topicspider.analysis.keywords import format_keywords, parse_keyword_list
+from topicspider.analysis.relevance.keywords import format_keywords, parse_keyword_list
+from topicspider.analysis.urls import lists as library
 from topicspider.console.context import number, typed, workspace
-from topicspider.console.engines import chosen_engine, engine_choices
-from topicspider.console.entries import addresses, chosen_keywords, keyword_sets, url_lists
 from topicspider.console.failures import or_again
+from topicspider.console.forms.engines import chosen_engine, engine_choices
+from topicspider.console.forms.entries import addresses, chosen_keywords, keyword_sets, url_lists
 from topicspider.console.language import _
-from topicspider.console.task_files import create_task
-from topicspider.discovery import library
-from topicspider.discovery.results import Result
-from topicspider.discovery.sources import discover
+from topicspider.console.services.task_files import create_task
 from topicspider.errors import UserError
-from topicspider.tasks.model import LIST, Task, Topic
+from topicspider.tasks.spec.model import LIST, Task, Topic
+from topicspider.topics.discovery.results import Result
+from topicspider.topics.discovery.sources import discover
 
 views = Blueprint("lists", __name__, url_prefix="/lists")
 

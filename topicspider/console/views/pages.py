@@ -6,19 +6,17 @@ from flask.typing import ResponseReturnValue
 from topicspider.analysis.fields.dates import parse_date
 from topicspider.console.addresses import came_from
 from topicspider.console.context import crawl_views, number, store
-from topicspider.console.editing import changed_fields, digest
 from topicspider.console.failures import or_again
+from topicspider.console.forms.editing import changed_fields, digest
 from topicspider.console.frames import inert_page
 from topicspider.console.language import _
 from topicspider.console.marking import paragraphs
 from topicspider.console.screens import crawl_screen, page_or_404
-from topicspider.console.things import associates_of, page_thing
+from topicspider.console.services.things import associates_of, page_thing
 from topicspider.errors import UserError
-from topicspider.judging.why import explain
-from topicspider.store.browsing import Browsing
-from topicspider.store.crops import follow_own_crop
-from topicspider.store.edits import FIELDS, Conflict, PageEdits
-from topicspider.store.neighbours import Neighbours
+from topicspider.results.why import explain
+from topicspider.store.review.crops import follow_own_crop
+from topicspider.store.review.edits import FIELDS, Conflict
 
 views = crawl_views("pages")
 
@@ -30,7 +28,7 @@ def show(url_id: int) -> ResponseReturnValue:
     page = store().pages.record(url_id)
     if page is None:
         return redirect(url_for("links.around", url_id=url_id))
-    edits, neighbours, thing = PageEdits(store(), url_id), Neighbours(store().db), page_thing(page)
+    edits, neighbours, thing = store().edits(url_id), store().neighbours, page_thing(page)
     original = page["same_as"] and store().frontier.find(page["same_as"])
     return crawl_screen(
         "page.html",
@@ -42,7 +40,7 @@ def show(url_id: int) -> ResponseReturnValue:
         history=edits.history.entries(),
         why=explain(store(), page["url"]),
         original_id=original and original.id,
-        copies=Browsing(store().db).copies(url_id),
+        copies=store().browsing.copies(url_id),
         inward=neighbours.linking_to(url_id, _LINKS_SHOWN),
         outward=neighbours.linked_from(url_id, _LINKS_SHOWN),
         associates=associates_of(thing),
@@ -62,7 +60,7 @@ def frame(url_id: int) -> ResponseReturnValue:
 
 @views.get("/pages/<int:url_id>/edit")
 def edit(url_id: int) -> str:
-    version = PageEdits(store(), url_id).current().version
+    version = store().edits(url_id).current().version
     page = page_or_404(url_id)
     if page["text"] is None:
         raise UserError(_("Only a kept page can be edited."))
@@ -94,7 +92,7 @@ def save(url_id: int) -> ResponseReturnValue:
             raise UserError(_("A page needs some text. To be rid of the page, delete it."))
         changes["crop"] = {}
     try:
-        PageEdits(store(), url_id).change(number("version"), "edit", **changes)
+        store().edits(url_id).change(number("version"), "edit", **changes)
     except Conflict:
         g.is_conflict = True
         raise
@@ -106,7 +104,7 @@ def save(url_id: int) -> ResponseReturnValue:
 def delete(url_id: int) -> ResponseReturnValue:
     page_or_404(url_id)
     restores = "restore" in request.form
-    PageEdits(store(), url_id).change(number("version"), "restore" if restores else "delete", deleted=int(not restores))
+    store().edits(url_id).change(number("version"), "restore" if restores else "delete", deleted=int(not restores))
     return redirect(url_for(".show", url_id=url_id))
 
 
@@ -114,7 +112,7 @@ def delete(url_id: int) -> ResponseReturnValue:
 def undo(url_id: int) -> ResponseReturnValue:
     page_or_404(url_id)
     with store().db.transaction():
-        PageEdits(store(), url_id).undo(number("version"))
+        store().edits(url_id).undo(number("version"))
         follow_own_crop(store(), url_id)  # the page may have been fetched again since that crop
     flash(_("Undone."))
     return redirect(came_from())

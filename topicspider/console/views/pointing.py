@@ -6,19 +6,19 @@ from dataclasses import replace
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from topicspider.analysis.seeds import typed_url
 from topicspider.analysis.urls import host_of
+from topicspider.analysis.urls.seeds import typed_url
 from topicspider.console.context import number, typed, workspace
-from topicspider.console.drafts import Draft
 from topicspider.console.failures import or_again
+from topicspider.console.forms.tasks import statements_for, table_of
 from topicspider.console.frames import inert_page
 from topicspider.console.language import _, said
-from topicspider.console.task_files import change_task, create_task, task_or_404
-from topicspider.console.task_forms import statements_for, table_of
+from topicspider.console.services.drafts import Draft
+from topicspider.console.services.task_files import change_task, create_task, task_or_404
 from topicspider.errors import UserError
 from topicspider.tasks.induce import suggest_task
 from topicspider.tasks.induce.pointing import numbered_html
-from topicspider.tasks.model import Filter, Task
+from topicspider.tasks.spec.model import Filter, Task
 
 views = Blueprint("pointing", __name__, url_prefix="/rules")
 

@@ -4,9 +4,8 @@ from topicspider import launch
 from topicspider.console.context import crawl, crawl_views, store
 from topicspider.console.language import language
 from topicspider.console.screens import crawl_screen
-from topicspider.console.status import MOST_COUNTED
-from topicspider.report import figures
-from topicspider.store.browsing import Browsing
+from topicspider.console.services.status import MOST_COUNTED
+from topicspider.results.report import figures
 
 views = crawl_views("progress")
 
@@ -16,7 +15,7 @@ def watch() -> str:
     return crawl_screen(
         "progress.html",
         "progress",
-        latest=Browsing(store().db).latest(8),
+        latest=store().browsing.latest(8),
         runs=launch.runs(crawl().folder, 8),
         parked=list(store().hosts.parked().items())[:8],
         most_counted=MOST_COUNTED,

@@ -6,18 +6,17 @@ from flask import request, url_for
 
 from topicspider.console.context import crawl, crawl_views, store, typed
 from topicspider.console.failures import or_again
+from topicspider.console.forms.tasks import database_address, typed_database
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen
-from topicspider.console.task_files import all_tasks, create_task, task_of
-from topicspider.console.task_forms import database_address, typed_database
-from topicspider.console.things import Thing, tasks_in, thing_at, troubles
+from topicspider.console.services.task_files import all_tasks, create_task, task_of
+from topicspider.console.services.things import Thing, tasks_in, thing_at, troubles
 from topicspider.errors import UserError
-from topicspider.store import task_records as states
-from topicspider.store.browsing import Browsing
-from topicspider.store.history import PAGE, RECORD
-from topicspider.tasks.model import KEPT, Task
-from topicspider.tasks.publish import Outcome, publish_pages, publish_records
-from topicspider.tasks.steps import steps_by_filter
+from topicspider.store.review.history import PAGE, RECORD
+from topicspider.store.tasks import records as states
+from topicspider.tasks.publishing.outbox import Outcome, publish_pages, publish_records
+from topicspider.tasks.spec.model import KEPT, Task
+from topicspider.tasks.spec.steps import steps_by_filter
 
 views = crawl_views("publishing")
 
@@ -64,7 +63,7 @@ def _chosen() -> list[Thing]:
         int(one) for value in request.form.getlist("id") for one in value.split() if one.isdecimal() and len(one) < 16
     ]
     if "all" in request.form and kind == PAGE:
-        ids = Browsing(store().db).kept_ids()
+        ids = store().browsing.kept_ids()
     elif "all" in request.form:
         records = tasks_in().records
         ids = [one for task in tasks_in().files() for one in records.ids_in(task, [states.HELD, *states.OUTBOX])]

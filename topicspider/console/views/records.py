@@ -6,16 +6,16 @@ from flask import abort, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from topicspider.console.context import crawl_views, number, store, typed
-from topicspider.console.editing import changed_fields, digest
 from topicspider.console.failures import or_again
+from topicspider.console.forms.editing import changed_fields, digest
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen
-from topicspider.console.task_files import task_of
-from topicspider.console.things import associates_of, record_thing, subtasks_of, tasks_in, title_of
-from topicspider.store import task_records as states
-from topicspider.store.history import PAGE, RECORD, History, Subject
-from topicspider.store.task_edits import Edit
-from topicspider.store.task_records import Record
+from topicspider.console.services.task_files import task_of
+from topicspider.console.services.things import associates_of, record_thing, subtasks_of, tasks_in, title_of
+from topicspider.store.review.history import PAGE, RECORD, History, Subject
+from topicspider.store.tasks import records as states
+from topicspider.store.tasks.edits import Edit
+from topicspider.store.tasks.records import Record
 from topicspider.tasks.review import EditConflict, edit_record, list_records, view_of
 
 views = crawl_views("records")
@@ -127,4 +127,4 @@ def _record(record_id: int) -> Record:
 
 
 def _history(record: Record) -> History:
-    return History(store().db, Subject(RECORD, record.slot))
+    return store().history(Subject(RECORD, record.slot))

@@ -5,14 +5,14 @@ import re
 from flask import redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from topicspider.analysis.query import Query
+from topicspider.analysis.text.query import Query
 from topicspider.console.context import crawl_views, number, store, typed
 from topicspider.console.failures import or_again
 from topicspider.console.marking import quoted, with_keywords
 from topicspider.console.screens import crawl_screen, status
 from topicspider.items import KEPT, VERDICTS
 from topicspider.search import search
-from topicspider.store.browsing import Browsing, Page
+from topicspider.store.queries.browsing import Page
 
 views = crawl_views("results")
 
@@ -32,7 +32,7 @@ def _screen(found: list[Page] | None = None, **values: object) -> str:
         per_screen=PER_SCREEN,
         verdicts=VERDICTS,
         verdict=_verdict(),
-        sites=Browsing(store().db).sites(),
+        sites=store().browsing.sites(),
         keywords=keywords[:_KEYWORDS_OFFERED],
         **values,
     )
@@ -57,7 +57,7 @@ def _listed() -> str:
     filters = Query()
     if typed("site"):
         filters.restrict("site", typed("site"))
-    found = Browsing(store().db).pages(_verdict(), filters.site or "", typed("keyword"), PER_SCREEN + 1, number("from"))
+    found = store().browsing.pages(_verdict(), filters.site or "", typed("keyword"), PER_SCREEN + 1, number("from"))
     for page in found:
         page["heading"] = page["title"] and [(page["title"], False)]
         page["snippet"] = with_keywords(_opening(page), page["matched"])

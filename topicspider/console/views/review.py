@@ -3,20 +3,18 @@
 from flask import redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from topicspider.analysis.document import Unreadable
 from topicspider.analysis.extraction import extract
-from topicspider.analysis.sniff import kind_of
-from topicspider.arguments import choice
+from topicspider.analysis.formats.sniff import kind_of
+from topicspider.analysis.html.document import Unreadable
 from topicspider.console.context import crawl_views, number, store, typed, workspace
 from topicspider.console.language import _
 from topicspider.console.marking import paragraphs
 from topicspider.console.screens import crawl_screen, page_or_404, status
+from topicspider.engine.arguments import choice
 from topicspider.errors import UserError
 from topicspider.fetch import fetch
 from topicspider.items import IRRELEVANT, KEPT
-from topicspider.store.browsing import Browsing
-from topicspider.store.edits import PageEdits
-from topicspider.store.frontier import NAMED_SEED
+from topicspider.store.frontier.urls import NAMED_SEED
 
 views = crawl_views("review")
 
@@ -25,7 +23,7 @@ _READ = 6000  # characters; enough to judge by
 
 @views.get("/review")
 def next_page() -> str:
-    browsing, topic = Browsing(store().db), status().topic
+    browsing, topic = store().browsing, status().topic
     threshold = topic.threshold if topic else 0
     url_id = browsing.most_doubtful(threshold, number("skip"))
     page = page_or_404(url_id) if url_id else None
@@ -36,7 +34,7 @@ def next_page() -> str:
         page=page,
         threshold=threshold,
         text=page and page["text"] and paragraphs(page["text"][:_READ], page["matched"]),
-        version=url_id and PageEdits(store(), url_id).current().version,
+        version=url_id and store().edits(url_id).current().version,
         skip=number("skip"),
         last=last if last and last["label"] else None,
         last_version=number("version"),
@@ -49,7 +47,7 @@ def next_page() -> str:
 def label(url_id: int) -> ResponseReturnValue:
     if page_or_404(url_id)["crawl_verdict"] not in (KEPT, IRRELEVANT):
         raise UserError(_("Only a page that was read and judged can be marked."))
-    edits = PageEdits(store(), url_id)
+    edits = store().edits(url_id)
     edits.change(number("version"), "label", label=choice(typed("label_as"), (KEPT, IRRELEVANT)))
     if typed("skip"):
         return redirect(url_for(".next_page", skip=number("skip") or None, last=url_id, version=number("version") + 1))

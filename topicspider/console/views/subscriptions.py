@@ -3,13 +3,13 @@
 from flask import Blueprint, Response, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from topicspider import subscriptions as saved
 from topicspider.console.context import number, store, typed, workspace
 from topicspider.console.failures import or_again
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen
-from topicspider.subscriptions.delivery import deliver_due
-from topicspider.subscriptions.feed import atom
+from topicspider.results import subscriptions as saved
+from topicspider.results.subscriptions.delivery import deliver_due
+from topicspider.results.subscriptions.feed import atom
 
 views = Blueprint("subscriptions", __name__)
 

@@ -7,15 +7,15 @@ from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from topicspider import launch
-from topicspider.console import task_forms
 from topicspider.console.addresses import came_from
 from topicspider.console.context import typed, workspace
 from topicspider.console.failures import or_again
+from topicspider.console.forms import tasks as task_forms
 from topicspider.console.language import _
-from topicspider.console.starting import run_task
-from topicspider.console.task_files import all_tasks, change_task, crawl_of, remove_task, task_or_404
+from topicspider.console.services.starting import run_task
+from topicspider.console.services.task_files import all_tasks, change_task, crawl_of, remove_task, task_or_404
 from topicspider.errors import UserError
-from topicspider.tasks.model import Task
+from topicspider.tasks.spec.model import Task
 from topicspider.timetable import is_serving, next_start, past_runs
 
 views = Blueprint("tasks", __name__, url_prefix="/tasks")

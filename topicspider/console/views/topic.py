@@ -4,17 +4,17 @@ from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from topicspider import launch
-from topicspider.analysis.keywords import format_keywords
-from topicspider.arguments import parse_threshold
+from topicspider.analysis.relevance.keywords import format_keywords
 from topicspider.console.context import crawl, crawl_views, store, typed, workspace
-from topicspider.console.entries import save_keyword_set
 from topicspider.console.failures import or_again
-from topicspider.console.keyword_forms import keyword_table, typed_keywords
+from topicspider.console.forms.entries import save_keyword_set
+from topicspider.console.forms.keywords import keyword_table, typed_keywords
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen, status
-from topicspider.console.workspace import write_file
+from topicspider.console.services.workspace import write_file
+from topicspider.engine.arguments import parse_threshold
 from topicspider.errors import UserError
-from topicspider.judging.library import suggest_for_crawl
+from topicspider.topics.keyword_library import suggest_for_crawl
 
 views = crawl_views("topic")
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from topicspider.tasks.induce.elements import HEADINGS, Element, text_of
 from topicspider.tasks.induce.selectors import selector_within
-from topicspider.tasks.model import Key, Locator
-from topicspider.tasks.page import TaskPage
+from topicspider.tasks.run.page import TaskPage
+from topicspider.tasks.spec.model import Key, Locator
 
 Sample = tuple[TaskPage, str]  # a page, and the title that the list gave it
 

@@ -12,7 +12,7 @@ from topicspider.tasks.induce.paging import selectors_for_next
 from topicspider.tasks.induce.rows import best_group, groups_of, sample_of
 from topicspider.tasks.induce.selectors import select, selector_for_all, selector_within
 from topicspider.tasks.induce.suggest import survey_of
-from topicspider.tasks.page import TaskPage
+from topicspider.tasks.run.page import TaskPage
 
 NUMBER_ATTRIBUTE = "data-element"
 

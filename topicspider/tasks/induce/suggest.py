@@ -10,24 +10,24 @@ from urllib.parse import unquote
 
 from protego import Protego
 
-from topicspider.analysis.limits import Unreadable, check_limits
+from topicspider.analysis.html.limits import Unreadable, check_limits
 from topicspider.analysis.urls import host_of, origin_of
 from topicspider.errors import UserError
-from topicspider.tasks.filters import next_address, read_records
 from topicspider.tasks.induce.details import detail_keys
 from topicspider.tasks.induce.paging import find_next_link, selectors_for_next
 from topicspider.tasks.induce.row_keys import Column, find_cells, find_parts
 from topicspider.tasks.induce.rows import find_rows, sample_of
 from topicspider.tasks.induce.selectors import select, selector_for_all, selector_within
 from topicspider.tasks.induce.survey import Survey
-from topicspider.tasks.model import Database, Filter, Key, Locator, Paging, Task
-from topicspider.tasks.page import TaskPage
+from topicspider.tasks.run.filters import next_address, read_records
+from topicspider.tasks.run.page import TaskPage
+from topicspider.tasks.spec.model import Database, Filter, Key, Locator, Paging, Task
 
 DETAILS_STUDIED = 4
 PAGES_TO_READ = 5  # a first run should not walk through a site's whole archive
 
 
-class Fetched(Protocol):
+class FetchedPage(Protocol):
     @property
     def url(self) -> str: ...
 
@@ -35,7 +35,7 @@ class Fetched(Protocol):
     def text(self) -> str: ...
 
 
-Fetch = Callable[[str], Fetched]
+Fetch = Callable[[str], FetchedPage]
 
 
 def suggest_task(url: str, fetch: Fetch) -> Task:
@@ -106,7 +106,7 @@ def _obeying_robots(fetch: Fetch) -> Fetch:
         robots = _try_page(f"{origin}/robots.txt", fetch)
         return Protego.parse(robots.html if robots else "")
 
-    def polite_fetch(url: str) -> Fetched:
+    def polite_fetch(url: str) -> FetchedPage:
         if not rules_of(origin_of(url)).can_fetch(url, "topicspider"):
             raise UserError(f"robots.txt forbids {url}")
         return fetch(url)

@@ -1,0 +1,131 @@
+import json
+from dataclasses import asdict
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from topicspider.analysis.relevance.keywords import Keyword, Matcher, format_keywords, parse_keyword_file, read_keywords
+from topicspider.analysis.text.words import words
+from topicspider.errors import UserError
+
+SKY = [Keyword("telescope", 2), Keyword("solar system"), Keyword("planet", 0.5)]
+
+
+def count(keyword, text):
+    return Matcher([Keyword(keyword)]).find(text).get(0, 0)
+
+
+@pytest.mark.parametrize(
+    ("keyword", "text"),
+    [
+        ("comet", "A ＣＯＭＥＴ's tail"),
+        ("galaxy", "two galaxies"),
+        ("galaxies", "one galaxy"),
+        ("orbit", "it was orbiting"),
+        ("breeding", "they breed"),
+        ("larva", "the larvae"),
+        ("mice", "a mouse"),
+        ("analysis", "both analyses"),
+        ("solar system", "/wiki/Solar_Systems"),
+        ("solar system", "solar-system bodies"),
+        ("solar system", "the solar\xa0system"),
+        ("bird of prey", "birds of prey"),
+        ("e-mail", "two emails"),
+        ("café", "a cafe"),
+        ("C++", "in c++17"),
+        ("彗星", "发现新彗星了"),
+        ("望远镜", "用望遠鏡看"),
+        ("望遠鏡", "用望远镜看"),
+        ("GPU", "这个GPU很快"),
+        ("Linux内核", "编译 Linux 内核"),
+        ("カメラ", "このｶﾒﾗは"),
+        ("комета", "КОМЕТА!"),
+    ],
+)
+def test_finds_once(keyword, text):
+    assert count(keyword, text) == 1
+
+
+@pytest.mark.parametrize(
+    ("keyword", "text"),
+    [
+        ("zeppelin", "antizeppelinism"),
+        ("star", "start staring"),
+        ("fin", "fines"),
+        ("news", "new"),
+        ("universe", "university"),
+        ("business", "busy"),
+        ("it", "its"),
+        ("caf", "café"),
+        ("solar system", "solar\nsystem"),
+    ],
+)
+def test_leaves_other_words(keyword, text):
+    assert count(keyword, text) == 0
+
+
+def test_overlapping_keywords_all_count():
+    matcher = Matcher(read_keywords("solar system, system, planet"))
+    assert matcher.find("A solar system is a system.") == {0: 1, 1: 2}
+
+
+def test_words_are_folded_and_chinese_is_segmented():
+    assert words("ＧＰＵ望远镜发现彗星, Twice") == ["gpu", "望远镜", "发现", "彗星", "twice"]
+
+
+def test_typed_list():
+    keywords = read_keywords(' +comet, "solar  system"，彗星、TCP/IP, -astrology, +COMET,')
+    assert [str(keyword) for keyword in keywords] == ["+comet", "solar system", "彗星", "TCP/IP", "-astrology"]
+    assert [Keyword(**json.loads(json.dumps(asdict(keyword)))) for keyword in keywords] == keywords
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "telescope,2\nsolar system\nplanet,0.5\n",
+        "\ufeffKeyword;Weight\r\n telescope ;2\r\n\r\n# bodies\r\nsolar system;\r\nplanet;0,5\r\n;\r\n",
+        'My keywords,\n,\n"term","weight"\n"telescope","2"\nsolar system,\nplanet,"0,5"',
+        "telescope\t2 # the main one\nsolar system\nplanet\t.5",
+        "telescope，２\nsolar system\nplanet,0,5",
+        "sep=;\nnote;weight;keyword\nmain;2;telescope\n;;solar system\n;0,5;planet",
+        "关键词,权重\ntelescope,2\nsolar system\nplanet,0.5",
+    ],
+)
+def test_files_as_people_save_them(tmp_path, text):
+    file = tmp_path / "keywords"
+    file.write_bytes(text.encode())
+    assert read_keywords(str(file)) == SKY
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("comet,high\nplanet,2", "line 1: the weight 'high' is not a number"),
+        ("comet\nplanet,nan", "line 2: the weight 'nan' is not a number"),
+        ("comet,inf", "larger than"),
+        ("keyword,weight\n# none yet", "no keywords"),
+        ("comet,1\nComet,2", "twice"),
+        ("-comet", "only negative"),
+        ("comet\n,2", "line 2: the keyword '' has no letter"),
+    ],
+)
+def test_bad_files_name_the_cause(text, cause):
+    with pytest.raises(UserError, match=cause):
+        parse_keyword_file(text)
+
+
+@pytest.mark.parametrize("name", ["keywords.txt", "./keywords", "/no/such/folder/keywords"])
+def test_a_missing_file_is_not_taken_for_a_keyword(name):
+    with pytest.raises(UserError, match="cannot read"):
+        read_keywords(name)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text('ab 1,;"\t\n#+-|.星', max_size=30))
+def test_whatever_is_read_can_be_written_and_read_again(text):
+    try:
+        keywords = parse_keyword_file(text)
+    except UserError:
+        return
+    assert read_keywords(format_keywords(keywords)) == keywords

@@ -1,0 +1,103 @@
+"""A page's tree of boxes as arrays, so that a question about every block's ancestors takes a few numpy calls."""
+
+from string import digits
+
+import numpy as np
+
+from topicspider.analysis.body.classifier.names import HIDDEN, Label, Names, label_of, opener_label
+from topicspider.analysis.html.blocks import Layout
+
+_ENCLOSING = (
+    "article", "main", "nav", "header", "footer", "aside", "form", "figure", "table", "li", "dl", "blockquote",
+    "noscript", "details", "section", "button", HIDDEN,
+)  # fmt: skip
+REMARKS = "[remarks]"  # what readers wrote, and what else the site offers them
+_FLAG = {name: 1 << bit for bit, name in enumerate((*_ENCLOSING, REMARKS, "tr", "ul", "ol"))}
+_REMARK_NAMES = frozenset({"comment", "comments", "related", "share", "newsletter", "ad", "ads"})
+
+
+class Outline:
+    """Box `i` holds the blocks `start[i]:end[i]`; box 0 is the root, and its own parent."""
+
+    def __init__(self, layout: Layout) -> None:
+        labels: dict[Label, int] = {("html", ""): 0}
+        paths: dict[tuple[int, str, str], int] = {}
+        boxes = layout.boxes
+        parents = [box.parent.index if box.parent else 0 for box in boxes]
+        box_paths = [0] * len(boxes)
+        for box in boxes[1:]:
+            names = box.attributes.get("class")
+            step = box_paths[parents[box.index]], box.tag, names.partition(" ")[0].rstrip(digits) if names else ""
+            box_paths[box.index] = paths.get(step) or paths.setdefault(step, len(paths) + 1)
+        box_path, self.parent = np.array(box_paths), np.array(parents)
+        self.start, self.end = np.array([box.start for box in boxes]), np.array([box.end for box in boxes])
+        self.label = np.array([labels.setdefault(label_of(box.tag, box.attributes), len(labels)) for box in boxes])
+        self.box = np.array([block.box.index for block in layout.blocks])
+        self.opener = np.array([labels.setdefault(opener_label(block.opener), len(labels)) for block in layout.blocks])
+        self.path = box_path[self.box]  # equal for blocks that the same template set
+        self.twins = np.bincount(box_path)[box_path]  # many for cards, comments and posts
+        self.names = Names(list(labels))
+
+        flags = [
+            _FLAG.get(tag, 0) | _FLAG[HIDDEN] * (HIDDEN in tokens) | _FLAG[REMARKS] * _is_remark(tokens)
+            for (tag, _), tokens in zip(labels, self.names.by_label, strict=True)
+        ]
+        self._own_flags = self._flags = np.array(flags)[self.label]
+        self.depth = np.minimum(np.arange(len(boxes)), 1)
+        # Each step doubles the distance to the ancestor, so a few steps cover any depth.
+        self._ancestors = [self.parent]
+        while (ancestor := self._ancestors[-1]).any():
+            self._flags = self._flags | self._flags[ancestor]
+            self.depth = self.depth + self.depth[ancestor]
+            self._ancestors.append(ancestor[ancestor])
+
+        # Wrappers that add no text are passed over.
+        held = self.end - self.start
+        self.groups = [self.nearest(held > 1)]
+        is_outermost = held[self.parent] > held
+        wider = self.parent[self._nearest_to_boxes(is_outermost)]
+        for _ in range(2):
+            self.groups.append(wider[self.groups[-1]])
+
+    def enclosures(self) -> np.ndarray:
+        """A row for each kind of enclosing element, which is 1 for the blocks inside one."""
+        return self._flags[self.box] >> np.arange(len(_ENCLOSING))[:, None] & 1
+
+    def bears(self, names: tuple[str, ...]) -> np.ndarray:
+        """Whether each box is one of these elements, or HIDDEN, or REMARKS."""
+        return self._own_flags & sum(_FLAG[name] for name in names) > 0
+
+    def within(self, names: tuple[str, ...], below: int = 0) -> np.ndarray:
+        """Whether each block is in a box that bears one of the names, and that begins inside the box `below`."""
+        return self.above(self.bears(names) & (np.arange(len(self.parent)) > below)) > 0
+
+    def inside(self, block_values: np.ndarray) -> np.ndarray:
+        """For each box, the sum over its blocks."""
+        running = np.concatenate(([0], block_values.cumsum()))
+        return running[self.end] - running[self.start]
+
+    def above(self, box_values: np.ndarray) -> np.ndarray:
+        """For each block, the sum over the boxes that hold it."""
+        length = len(self.box) + 1
+        steps = np.bincount(self.start, box_values, length) - np.bincount(self.end, box_values, length)
+        return steps[:-1].cumsum()
+
+    def highest_above(self, box_values: np.ndarray) -> np.ndarray:
+        """For each block, the greatest value among the boxes that hold it."""
+        for ancestor in self._ancestors:
+            box_values = np.maximum(box_values, box_values[ancestor])
+        return box_values[self.box]
+
+    def nearest(self, wanted: np.ndarray) -> np.ndarray:
+        """For each block, the innermost of the wanted boxes that holds it, else the root."""
+        return self._nearest_to_boxes(wanted)[self.box]
+
+    def _nearest_to_boxes(self, wanted: np.ndarray) -> np.ndarray:
+        found = np.where(wanted, np.arange(len(wanted)), self.parent)
+        for _ in self._ancestors:
+            found = found[found]
+        return found
+
+
+def _is_remark(tokens: tuple[str, ...]) -> bool:
+    return not _REMARK_NAMES.isdisjoint(tokens)

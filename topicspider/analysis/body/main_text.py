@@ -1,0 +1,36 @@
+"""Finds a page's main text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from topicspider.analysis.body.classifier.choice import choose
+from topicspider.analysis.body.classifier.model import Model, shipped_model
+from topicspider.analysis.body.classifier.survey import Survey
+from topicspider.analysis.html.document import Document
+from topicspider.analysis.markdown import render_text
+
+KEYWORD_COUNT = 10
+_TITLE_WEIGHT, _DESCRIPTION_WEIGHT = 2, 1
+
+
+@dataclass(slots=True)
+class Body:
+    """The main text, the indexes of its blocks in `Document.blocks`, and its top terms by TF-IDF."""
+
+    text: str
+    blocks: list[int]
+    keywords: list[str]
+
+
+def find_body(document: Document, model: Model | None = None) -> Body:
+    """The text is empty only if the page has none at all."""
+    if not document.blocks:
+        return Body("", [], [])
+    model = model or shipped_model()
+    reading = model.lexicon.read(Survey(document))
+    judgement = model.judge(reading)
+    is_main = choose(reading.survey, judgement.chance, judgement.page_kind)
+    chosen = np.flatnonzero(is_main).tolist()
+    keywords = reading.tfidf.keywords(np.append(is_main, (_TITLE_WEIGHT, _DESCRIPTION_WEIGHT)), KEYWORD_COUNT)
+    return Body(render_text(document, chosen), chosen, keywords)

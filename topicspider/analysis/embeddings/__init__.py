@@ -1,0 +1,1 @@
+"""The pretrained language model, which turns a text into a vector."""

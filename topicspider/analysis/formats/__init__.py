@@ -1,0 +1,1 @@
+"""Replies and files that are not HTML."""

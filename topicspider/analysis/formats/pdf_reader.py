@@ -1,0 +1,194 @@
+"""The process behind `pdf_to_html`: a PDF on standard input, and HTML or the cause of failure on standard output."""
+
+import ctypes
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import escape
+from itertools import pairwise
+from math import hypot
+from statistics import median
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from topicspider.analysis.formats.sniff import linked
+
+MAX_PAGES = 2000
+MAX_CHARACTERS = 5_000_000
+MAX_MEMORY_BYTES = 600 * 2**20
+MAX_CPU_SECONDS = 60
+
+_HEADING_SCALE = 1.15
+_LINE = re.compile(r"[^\r\n]+")
+_DIGITS = re.compile(r"\d+")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")  # PDFium marks a hyphen at a line's end with one
+_WRAPPED_CHINESE = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
+_LIST_ITEM = re.compile(r"[•▪◦–*-] |\d{1,2}[.)] ")
+_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
+_NO_TITLE = re.compile(r"untitled|microsoft \w+ - |about:blank|.*\.(?:docx?|pdf|dvi|tex|indd|qxd|rtf|html?)$", re.I)
+
+
+class UnreadablePdf(Exception):
+    pass
+
+
+@dataclass(slots=True)
+class Line:
+    text: str
+    size: float
+    baseline: float
+    bottom: float  # lower than the baseline if PDFium joined a hyphenated line to the next
+
+
+def convert(body: bytes) -> str:
+    try:
+        document = pdfium.PdfDocument(body)
+        if len(document) > MAX_PAGES:
+            raise UnreadablePdf(f"PDF has more than {MAX_PAGES:,} pages")
+        pages, links = _read_pages(document)
+    except pdfium.PdfiumError as error:
+        is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
+        raise UnreadablePdf("PDF is encrypted" if is_locked else "PDF is broken") from None
+    paragraphs = list(_paragraphs(_without_running_lines(pages)))
+    if not paragraphs:
+        raise UnreadablePdf("PDF has no text: it may be a scan")
+    usual_size = median(line.size for page in pages for line in page)
+    content = "\n".join(_element(lines, usual_size) for lines in paragraphs)
+    anchors = "".join(f'<a href="{escape(url)}">{escape(text)}</a> ' for url, text in links.items())
+    head = _head(document.get_metadata_dict(), paragraphs, usual_size)
+    return (
+        f"<!doctype html><html><head>{head}</head><body><article>{content}</article><nav>{anchors}</nav></body></html>"
+    )
+
+
+def _read_pages(document: pdfium.PdfDocument) -> tuple[list[list[Line]], dict[str, str]]:
+    pages, characters = [], 0
+    links: dict[str, str] = {}
+    for page in document:
+        text_page = page.get_textpage()
+        characters += text_page.count_chars()
+        if characters > MAX_CHARACTERS:
+            raise UnreadablePdf(f"PDF has more than {MAX_CHARACTERS:,} characters")
+        pages.append(list(_lines(text_page)))
+        links.update(_links(document, page, text_page))
+        page.close()
+    return pages, links
+
+
+def _lines(text_page: pdfium.PdfTextPage) -> Iterator[Line]:
+    for found in _LINE.finditer(text_page.get_text_range()):
+        text = _CONTROL.sub("", found[0]).strip()
+        if text:
+            first, last = (_measure(text_page, place) for place in (found.start(), found.end() - 1))
+            yield Line(text, min(first[0], last[0]) or first[0], first[1], last[1])
+
+
+def _measure(text_page: pdfium.PdfTextPage, place: int) -> tuple[float, float]:
+    """The type size and the baseline of a character."""
+    index = raw.FPDFText_GetCharIndexFromTextIndex(text_page, place)
+    x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
+    raw.FPDFText_GetCharOrigin(text_page, index, x, y)
+    raw.FPDFText_GetMatrix(text_page, index, matrix)
+    return raw.FPDFText_GetFontSize(text_page, index) * hypot(matrix.c, matrix.d), y.value
+
+
+def _links(document: pdfium.PdfDocument, page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[tuple[str, str]]:
+    position, link, area = ctypes.c_int(0), raw.FPDF_LINK(), raw.FS_RECTF()
+    while raw.FPDFLink_Enumerate(page, position, link):
+        action = raw.FPDFLink_GetAction(link)
+        if action and raw.FPDFAction_GetType(action) == raw.PDFACTION_URI:
+            address = ctypes.create_string_buffer(raw.FPDFAction_GetURIPath(document, action, None, 0))
+            raw.FPDFAction_GetURIPath(document, action, address, len(address))
+            raw.FPDFLink_GetAnnotRect(link, area)
+            yield (
+                address.value.decode(errors="replace"),
+                text.get_text_bounded(area.left, area.bottom, area.right, area.top),
+            )
+
+
+def _without_running_lines(pages: list[list[Line]]) -> list[Line]:
+    """Drops headers, footers and page numbers: outermost lines that recur at one height on most pages."""
+
+    def mark(line: Line) -> tuple[str, int]:
+        return _DIGITS.sub("", line.text), round(line.baseline)
+
+    margins = [[max(page, key=_baseline), min(page, key=_baseline)] if len(page) > 3 else [] for page in pages]
+    counts = Counter(mark(line) for lines in margins for line in lines)
+    running = {id(line) for lines in margins for line in lines if counts[mark(line)] > max(2, len(pages) / 3)}
+    return [line for page in pages for line in page if id(line) not in running]
+
+
+def _baseline(line: Line) -> float:
+    return line.baseline
+
+
+def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
+    steps = [above.bottom - line.baseline for above, line in pairwise(lines) if above.bottom > line.baseline]
+    usual_step = sorted(steps)[len(steps) // 4] if steps else 0
+    paragraph: list[Line] = []
+    for line in lines:
+        if paragraph and _starts_paragraph(paragraph[-1], line, usual_step):
+            yield paragraph
+            paragraph = []
+        paragraph.append(line)
+    if paragraph:
+        yield paragraph
+
+
+def _starts_paragraph(above: Line, line: Line, usual_step: float) -> bool:
+    step = above.bottom - line.baseline
+    if abs(step) < 0.6 * max(above.size, line.size):  # a raised or lowered run of the same line
+        return False
+    if max(above.size, line.size) > _HEADING_SCALE * min(above.size, line.size) or _LIST_ITEM.match(line.text):
+        return True
+    if step > max(1.25 * usual_step, 1.4 * line.size):
+        return True
+    ends_sentence = above.text.endswith((".", "!", "?", ":", "。", "！", "？"))
+    return ends_sentence and (step < 0 or len(above.text) < 0.75 * len(line.text))
+
+
+def _text(lines: list[Line]) -> str:
+    return _WRAPPED_CHINESE.sub("", "\n".join(line.text for line in lines)).replace("\n", " ")
+
+
+def _element(lines: list[Line], usual_size: float) -> str:
+    tag = "h2" if lines[0].size > _HEADING_SCALE * usual_size and len(lines) <= 3 else "p"
+    return f"<{tag}>{linked(_text(lines))}</{tag}>"
+
+
+def _head(metadata: dict[str, str], paragraphs: list[list[Line]], usual_size: float) -> str:
+    title = metadata.get("Title", "").strip()
+    if not title or _NO_TITLE.match(title):
+        largest = max(paragraphs[:8], key=lambda lines: lines[0].size)
+        title = _text(largest) if largest[0].size > _HEADING_SCALE * usual_size else ""
+    created = _DATE.match(metadata.get("CreationDate", ""))
+    tags = {
+        "author": metadata.get("Author"),
+        "date": "-".join(created.groups()) if created else None,
+        "description": metadata.get("Subject"),
+        "keywords": metadata.get("Keywords"),
+    }
+    meta = "".join(f'<meta name="{name}" content="{escape(value)}">' for name, value in tags.items() if value)
+    return f"<title>{escape(title)}</title>{meta}"
+
+
+def main() -> int:
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+        resource.setrlimit(resource.RLIMIT_CPU, (MAX_CPU_SECONDS, MAX_CPU_SECONDS))  # even if the crawler is killed
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    try:
+        output, status = convert(sys.stdin.buffer.read()), 0
+    except UnreadablePdf as cause:
+        output, status = str(cause), 1
+    sys.stdout.buffer.write(output.encode(errors="replace"))
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

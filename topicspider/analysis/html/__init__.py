@@ -1,0 +1,1 @@
+"""A page's parse: its blocks, links and limits."""

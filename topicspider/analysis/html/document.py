@@ -1,0 +1,110 @@
+"""The one parse of a page, which links, relevance, body and fields all read."""
+
+import re
+from functools import cached_property
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+
+from topicspider.analysis.html.blocks import HEADINGS, Block, Layout
+from topicspider.analysis.html.limits import MAX_BLOCKS, Unreadable, check_limits
+from topicspider.analysis.html.links import Link, LinkReader
+from topicspider.analysis.html.walk import lay_out
+from topicspider.analysis.urls import resolve
+
+__all__ = ["Block", "Document", "Link", "Unreadable"]
+
+_META_NAMES = ("name", "property", "itemprop", "http-equiv")
+_XHTML = re.compile(r"<\?xml|w3\.org/1999/xhtml")
+# Read as HTML, these would stay open and swallow the rest of the page.
+_SELF_CLOSED = re.compile(
+    r"<(script|style|title|textarea|iframe|noframes|select|video|audio|canvas|pre)(\s[^<>]*)?/>", re.IGNORECASE
+)
+_NOWHERE = "about:blank"  # a base on which only absolute links resolve
+
+
+class Document:
+    """A parsed page. Raises Unreadable for one that is too large or too deeply nested."""
+
+    def __init__(self, html: str, url: str | None = None, encoding: str = "utf-8") -> None:
+        self.url = url
+        self.encoding = encoding
+        self.html_length = len(html)
+        self.tree = _parse(html)
+        self.layout = _layout_of(self.tree)
+        self.blocks = self.layout.blocks
+        if len(self.blocks) > MAX_BLOCKS:
+            raise Unreadable(f"the page has more than {MAX_BLOCKS:,} blocks of text")
+        self.image_count = self.layout.image_count
+
+    @cached_property
+    def base_url(self) -> str | None:
+        """What relative links start from."""
+        base = self.tree.css_first("base[href]")
+        if base is None:
+            return self.url
+        try:
+            return resolve(base.attrs.get("href") or "", self.url or _NOWHERE, self.encoding) or self.url
+        except ValueError:
+            return self.url
+
+    @cached_property
+    def title(self) -> str:
+        """The <title> as written, site name and all."""
+        for node in self.tree.tags("title"):
+            if node.parent is not None and node.parent.tag not in ("svg", "symbol", "g", "path"):
+                return " ".join(node.text().split())
+        return ""
+
+    @cached_property
+    def meta(self) -> dict[str, str]:
+        """The content of each meta tag by its lower-case name; the first of a name counts."""
+        found: dict[str, str] = {}
+        for node in self.tree.tags("meta"):
+            attributes = node.attributes
+            content = (attributes.get("content") or "").strip()
+            if not content or (node.parent is not None and node.parent.tag == "noscript"):
+                continue
+            for key in _META_NAMES:
+                if name := attributes.get(key):
+                    found.setdefault(name.strip().lower(), content)
+        return found
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return [block.text for block in self.blocks if block.tag in HEADINGS]
+
+    @cached_property
+    def text(self) -> str:
+        """All of the page's text, menus included, one block a line."""
+        return "\n".join([block.text for block in self.blocks])
+
+    @property
+    def links(self) -> list[Link]:
+        """Every occurrence of a link to a page, in order."""
+        return self._link_reader.links
+
+    @property
+    def bad_links(self) -> list[str]:
+        """The distinct addresses that no browser could follow."""
+        return self._link_reader.malformed if self.base_url else []
+
+    @cached_property
+    def _link_reader(self) -> LinkReader:
+        reader = LinkReader(self.base_url or _NOWHERE, self.encoding)
+        reader.read(self.layout)
+        # The parser leaves what is in <noframes> as text.
+        fallback = "".join(node.text() for node in self.tree.tags("noframes"))
+        if fallback:
+            reader.read(_layout_of(_parse(fallback)), visible=False)
+        return reader
+
+
+def _parse(html: str) -> LexborHTMLParser:
+    if _XHTML.search(html, 0, 1000):
+        html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
+    check_limits(html)
+    return LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
+
+
+def _layout_of(tree: LexborHTMLParser) -> Layout:
+    return Layout() if tree.root is None else lay_out(tree.root)

@@ -1,0 +1,102 @@
+"""Reads the fields that a site's own spider declares as CSS or XPath selectors."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from cssselect import SelectorError
+from parsel import Selector
+
+from topicspider.analysis.fields.dates import parse_date
+from topicspider.analysis.html.document import Document, Unreadable
+from topicspider.analysis.markdown import render_text
+from topicspider.analysis.urls import try_resolve
+from topicspider.errors import UserError
+
+OVERRIDABLE = ("title", "text", "author", "published", "source", "language", "keywords", "images")
+
+_LISTS = ("keywords", "images")
+_XPATH = re.compile(r"\s*(?:\.{0,2}/|[\w-]*\()")
+_END_OF_PAGE = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_ADDRESS = re.compile(r"(?:::attr\(\s*|/@)(?:href|src)\s*\)?\s*$")
+
+
+def check_fields(fields: object, reserved: tuple[str, ...]) -> None:
+    if not isinstance(fields, Mapping):
+        raise UserError('fields: give a dict in the spider\'s class, such as {"title": "h1"}')
+    for name, rule in fields.items():
+        if not isinstance(name, str) or (name in reserved and name not in OVERRIDABLE):
+            raise UserError(f"fields: {name!r} cannot be set; choose another name")
+        if callable(rule):
+            continue
+        query = _query_of(rule)
+        if not isinstance(query, str):
+            raise UserError(f"fields: {name} needs a selector, a list with one selector, or a function")
+        try:
+            _select(Selector("<p></p>"), query)
+        except (SelectorError, ValueError) as error:
+            raise UserError(f"fields: {name}: {query!r} is not a selector: {error}") from None
+
+
+def parse_page(markup: str) -> Selector:
+    """lxml would drop what follows an early </html>, which browsers show."""
+    return Selector(_END_OF_PAGE.sub("", markup), type="html")
+
+
+def read_field(name: str, rule: Any, page: Selector, base_url: str) -> Any:
+    """The first match, or all of them for a rule in brackets. None where nothing matches."""
+    query = _query_of(rule)
+    matches = _select(page, query)
+    if name == "text":
+        return _paragraphs(matches) or None
+    values = [value for value in map(_line, matches) if value]
+    if name == "images" or _ADDRESS.search(query):
+        values = [try_resolve(value, base_url, "utf-8") or value for value in values]
+    if name == "published":
+        return next(filter(None, map(parse_date, values)), None)
+    if name in OVERRIDABLE and name not in _LISTS and not isinstance(rule, str):
+        return ", ".join(values) or None
+    if name in _LISTS or not isinstance(rule, str):
+        return values
+    return values[0] if values else None
+
+
+def _query_of(rule: Any) -> Any:
+    return rule[0] if isinstance(rule, list | tuple) and len(rule) == 1 else rule
+
+
+def _select(page: Selector, query: str) -> list[Selector]:
+    return page.xpath(query) if _XPATH.match(query) else page.css(query)
+
+
+def _line(match: Selector) -> str:
+    return " ".join((_paragraphs([match]) if _is_element(match) else match.get()).split())
+
+
+def _paragraphs(matches: list[Selector]) -> str:
+    """The text as the crawl sets any page's: no scripts, and a blank line between blocks."""
+    elements = {match.root for match in matches if _is_element(match)}
+    pieces = []
+    for match in matches:
+        if not _is_element(match):
+            pieces.append(f"<p>{html.escape(match.get())}</p>")
+        elif elements.isdisjoint(match.root.iterancestors()):
+            pieces.append(f"<div>{_in_context(match)}</div>")
+    try:
+        document = Document("".join(pieces))
+    except Unreadable:
+        return ""
+    return render_text(document, range(len(document.blocks)))
+
+
+def _in_context(match: Selector) -> str:
+    if match.root.tag in ("title", "button", "option", "textarea"):  # no part of a page's text, unless asked for
+        return html.escape(match.xpath("string()").get(""))
+    return f"<table>{match.get()}</table>" if match.root.tag in ("tbody", "tr", "td", "th") else match.get()
+
+
+def _is_element(match: Selector) -> bool:
+    return hasattr(match.root, "tag")

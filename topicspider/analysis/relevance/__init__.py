@@ -1,0 +1,1 @@
+"""How well a page fits a topic."""

@@ -1,0 +1,183 @@
+"""A topic's keywords: how users write them, and where they occur."""
+
+import csv
+import math
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from topicspider.analysis.formats.textfiles import read_text
+from topicspider.analysis.text.matching import PhraseFinder, searchable
+from topicspider.analysis.text.words import fold
+from topicspider.errors import UserError
+
+MAX_KEYWORDS = 100_000
+MAX_KEYWORD_LENGTH = 200
+MAX_WEIGHT = 1e9
+
+_LIST_SEPARATOR = re.compile("[,，、;；\n]")
+_FILE_NAME = re.compile(r"(?i)^(\.{1,2}[/\\]|~/|/.*/|[a-z]:\\)|\.(txt|csv|tsv|lst|list|xlsx?)$")
+_COMMENT = re.compile(r'^\s*#.*|^"# (?!.*",[-\d.e]*$).*|\s#(\s[^"]*)?$')
+_KEYWORD_HEADINGS = {"keyword", "keywords", "key word", "key words", "关键词", "关键字", "關鍵詞", "キーワード"}
+_WEIGHT_HEADINGS = {"weight", "weights", "score", "importance", "权重", "权值", "權重", "重み"}
+_HEADER = "keyword,weight"
+_LONGEST_LINE = 5000
+_HEADER_WITHIN = 6  # rows; a title may stand above the header
+
+
+@dataclass(frozen=True, slots=True)
+class Keyword:
+    """A word or phrase as the user spelled it. A negative weight counts against a page."""
+
+    text: str
+    weight: float = 1.0
+    required: bool = False  # written +word: a page without it scores 0
+    excluded: bool = False  # written -word: a page with it scores 0
+
+    def __str__(self) -> str:
+        return "+" * self.required + "-" * self.excluded + self.text
+
+
+class Matcher(PhraseFinder):
+    """Counts keywords in a text."""
+
+    def __init__(self, keywords: Sequence[Keyword]) -> None:
+        super().__init__([keyword.text for keyword in keywords])
+
+    def find(self, text: str) -> dict[int, int]:
+        """How often each keyword occurs, by its index."""
+        counts: dict[int, int] = {}
+        for index, _ in self.occurrences(searchable(text)):
+            counts[index] = counts.get(index, 0) + 1
+        return counts
+
+
+def read_keywords(argument: str) -> list[Keyword]:
+    """The keywords of a comma-separated list, or of the file that the argument names."""
+    argument = argument.strip()
+    path = os.path.expanduser(argument)  # noqa: PTH111 - pathlib raises on an unknown user and on a long list
+    if os.path.isfile(path) or _looks_like_a_file(argument):  # noqa: PTH113
+        return parse_keyword_file(read_text(path), argument)
+    return parse_keyword_list(argument)
+
+
+def parse_keyword_list(text: str) -> list[Keyword]:
+    """The keywords of a typed list, or of a file's text that `format_keywords` wrote. Opens no file."""
+    if text.lstrip().splitlines()[:1] == [_HEADER]:
+        return parse_keyword_file(text)
+    entries = (entry.strip() for entry in _LIST_SEPARATOR.split(text))
+    return _checked([_keyword(entry, 1.0, "keywords") for entry in entries if entry], "the list")
+
+
+def parse_keyword_file(text: str, name: str = "keywords") -> list[Keyword]:
+    """The keywords of a file's text: one a line, with an optional weight in a second column."""
+    if text.count("\n") > 3 * MAX_KEYWORDS:
+        raise UserError(f"{name} has too many lines: the limit is {MAX_KEYWORDS:,} keywords")
+    rows = [(number, _cells(line, f"{name}, line {number}")) for number, line in enumerate(text.splitlines(), 1)]
+    used = {column for _, cells in rows for column, cell in enumerate(cells) if cell}
+    rows = [(number, [cell for i, cell in enumerate(cells) if i in used]) for number, cells in rows if any(cells)]
+    text_column, weight_column, has_notes = 0, 1, False
+    for position, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
+        if columns := _header_columns(cells, is_first=position == 0):
+            (text_column, weight_column), rows = columns, rows[position + 1 :]
+            has_notes = sum(map(bool, cells)) > 2
+            break
+    keywords = []
+    for number, cells in rows:
+        place = f"{name}, line {number}"
+        if not has_notes and text_column == 0 and re.fullmatch(r"-?\d+,\d+", ",".join(cells[1:])):
+            cells = [cells[0], ".".join(cells[1:])]  # a comma both before the weight and inside it
+        by_column = dict(enumerate(cells))
+        weight = _weight(by_column.get(weight_column, ""), place)
+        keywords.append(_keyword(by_column.get(text_column, ""), weight, place))
+    return _checked(keywords, name)
+
+
+def format_keywords(keywords: Iterable[Keyword]) -> str:
+    """The text of a keyword file that reads back as these keywords."""
+    lines = [_HEADER]
+    for keyword in keywords:
+        cell = f'"{keyword}"' if re.search("[,;|#]", keyword.text) else str(keyword)
+        lines.append(cell if keyword.excluded else f"{cell},{keyword.weight:.12g}")
+    return "\n".join(lines) + "\n"
+
+
+def identity(keyword: Keyword) -> str:
+    """What two spellings of one keyword have in common."""
+    return " ".join(searchable(keyword.text).split())
+
+
+def _looks_like_a_file(argument: str) -> bool:
+    if _LIST_SEPARATOR.search(argument):
+        return False
+    in_folder = "/" in argument and len(argument) < MAX_KEYWORD_LENGTH and Path(argument).parent.is_dir()
+    return in_folder or bool(_FILE_NAME.search(argument))
+
+
+def _cells(line: str, place: str) -> list[str]:
+    if len(line) > _LONGEST_LINE:
+        raise UserError(f"{place} is longer than {_LONGEST_LINE:,} characters (write one keyword a line)")
+    line = _COMMENT.sub("", line).replace("，", ",").replace("；", ";")
+    if re.fullmatch("sep=.", line):  # Excel's hint
+        return []
+    unquoted = re.sub('"[^"]*"', "", line)
+    separator = next((mark for mark in "\t;|" if mark in unquoted.rstrip("\t ")), ",")
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def _header_columns(cells: list[str], is_first: bool) -> tuple[int, int] | None:
+    """Where the keywords and the weights stand, if this row is a header."""
+    names = [fold(cell).rstrip(":") for cell in cells]
+    text = next((column for column, name in enumerate(names) if name in _KEYWORD_HEADINGS), None)
+    weight = next((column for column, name in enumerate(names) if name in _WEIGHT_HEADINGS), None)
+    if text is not None and weight is not None:
+        return text, weight
+    if weight:
+        return weight - 1, weight
+    if text is not None and is_first and not any(character.isdigit() for character in "".join(names)):
+        return text, text + 1
+    return None
+
+
+def _weight(cell: str, place: str) -> float:
+    try:
+        weight = float(re.sub(r"(?<=\d),", ".", fold(cell)).replace("\u2212", "-") or 1)
+    except ValueError:
+        weight = math.nan
+    if math.isnan(weight):
+        raise UserError(f"{place}: the weight {cell[:40]!r} is not a number (write one keyword a line)")
+    if abs(weight) > MAX_WEIGHT:
+        raise UserError(f"{place}: the weight {cell[:40]!r} is larger than {MAX_WEIGHT:,.0f}")
+    return weight
+
+
+def _keyword(entry: str, weight: float, place: str) -> Keyword:
+    entry = " ".join(re.sub('["“”]', "", entry).split())
+    sign, text = (entry[0], entry[1:]) if re.match(r"[+-][^+\-\s]", entry) else ("", entry)
+    if re.search(r"[\x00-\x1f]", text):
+        raise UserError(f"{place}: the keyword {entry[:40]!r} has a control character")
+    if not any(character.isalnum() for character in text):
+        raise UserError(f"{place}: the keyword {entry[:40]!r} has no letter or digit")
+    if len(text) > MAX_KEYWORD_LENGTH:
+        raise UserError(f"{place}: the keyword {text[:40]!r}... is longer than {MAX_KEYWORD_LENGTH} characters")
+    if sign == "-":
+        return Keyword(text, -1.0, excluded=True)
+    return Keyword(text, weight, required=sign == "+")
+
+
+def _checked(keywords: list[Keyword], name: str) -> list[Keyword]:
+    distinct: dict[str, Keyword] = {}
+    for keyword in keywords:
+        first = distinct.setdefault(identity(keyword), keyword)
+        if (first.weight, first.required, first.excluded) != (keyword.weight, keyword.required, keyword.excluded):
+            raise UserError(f"{name} has the keyword {keyword.text!r} twice, with different weights or signs")
+    if not distinct:
+        raise UserError(f"no keywords in {name}")
+    if len(distinct) > MAX_KEYWORDS:
+        raise UserError(f"{name} has more than {MAX_KEYWORDS:,} keywords")
+    if not any(keyword.weight > 0 for keyword in distinct.values()):
+        raise UserError(f"{name} has only negative keywords: add one that relevant pages contain")
+    return list(distinct.values())

@@ -1,0 +1,1 @@
+"""Words, terms and queries, in any language."""

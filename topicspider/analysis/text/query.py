@@ -1,0 +1,161 @@
+"""Reads what a person types into a search box. Whatever is typed is a query: there are no syntax errors."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import groupby
+
+from topicspider.analysis.text.terms import indexed, is_unspaced
+from topicspider.analysis.text.words import has_chinese, words
+from topicspider.analysis.urls import host_of, normalise
+from topicspider.errors import UserError
+
+MAX_CHARACTERS = 20_000
+MAX_PHRASES = 200
+_SHORTEST_PREFIX = 2
+_PIECE = re.compile(r'(-?)(?:"([^"]*)"?|([^\s"]+))')
+_PUNCTUATION = str.maketrans(dict.fromkeys("“”„«»「」『』＂", '"') | dict.fromkeys("，、；。？！", " ") | {"－": "-"})
+_DAY = re.compile(r"(\d{4})(?:[-/.年](\d\d?)(?:[-/.月](\d\d?))?)?[年月日]?")
+_FILTERS = {"site": "site", "lang": "language", "language": "language", "since": "since", "until": "until"}
+
+# Words that say nothing of a subject. The usual stop lists also hold words such as "fire" and "system".
+_FILLERS = re.compile(
+    "a|about|an|and|are|as|at|be|by|can|do|does|for|from|how|i|in|is|it|of|on|or|that|the|this|to|was|were|what|when"
+    "|where|which|who|why|with|[的了是在和与及或吗呢我中有把]|如何|怎么|怎样|怎么样|什么|为什么|哪些|关于|一个"
+)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Terms that must stand side by side. A single word is a phrase of one."""
+
+    terms: tuple[str, ...]
+    is_prefix: bool = False  # of its last term
+
+    @property
+    def needle(self) -> str:
+        """The phrase as it stands in indexed text that has a space at each end."""
+        return f" {' '.join(self.terms)}{'' if self.is_prefix else ' '}"
+
+
+@dataclass
+class Query:
+    wanted: list[list[Phrase]] = field(default_factory=list)  # a page must have one phrase of each list
+    unwanted: list[Phrase] = field(default_factory=list)
+    site: str | None = None
+    language: str | None = None
+    since: str | None = None  # days as YYYY-MM-DD, both included
+    until: str | None = None
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        return list(dict.fromkeys(phrase for choice in self.wanted for phrase in choice))
+
+    @property
+    def is_empty(self) -> bool:
+        return self == Query()
+
+    def restrict(self, name: str, value: str) -> None:
+        """Sets the filter `site`, `language`, `since` or `until`, or raises UserError."""
+        value = value.strip()
+        if name == "site":
+            self.site = _site(value)
+        elif name == "language":
+            self.language = language_code(value)
+        else:
+            setattr(self, name, _day(value, is_last=name == "until"))
+
+
+def parse(typed: str) -> Query:
+    query = Query()
+    fillers: list[list[Phrase]] = []
+    for choice in _choices(typed, query):
+        (text, is_quoted), *others = choice
+        if others or is_quoted:
+            query.wanted.append([phrase for text, _ in choice for phrase in _phrase(text)])
+        else:
+            for word in _segmented(text):
+                (fillers if _is_filler(word) else query.wanted).append(_phrase(word))
+    query.wanted = (list(filter(None, query.wanted)) or list(filter(None, fillers)))[:MAX_PHRASES]
+    return query
+
+
+def _choices(typed: str, query: Query) -> list[list[tuple[str, bool]]]:
+    """The wanted (text, is quoted) pieces, grouped where OR joins them. Exclusions and filters go into `query`."""
+    typed = typed[:MAX_CHARACTERS].encode(errors="replace").decode().replace("\0", " ")
+    pieces = _PIECE.findall(typed.translate(_PUNCTUATION))[:MAX_PHRASES]
+    choices: list[list[tuple[str, bool]]] = []
+    operator = ""
+    for place, (minus, quoted, bare) in enumerate(pieces):
+        if bare in ("OR", "NOT") and not minus and 0 < place < len(pieces) - 1:
+            operator = bare
+            continue
+        if operator == "NOT" or (minus and not bare.startswith("-")):  # --force is an option's name, not an exclusion
+            query.unwanted += _phrase(quoted or bare)
+        elif not _is_filter(bare, query):
+            if operator != "OR" or not choices:
+                choices.append([])
+            choices[-1].append((quoted or bare, not bare))
+        operator = ""
+    return choices
+
+
+def language_code(language: str) -> str:
+    return re.split("[-_]", language.lower())[0]
+
+
+def _is_filler(word: str) -> bool:
+    is_abbreviation = len(word) > 1 and word.isupper() and word != "AND"  # WHO, IT
+    return bool(_FILLERS.fullmatch(word.lower().rstrip("?,."))) and not is_abbreviation
+
+
+def _is_filter(piece: str, query: Query) -> bool:
+    name, _, value = piece.partition(":")
+    if not value or name.lower() not in _FILTERS:
+        return False
+    try:
+        query.restrict(_FILTERS[name.lower()], value)
+    except UserError:
+        return False
+    return True
+
+
+def _segmented(piece: str) -> list[str]:
+    """Chinese is cut into words, and what stands between stays whole, such as the C++ in C++教程."""
+    runs = ["".join(run) for _, run in groupby(piece, has_chinese)]
+    return [word for run in runs for word in (words(run) if has_chinese(run) else [run])]
+
+
+def _phrase(text: str) -> list[Phrase]:
+    """One phrase, or none if the text has no word."""
+    terms = tuple(indexed(text).split()[:MAX_PHRASES])
+    if not terms:
+        return []
+    if not is_unspaced(terms[-1]):
+        return [Phrase(terms, text.endswith("*") and len(terms[-1]) >= _SHORTEST_PREFIX)]
+    # The page's run of characters may go on where the query's ends.
+    if len(terms) > 1 and is_unspaced(terms[-2]) and terms[-2][1:] == terms[-1]:
+        return [Phrase(terms[:-1])]
+    return [Phrase(terms, is_prefix=True)]
+
+
+def _site(value: str) -> str:
+    try:
+        host = host_of(normalise(value if "://" in value else f"http://{value.lstrip('*.')}"))
+    except ValueError:
+        host = ""
+    if not host:
+        raise UserError(f"{value!r} is not a site's name, such as example.org")
+    return host.removeprefix("www.")
+
+
+def _day(value: str, is_last: bool) -> str:
+    """A year or a month stands for its first day, or for its last."""
+    try:
+        year, month, day = _DAY.fullmatch(value).groups()  # type: ignore[union-attr]
+        first = date(int(year), int(month or 1), int(day or 1))
+    except (AttributeError, ValueError):
+        raise UserError(f"{value!r} is not a date: write 2024, 2024-05 or 2024-05-17") from None
+    return f"{year}-{int(month or 12):02}-{int(day or 31):02}" if is_last else first.isoformat()

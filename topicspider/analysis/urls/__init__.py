@@ -1,0 +1,132 @@
+"""Turns what a page writes into the one address that a browser would fetch."""
+
+import codecs
+import re
+from urllib.parse import quote
+
+from ada_url import join_url, normalize_url
+
+MAX_URL_LENGTH = 2083
+
+_WEB = ("http://", "https://")
+_SCHEME = re.compile(r"[\x00-\x20]*([a-zA-Z][a-zA-Z0-9+.-]*):")
+_ORIGIN = re.compile(r"[a-z]+://[^/]*")
+_ASSET = re.compile(
+    r"[^?]*\.(?:css|m?js|png|jpe?g|gif|svg|webp|avif|bmp|ico|tiff?|woff2?|ttf|otf|eot)(?:\?|$)", re.IGNORECASE
+)
+_ABOUT_A_LIBRARY = re.compile(
+    r"(?:/(?:wiki|tags?|tagged|topics?|packages?|category|projects?|item|blog|posts?|articles?)|//git(?:hub|lab)\.com/[^/]+)"
+    r"/[^/]+(?<!\.min)\.js$",
+    re.IGNORECASE,
+)
+_NOISE_PARAMETER = re.compile(
+    r"(?:utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok|spm"
+    r"|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)(?:=|$)"
+    # These names may also choose content, unless the value is as long as a session's.
+    r"|(?:sid|session_?id|sess_?id)=[0-9a-z]{26,}$",
+    re.IGNORECASE,
+)
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?=/)", re.IGNORECASE)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9_~.-]")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_VARYING = re.compile(r"[0-9a-f]{8,}|\d+", re.IGNORECASE)
+
+
+def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
+    """The address that `href` names on the page `base`, or None if it is not on the web.
+
+    Only a saved page may lead to another saved page. Raises ValueError for a malformed link.
+    """
+    if not href.isascii() and "?" in href:
+        href = _encode_query(href, encoding)
+    try:
+        url = join_url(base, href)
+    except ValueError:
+        scheme = _SCHEME.match(href)
+        if scheme and scheme[1].lower() not in ("http", "https"):
+            return None
+        raise ValueError(f"malformed link: {href[:200]!r}") from None
+    if url.startswith(_WEB) or (url.startswith("file:///") and base.startswith("file:")):
+        return _tidy(url)
+    return None
+
+
+def join(href: str, base: str) -> str:
+    """The address that `href` names, with the session ids and tracking parameters that `resolve` removes."""
+    return join_url(base, href).partition("#")[0]
+
+
+def normalise(url: str) -> str:
+    """The stored form of an absolute address. Raises ValueError if it is malformed."""
+    return _tidy(normalize_url(url))
+
+
+def is_asset(url: str) -> bool:
+    """Whether `url` names a style sheet, a script, an image or a font."""
+    path_start = url.find("/", 8)
+    return _ASSET.match(url, path_start) is not None and not _ABOUT_A_LIBRARY.search(url)
+
+
+def origin_of(url: str) -> str:
+    """Scheme, host and port: the unit of robots.txt and of politeness."""
+    origin = _ORIGIN.match(url)
+    return origin[0] if origin else ""
+
+
+def host_of(url: str) -> str:
+    """The name or IP address alone, without port or brackets."""
+    authority = origin_of(url).partition("://")[2]
+    return authority[1:].partition("]")[0] if authority.startswith("[") else authority.partition(":")[0]
+
+
+def pattern_of(url: str) -> str:
+    """What `url` shares with its siblings: numbers, ids and the values of parameters are blanked."""
+    origin = origin_of(url)
+    path, _, query = url[len(origin) :].partition("?")
+    pattern = origin + _VARYING.sub("#", path)
+    if not query:
+        return pattern
+    names = {_VARYING.sub("#", parameter.partition("=")[0]) for parameter in query.split("&")}
+    return f"{pattern}?{'&'.join(sorted(names))}"
+
+
+def _tidy(url: str) -> str:
+    address, _, query = url.partition("#")[0].partition("?")
+    if "@" in address:
+        address = _without_credentials(address)
+    if ";" in address or "(" in address:
+        address = _PATH_SESSION.sub("", address)
+    if "%" in address:
+        address = _ESCAPE.sub(_plain_escape, address)
+    if query and not address.startswith("file:"):
+        query = "&".join(part for part in query.split("&") if not _NOISE_PARAMETER.match(part))
+        return f"{address}?{query}" if query else address
+    return address
+
+
+def _without_credentials(address: str) -> str:
+    origin = origin_of(address)
+    scheme, _, authority = origin.partition("://")
+    return f"{scheme}://{authority.rpartition('@')[2]}{address[len(origin) :]}"
+
+
+def _plain_escape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if _UNRESERVED.match(character) else escape[0].upper()
+
+
+def _encode_query(href: str, encoding: str) -> str:
+    """Browsers send a query in the page's own encoding, but a path always in UTF-8."""
+    if codecs.lookup(encoding).name.startswith("utf"):
+        return href
+    path, _, query = href.partition("?")
+    encoded = _NON_ASCII.sub(lambda run: quote(run[0], encoding=encoding, errors="xmlcharrefreplace"), query)
+    return f"{path}?{encoded}"
+
+
+def try_resolve(href: str, base: str | None, encoding: str = "utf-8") -> str | None:
+    try:
+        return resolve(href, base or "about:blank", encoding)
+    except ValueError:
+        return None

@@ -1,0 +1,1 @@
+"""What the screens do, apart from HTTP."""

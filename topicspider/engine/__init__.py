@@ -1,0 +1,1 @@
+"""A run of a crawl: its arguments, its plan, its scheduler and the state of each fetch."""

@@ -1,0 +1,166 @@
+"""Checks a crawl's arguments before anything starts."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import math
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from scrapy.settings import BaseSettings
+
+from topicspider.analysis.relevance.keywords import Keyword, read_keywords
+from topicspider.analysis.urls.lists import list_path
+from topicspider.analysis.urls.seeds import read_seeds
+from topicspider.errors import UserError
+
+DEFAULT_MAX_PAGES = 1000
+
+_DURATION = re.compile(r"(\d+(?:[.,]\d+)?)\s*([smhdw])[a-z]*|0", re.IGNORECASE)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_PATTERN_SEPARATOR = re.compile(r"(?<!\\),(?![^{\[]*[}\]])")
+
+
+@dataclass
+class Arguments:
+    """None stands for "not given": a crawl that is continued then goes on as before."""
+
+    seeds: list[str] | None
+    keywords: list[Keyword] | None
+    threshold: float | None
+    scope: str | None
+    depth: int | None
+    allow: list[str] | None
+    deny: list[str] | None
+    max_pages: int
+    revisit: float | None
+
+
+def parse_arguments(given: Mapping[str, Any]) -> Arguments:
+    """`given` holds strings from the command line, or lists and numbers from a spider's class."""
+
+    def parsed(name: str, parse: Any, *options: Any) -> Any:
+        value = given.get(name)
+        try:
+            return None if value is None else parse(value, *options)
+        except UserError as error:
+            raise UserError(f"{name}: {error}") from None
+
+    max_pages = parsed("max_pages", _count)
+    return Arguments(
+        seeds=parsed("seeds", parse_seeds),
+        keywords=parsed("keywords", lambda words: read_keywords(_joined(words, ", "))),
+        threshold=parsed("threshold", parse_threshold),
+        scope=parsed("scope", choice, ("site", "web")),
+        depth=parsed("depth", _depth),
+        allow=parsed("allow", _patterns),
+        deny=parsed("deny", _patterns),
+        max_pages=DEFAULT_MAX_PAGES if max_pages is None else max_pages,
+        revisit=parsed("revisit", parse_age),
+    )
+
+
+def check_names(given: Collection[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known and not name.startswith("_"):  # scrapyd adds _job
+            if name.lower() in ("password", "pass", "passwd"):
+                raise UserError("give the password in the environment variable TOPIC_PASSWORD, not as an argument")
+            close = difflib.get_close_matches(name.lower(), known, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"the arguments are {', '.join(sorted(known))}"
+            raise UserError(f"unknown argument {name!r}: {hint}")
+
+
+def check_settings(settings: BaseSettings, models: Mapping[str, Any]) -> None:
+    """Each setting must be readable as the kind of value that `models` has for it."""
+    readers: dict[type, Any] = {
+        bool: settings.getbool,
+        int: settings.getfloat,
+        float: settings.getfloat,
+        dict: settings.getdict,
+    }
+    kinds = {bool: "True or False", dict: 'JSON such as {"name": 1}'}
+    for name, model in models.items():
+        try:
+            readers.get(type(model), settings.get)(name)
+        except (TypeError, ValueError):
+            raise UserError(f"the setting {name} must be {kinds.get(type(model), 'a number')}") from None
+
+
+def parse_seeds(seeds: Any) -> list[str]:
+    text = _joined(seeds, "\n")
+    if text.startswith("list:"):
+        text = str(list_path(text.removeprefix("list:"), Path()))
+    return read_seeds(text)
+
+
+def parse_threshold(value: Any) -> float:
+    try:
+        number = float(str(value).replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise UserError(f"{value!r} is not a number of 0 or more")
+    return number
+
+
+def choice(value: Any, choices: Collection[str]) -> str:
+    chosen = str(value).strip().lower()
+    if chosen not in choices:
+        raise UserError(f"{value!r} is not one of {', '.join(choices)}")
+    return chosen
+
+
+def data_file(name: str) -> Path:
+    """`data/NAME` in the working folder, else the sample that comes with the project."""
+    package = Path(str(files("topicspider")))
+    for path in (Path("data", name), package / "data" / name, package.parent / "data" / name):
+        if path.is_file():
+            return path
+    raise UserError(f"no {Path(name).stem} were given, and there is no data/{name}")
+
+
+def default_folder(name: str, *identity: object) -> str:
+    """The same command always names the same folder, and so continues its crawl."""
+    slug = re.sub(r"\W+", "-", name.lower()).strip("-")[:30] or "topic"
+    return str(Path("crawls", f"{slug}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:6]}"))
+
+
+def _joined(value: Any, separator: str) -> str:
+    return separator.join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def _count(value: Any) -> int:
+    digits = re.sub(r"[_,](?=\d{3})", "", str(value).strip())
+    if not digits.isdecimal() or len(digits) > 15:
+        raise UserError(f"{value!r} is not a whole number of 0 or more")
+    return int(digits)
+
+
+def _depth(value: Any) -> int:
+    return 2**31 - 1 if str(value).strip().lower() in ("none", "") else _count(value)
+
+
+def parse_age(value: Any) -> float | None:
+    text = str(value).strip()
+    if text.lower() == "never":
+        return None
+    duration = _DURATION.fullmatch(text)
+    if not duration or "mo" in text.lower():
+        raise UserError(f"{value!r} is not an age such as 0s, 30m, 12h or 7d")
+    return float(duration[1].replace(",", ".")) * _SECONDS[duration[2].lower()] if duration[1] else 0.0
+
+
+def _patterns(value: Any) -> list[str]:
+    patterns = value if isinstance(value, list | tuple) else _PATTERN_SEPARATOR.split(str(value))
+    patterns = [pattern.strip() for pattern in patterns if pattern.strip()]
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise UserError(f"{pattern!r} is not a regular expression: {error}") from None
+    return patterns

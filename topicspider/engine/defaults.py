@@ -1,0 +1,103 @@
+"""The settings of a topic crawl. A project, a spider or `-s` can override any of them."""
+
+from typing import Any
+
+from topicspider import __version__
+
+DEFAULTS: dict[str, Any] = {
+    "SCHEDULER": "topicspider.engine.scheduler.Scheduler",
+    "LOG_LEVEL": "INFO",
+    "DEFAULT_DROPITEM_LOG_LEVEL": "DEBUG",
+    "FEED_EXPORT_ENCODING": "utf-8",
+    # Politeness
+    "USER_AGENT": f"topicspider/{__version__} (a focused crawler that obeys robots.txt)",
+    "ROBOTSTXT_OBEY": True,
+    "ROBOTSTXT_USER_AGENT": "topicspider",
+    "DOWNLOAD_DELAY": 1.0,
+    "DOWNLOAD_DELAY_JITTER": 0,  # a delay is a minimum
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 2,
+    "AUTOTHROTTLE_ENABLED": True,
+    "AUTOTHROTTLE_START_DELAY": 0,
+    "AUTOTHROTTLE_MAX_DELAY": 10,
+    "AUTOTHROTTLE_TARGET_CONCURRENCY": 2,
+    # Safety
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "DOWNLOAD_MAXSIZE": 10 * 2**20,
+    "DOWNLOAD_WARNSIZE": 0,
+    "DOWNLOAD_TIMEOUT": 30,
+    "DNS_TIMEOUT": 20,
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+    "TOPIC_ALLOW_NETWORKS": [],
+    # Pages
+    "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"},
+    "METAREFRESH_ENABLED": False,
+    "CONCURRENT_ITEMS": 1,  # Scrapy starts this many tasks for every response, and a page is one item
+    "WARN_ON_GENERATOR_RETURN_VALUE": False,
+    "TOPIC_PART_WEIGHTS": {},
+    "TOPIC_READERS": "auto",
+    "TOPIC_MODEL": "auto",
+    "TOPIC_DATABASE_PATIENCE": 3600,
+    # Rendering
+    "TOPIC_BROWSER": None,
+    "TOPIC_RENDER_PAGES": 4,
+    "TOPIC_RENDER_SITES": [],
+    "TOPIC_RENDER_TIMEOUT": 30,
+}
+
+# Merged into the project's own, so that its components run beside these.
+COMPONENTS: dict[str, dict[str, Any]] = {
+    "DOWNLOAD_HANDLERS": {
+        "http": "topicspider.net.handler.GuardedHandler",
+        "https": "topicspider.net.handler.GuardedHandler",
+        "data": None,
+        "file": None,
+        "ftp": None,
+        "s3": None,
+    },
+    "DOWNLOADER_MIDDLEWARES": {
+        "topicspider.middlewares.downloader.own_requests.OwnRequests": 30,
+        "topicspider.middlewares.downloader.rules.UrlRules": 40,
+        "topicspider.middlewares.downloader.robots.Robots": 100,
+        "topicspider.middlewares.downloader.readers.Readers": 110,
+        "topicspider.middlewares.downloader.render.Render": 440,
+        "topicspider.middlewares.downloader.login.Login": 450,
+        "topicspider.middlewares.downloader.formats.Formats": 520,
+        "topicspider.middlewares.downloader.redirects.HttpRedirects": 600,
+        "topicspider.middlewares.downloader.cookies.Cookies": 700,
+        "topicspider.middlewares.downloader.folder.SavedPages": 740,
+        "topicspider.middlewares.downloader.guard.AddressGuard": 760,
+        "topicspider.middlewares.downloader.own_requests.OwnRequestBudget": 765,
+        "topicspider.middlewares.downloader.politeness.Politeness": 770,
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+        "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    },
+    "SPIDER_MIDDLEWARES": {
+        "topicspider.middlewares.downloader.render.UnbuiltPages": 390,
+        "topicspider.middlewares.spider.fields.DeclaredFields": 395,
+        "topicspider.middlewares.spider.frames.Frames": 400,
+        "topicspider.middlewares.spider.outlinks.Outlinks": 410,
+        "topicspider.middlewares.downloader.redirects.SoftRedirects": 420,
+        "topicspider.middlewares.spider.output.OnePageItem": 430,
+    },
+    "ITEM_PIPELINES": {
+        "topicspider.pipelines.body.BodyPipeline": 100,
+        "topicspider.pipelines.site.SitePipeline": 110,
+        "topicspider.pipelines.relevance.RelevancePipeline": 120,
+        "topicspider.pipelines.crop.CropPipeline": 130,
+        "topicspider.pipelines.dedupe.DedupePipeline": 140,
+        "topicspider.pipelines.priority.PriorityPipeline": 160,
+        "topicspider.pipelines.linkgraph.LinkGraphPipeline": 180,
+        "topicspider.pipelines.commit.CommitPipeline": 800,
+        "topicspider.pipelines.publish.PublishPipeline": 820,
+        "topicspider.pipelines.kept.KeptPipeline": 850,
+    },
+    "EXTENSIONS": {
+        "topicspider.extensions.search_seeds.SearchSeeds": 90,
+        "topicspider.extensions.progress.Progress": 100,
+        "topicspider.extensions.subscriptions.Subscriptions": 105,
+        "topicspider.extensions.summary.Summary": 110,
+    },
+    "FEED_EXPORTERS": {"csv": "topicspider.results.exports.feeds.SpreadsheetExporter"},
+}

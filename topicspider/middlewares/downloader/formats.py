@@ -1,0 +1,83 @@
+"""Tells pages from other replies by their content, and turns PDF and plain text into HTML."""
+
+import asyncio
+import re
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, HtmlResponse, Response, TextResponse
+
+from topicspider.analysis.formats.pdf import pdf_to_html
+from topicspider.analysis.formats.sitemaps import read_sitemap
+from topicspider.analysis.formats.sniff import kind_of, text_to_html
+from topicspider.analysis.html.document import Unreadable
+from topicspider.engine.component import Component
+from topicspider.engine.replies import header
+
+_NEVER_PAGES = (
+    b"image/",
+    b"audio/",
+    b"video/",
+    b"font/",
+    b"application/zip",
+    b"multipart/x-mixed",
+    b"text/event-stream",
+)
+_SITEMAP = re.compile(r"\.xml(?:\.gz)?(?:\?|$)", re.IGNORECASE)
+_SITEMAP_ALLOWANCE = 5  # times the limit for a page: the protocol allows 50 MB
+
+
+class Formats(Component):
+    """Leaves `listing` or `not_a_page` in the request's meta. With `any_type` there, a reply is left as it came."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._max_size = self.settings.getint("DOWNLOAD_MAXSIZE")
+        self._pdf_readers = asyncio.Semaphore(2)  # each is a process
+        crawler.signals.connect(self._stop_early, signals.headers_received)
+
+    def process_request(self, request: Request) -> None:
+        if _wants_page(request) and self._max_size and _SITEMAP.search(request.url):
+            request.meta["download_maxsize"] = _SITEMAP_ALLOWANCE * self._max_size
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if not _wants_page(request) or not 200 <= response.status < 300:
+            return response
+        try:
+            return await self._as_page(request, response)
+        except Unreadable as error:
+            request.meta["not_a_page"] = str(error)
+            return response
+
+    async def _as_page(self, request: Request, response: Response) -> Response:
+        content_type = header(response, "Content-Type") or ""
+        kind = "other" if "download_stopped" in response.flags else kind_of(response.body, content_type)
+        if 0 < self._max_size < len(response.body) and kind not in ("xml", "gzip"):
+            raise Unreadable(f"larger than the limit of {self._max_size / 2**20:g} MB")
+        if kind == "html":
+            return response if isinstance(response, HtmlResponse) else response.replace(cls=HtmlResponse)
+        if kind == "pdf":
+            async with self._pdf_readers:
+                return _converted(response, await asyncio.to_thread(pdf_to_html, response.body))
+        if kind != "other" and (listing := read_sitemap(response.body, response.url)):
+            request.meta["listing"] = listing
+            return response
+        if kind == "text":
+            return _converted(response, text_to_html(response.replace(cls=TextResponse).text))
+        label = content_type.partition(";")[0][:80] or "no content type"
+        raise Unreadable(f"not a page: {'binary data labelled ' if 'html' in label else ''}{label}")
+
+    def _stop_early(self, headers: Headers, request: Request) -> None:
+        if _wants_page(request) and (headers.get("Content-Type") or b"").lower().startswith(_NEVER_PAGES):
+            raise StopDownload(fail=False)
+
+
+def _wants_page(request: Request) -> bool:
+    return "lease" in request.meta and not request.meta.get("any_type")
+
+
+def _converted(response: Response, html: str) -> HtmlResponse:
+    page = response.replace(cls=HtmlResponse, body=html.encode(errors="replace"), encoding="utf-8")
+    page.headers["Content-Type"] = "text/html; charset=utf-8"
+    return page

@@ -1,0 +1,46 @@
+"""Puts a page's links on its item, and applies what its robots meta tags and X-Robots-Tag ask for."""
+
+import re
+from typing import Any
+
+from scrapy.http import Response
+from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
+
+from topicspider.analysis.urls import MAX_URL_LENGTH
+from topicspider.items import SKIPPED, PageItem
+
+_ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
+
+
+class Outlinks(BaseSpiderMiddleware):
+    def get_processed_item(self, item: Any, response: Response | None) -> Any:
+        if not isinstance(item, PageItem) or not (reading := item.visit.reading) or item.verdict or not response:
+            return item
+        visit, outline = item.visit, reading.outline
+        links = {link.url: link for link in visit.links} | {url: cue.link for url, cue in reading.cues.items()}
+        links.pop(item.url, None)
+        item.link_count = len(links)
+        visit.links = [link for url, link in links.items() if len(url) <= MAX_URL_LENGTH]
+        visit.bad_links = outline.bad_links
+        visit.sitemaps = [url for url in outline.sitemaps if len(url) <= MAX_URL_LENGTH]
+        wishes = self._wishes(outline.robots_tags, response)
+        visit.may_follow = getattr(self.crawler.spider, "follows_links", True) and not wishes & {"nofollow", "none"}
+        if wishes & {"noindex", "none"}:
+            item.decide(SKIPPED, "its robots meta tag or header says noindex")
+        return item
+
+    def _wishes(self, tags: list[tuple[str, str]], response: Response) -> set[str]:
+        settings = self.crawler.settings
+        # Pages behind a login say "noindex" to public search engines as a matter of course.
+        is_private = response.url.startswith("file:") or response.meta.get("is_signed_in")
+        if is_private or not settings.getbool("ROBOTSTXT_OBEY"):
+            return set()
+        agent = (settings["ROBOTSTXT_USER_AGENT"] or "").lower()
+        wishes = [content for name, content in tags if name in ("robots", agent)]
+        for value in response.headers.getlist("X-Robots-Tag"):
+            text = value.decode("latin-1").lower()
+            addressed = _ADDRESSED.match(text)
+            if not addressed or addressed[1] == agent:
+                wishes.append(text[addressed.end() :] if addressed else text)
+        # In "max-image-preview: none", none is no wish of its own.
+        return set(re.split(r"[\s,;]+", re.sub(r":\s+", ":", ",".join(wishes).lower())))

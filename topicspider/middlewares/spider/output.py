@@ -1,0 +1,124 @@
+"""Lets a subclass's callbacks yield what they like, while every leased URL still gets its one page item."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+
+from topicspider.analysis.html.links import Link
+from topicspider.analysis.urls import resolve
+from topicspider.engine.component import Component
+from topicspider.items import Lease, PageItem
+from topicspider.store.frontier.callbacks import Callback, Callbacks
+from topicspider.store.frontier.urls import NAMED_SEED
+
+# What a callback passes on unawares with `meta=response.meta`.
+_ENGINE_META = (
+    *(
+        "lease",
+        "reading",
+        "any_type",
+        "listing",
+        "not_a_page",
+        "unbuilt",
+        "crawl_delay",
+        "parent",
+        "is_spiders_own",
+        "is_counted",
+    ),
+    *("generations", "refused_by", "renewals", "refetches", "redirect_times", "redirect_urls", "retry_times"),
+    *("handle_httpstatus_all", "dont_retry", "download_slot", "download_latency", "download_timeout"),
+    *("proxy", "_auth_proxy", "_scheme_proxy"),
+)
+_BOOKKEEPING_META = ("depth", "is_start_request")
+_SECRET_META = ("proxy", "http_user", "http_pass")
+
+
+class OnePageItem(Component):
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        """A spider's start requests are seeds."""
+        async for one in start:
+            if isinstance(one, Request) and (url := _web_address(one)):
+                self.spider.guard.trust(url)
+                self.spider.recorder.sites.add([url])
+                if self._queue(one.replace(dont_filter=False), url, None):
+                    self.spider.store.frontier.add_seeds([url], NAMED_SEED)
+                    continue
+            yield one
+
+    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        output = [one async for one in result]
+        lease = response.meta.get("lease")
+        page = self._page_item(response, lease, output) if lease else None
+        for one in self._unqueued(response, page, output):
+            yield one
+        if page:  # last, so that a crash before its commit repeats the rest instead of losing it
+            yield page
+
+    def _page_item(self, response: Response, lease: Lease, output: list[Any]) -> PageItem:
+        pages = [one for one in output if isinstance(one, PageItem)]
+        if page := next((one for one in pages if one.visit.lease is lease), None):
+            return page
+        read = self.spider.read(response)
+        by_hand = next((one for one in pages if one.url in (lease.url, response.url)), None)
+        if by_hand is None:
+            return read
+        by_hand.url, by_hand.visit, by_hand.parent, by_hand.depth = read.url, read.visit, read.parent, read.depth
+        if read.verdict and not by_hand.verdict and not by_hand.text:
+            by_hand.decide(read.verdict, read.reason)
+        return by_hand
+
+    def _unqueued(self, response: Response, page: PageItem | None, output: list[Any]) -> Iterator[Any]:
+        """The output without the page item, and without the requests that the frontier has taken."""
+        for one in output:
+            if isinstance(one, Request):
+                if "lease" in one.meta or "is_spiders_own" in one.meta:
+                    for name in _ENGINE_META:
+                        one.meta.pop(name, None)
+                if (url := _web_address(one)) and self._queue(one, url, response):
+                    if page:
+                        page.visit.links.append(Link(url))
+                    continue
+                one.meta.setdefault("parent", page.url if page else response.url)
+            if one is not page:
+                yield one
+
+    def _queue(self, request: Request, url: str, source: Response | None) -> bool:
+        """Puts the request into the frontier, if that can hold all that it carries."""
+        meta = {name: value for name, value in request.meta.items() if name not in _BOOKKEEPING_META}
+        callback = Callback(getattr(request.callback or self.spider.parse, "__name__", ""), request.cb_kwargs, meta)
+        is_method = request.callback in (None, getattr(self.spider, callback.name, None))
+        if not (is_method and _is_plain(request) and _survives_json(list(callback))):
+            return False
+        lease = source.meta.get("lease") if source else None
+        depth = source.meta.get("depth", 0) + 1 if source else 0
+        callbacks = Callbacks(self.spider.store, self.spider.recorder.scope)
+        with self.spider.minding_the_store():
+            is_link = callback == ("parse", {}, {})
+            return callbacks.queue(url, None if is_link else callback, depth, lease.url_id if lease else None)
+        return False
+
+
+def _web_address(request: Request) -> str | None:
+    try:
+        return resolve(request.url, request.url) if request.url.startswith("http") else None
+    except ValueError:
+        return None
+
+
+def _is_plain(request: Request) -> bool:
+    """Headers, cookies and the like may be secrets, which are never stored."""
+    extras = (request.body, request.cookies, request.errback, request.dont_filter, set(request.headers) - {b"Referer"})
+    has_secret = any(name in request.meta for name in _SECRET_META) or "@" in request.url.split("/")[2]
+    return request.method == "GET" and not any(extras) and not has_secret
+
+
+def _survives_json(value: Any) -> bool:
+    try:
+        return json.loads(json.dumps(value)) == value
+    except (TypeError, ValueError):
+        return False

@@ -1,0 +1,1 @@
+"""Talking to other machines: HTTP, logins and the browser."""

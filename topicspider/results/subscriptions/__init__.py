@@ -1,0 +1,98 @@
+"""Saved queries that deliver new and changed pages. Every subscription has a feed; some also push."""
+
+import hmac
+import secrets
+import uuid
+from pathlib import Path
+
+from topicspider.analysis.text.query import parse
+from topicspider.errors import UserError
+from topicspider.store import Store
+from topicspider.store.subscriptions import Subscription
+
+FEED, WEBHOOK, EMAIL = KINDS = ("feed", "webhook", "email")
+_LONGEST_QUERY = 2000
+
+
+def subscriptions(store: Store) -> list[Subscription]:
+    return store.subscriptions.all()
+
+
+def add(
+    store: Store,
+    query: str,
+    kind: str = FEED,
+    target: str | None = None,
+    *,
+    every: float | None = None,
+    from_start: bool = False,
+    is_named: bool = False,
+) -> Subscription:
+    """An empty query takes every kept page. Only the command line sets `is_named`, which allows a private address."""
+    query = " ".join(query.encode(errors="replace").decode().split())
+    if len(query) > _LONGEST_QUERY:
+        raise UserError(f"a subscription's query has at most {_LONGEST_QUERY:,} characters")
+    if query and parse(query).is_empty:
+        raise UserError(f"there is no word in {query!r}: an empty query takes every kept page")
+    target = _checked_target(kind, (target or "").strip(), is_named)
+    with store.db.transaction():
+        for other in subscriptions(store):
+            if (other.kind, other.target) == (kind, target) and (other.query == query or (kind == FEED and target)):
+                raise UserError(f"subscription {other.id} already delivers {other.query!r} there")
+        start = 0 if from_start else store.index.latest_revision()
+        subscription = Subscription(
+            id=store.db.next_id("subscriptions"),
+            uid=str(uuid.uuid4()),
+            token=secrets.token_urlsafe(24),
+            query=query,
+            kind=kind,
+            target=target,
+            is_named=int(is_named),
+            every=every or None,
+            created_at=store.db.now(),
+            start_revision=start,
+            revision=start,
+        )
+        store.subscriptions.add(subscription)
+    if kind == FEED and target:
+        _start_feed_file(store, subscription)
+    return subscription
+
+
+def remove(store: Store, number: int) -> None:
+    found = next((one for one in subscriptions(store) if one.id == number), None)
+    if found is None:
+        raise UserError(f"{store.name} has no subscription {number}")
+    store.subscriptions.remove(found)
+
+
+def by_token(store: Store, token: str) -> Subscription | None:
+    given = token.encode(errors="replace")
+    return next((one for one in subscriptions(store) if hmac.compare_digest(one.token.encode(), given)), None)
+
+
+def _start_feed_file(store: Store, subscription: Subscription) -> None:
+    """So that a reader can be pointed at it right away, and a file that cannot be written is refused now."""
+    from topicspider.results.subscriptions.delivery import write_feed
+
+    try:
+        write_feed(store, subscription)
+    except UserError:
+        store.subscriptions.remove(subscription)
+        raise
+
+
+def _checked_target(kind: str, target: str, is_named: bool) -> str | None:
+    from topicspider.results.subscriptions import mail, webhook
+
+    if kind == WEBHOOK:
+        return webhook.checked_target(target, is_named)
+    if kind == EMAIL:
+        return mail.checked_target(target)
+    if kind != FEED:
+        raise UserError(f"a subscription is one of {', '.join(KINDS)}, not {kind!r}")
+    if target and not is_named:
+        raise UserError("only the command line can have a feed written to a file")
+    if target and not target.lower().endswith((".atom", ".xml")):
+        raise UserError(f"end the name of the feed {target} in .atom or .xml")
+    return str(Path(target).expanduser().resolve()) if target else None

@@ -1,0 +1,1 @@
+"""Writes the outcomes of fetches."""

@@ -1,0 +1,90 @@
+"""The default store: one file, written ahead, so that readers never wait for the crawl."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from topicspider.errors import StoreError
+from topicspider.store.db.database import Database, Row, Values
+
+_BUSY_SECONDS = 120
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "the disk is full; make room and run the same command again",
+    sqlite3.SQLITE_IOERR: "the disk is full or failing; make room and run the same command again",
+    sqlite3.SQLITE_CANTOPEN: "it cannot be opened",
+    sqlite3.SQLITE_READONLY: "it is read-only",
+    sqlite3.SQLITE_NOTADB: "it is not a crawl database",
+    sqlite3.SQLITE_CORRUPT: "it is damaged",
+    sqlite3.SQLITE_BUSY: "another program keeps it locked",
+}
+
+
+class Sqlite(Database):
+    dialect = "sqlite"
+    types = {"key": "INTEGER PRIMARY KEY", "bytes": "BLOB", "real": "REAL", "without_rowid": "WITHOUT ROWID"}
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+        self.execute("PRAGMA journal_mode = WAL")
+        # With WAL this survives any crash whole. A power cut can undo the last commits, which are then fetched again.
+        self.execute("PRAGMA synchronous = NORMAL")
+        self.execute("PRAGMA cache_size = -48000")
+        self.execute("PRAGMA wal_autocheckpoint = 16000")
+        self.execute("PRAGMA journal_size_limit = 134217728")
+
+    def execute(self, sql: str, values: Values = ()) -> sqlite3.Cursor:
+        if "IN ?" in sql:
+            sql = sql.replace("IN ?", "IN (SELECT value FROM json_each(?))")
+            values = [json.dumps(value) if isinstance(value, list) else value for value in values]
+        try:
+            return self._connection.execute(sql, values)
+        except sqlite3.Error as error:
+            raise self._explained(error) from None
+
+    def execute_many(self, sql: str, rows: Iterable[Values]) -> None:
+        try:
+            self._connection.executemany(sql, rows)
+        except sqlite3.Error as error:
+            raise self._explained(error) from None
+
+    def stream(self, sql: str, values: Values = ()) -> Iterator[Row]:
+        return self.execute(sql, values)
+
+    @contextmanager
+    def transaction(self, exclusive: bool = True) -> Iterator[None]:
+        if self._connection.in_transaction:
+            yield
+            return
+        self.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.execute("COMMIT")
+        except BaseException:
+            self._connection.rollback()
+            raise
+
+    def tables(self) -> list[str]:
+        return self.column("SELECT name FROM sqlite_master WHERE type = 'table'")
+
+    def run_script(self, script: str) -> None:
+        statement = ""  # executescript() would commit first
+        for line in script.splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                self.execute(statement)
+                statement = ""
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _explained(self, error: sqlite3.Error) -> Exception:
+        cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        return StoreError(f"cannot use {self.path}: {cause}") if cause else error

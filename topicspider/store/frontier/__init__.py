@@ -1,0 +1,1 @@
+"""The URLs that a crawl has seen, and whose turn it is."""

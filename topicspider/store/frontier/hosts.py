@@ -1,0 +1,75 @@
+"""What all workers know about each host: its next turn, its robots.txt and its troubles."""
+
+from collections.abc import Iterable
+
+from topicspider.store.db.database import Database
+from topicspider.wording.reasons import Reason, dump_reason, load_reason
+
+LONGEST_WAIT = 120  # a host that asks for more is left for a later run
+
+
+class Hosts:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def ids(self, origins: Iterable[str]) -> dict[str, int]:
+        """The ids of `origins`, adding those that are new."""
+        wanted = list(dict.fromkeys(origins))
+        with self._db.transaction():
+            ids: dict[str, int] = dict(self._db.rows("SELECT origin, id FROM hosts WHERE origin IN ?", [wanted]))
+            missing = [origin for origin in wanted if origin not in ids]
+            if missing:
+                added = {origin: number for number, origin in enumerate(missing, self._db.next_id("hosts"))}
+                self._db.execute_many("INSERT INTO hosts (origin, id) VALUES (?, ?)", added.items())
+                ids |= added
+        return ids
+
+    def refresh_best(self, host_ids: Iterable[int]) -> None:
+        """Must follow every change to a host's queued URLs."""
+        self._db.execute(
+            "UPDATE hosts SET best = (SELECT max(priority) FROM urls WHERE host_id = hosts.id AND state = 0)"
+            " WHERE id IN ?",
+            [list(host_ids)],
+        )
+
+    def take_turn(self, origin: str, delay: float) -> float:
+        """Claims the host for one request and returns 0, or says how many seconds remain until it is free."""
+        now = self._db.now()
+        claim = "UPDATE hosts SET next_at = ? WHERE origin = ? AND next_at <= ?"
+        if self._db.execute(claim, [now + delay, origin, now]).rowcount:
+            return 0
+        next_at = self._db.value("SELECT next_at FROM hosts WHERE origin = ?", [origin])
+        if next_at is None:
+            self.ids([origin])
+            return self.take_turn(origin, delay)
+        return max(next_at - now, 0.001)
+
+    def rest(self, origin: str, seconds: float) -> None:
+        until = self._db.now() + seconds
+        self._db.execute("UPDATE hosts SET next_at = ? WHERE origin = ? AND next_at < ?", [until, origin, until])
+
+    def count_failure(self, host_id: int) -> int:
+        return self._db.value("UPDATE hosts SET failures = failures + 1 WHERE id = ? RETURNING failures", [host_id])
+
+    def count_success(self, host_id: int) -> None:
+        self._db.execute("UPDATE hosts SET failures = 0 WHERE id = ? AND failures > 0", [host_id])
+
+    def park(self, origin: str, reason: str) -> None:
+        self._db.execute("UPDATE hosts SET parked = ? WHERE origin = ?", [dump_reason(reason), origin])
+
+    def unpark_all(self) -> None:
+        self._db.execute(
+            "UPDATE hosts SET parked = NULL, failures = 0 WHERE (parked IS NOT NULL OR failures > 0) AND next_at < ?",
+            [self._db.now() + LONGEST_WAIT],
+        )
+
+    def parked(self) -> dict[str, Reason]:
+        rows = self._db.rows("SELECT origin, parked FROM hosts WHERE parked IS NOT NULL ORDER BY id")
+        return {origin: load_reason(parked) for origin, parked in rows}
+
+    def robots(self, origin: str, since: float) -> str | None:
+        """The host's robots.txt, if it was read after the time `since`."""
+        return self._db.value("SELECT robots FROM hosts WHERE origin = ? AND robots_at > ?", [origin, since])
+
+    def save_robots(self, origin: str, text: str) -> None:
+        self._db.execute("UPDATE hosts SET robots = ?, robots_at = ? WHERE origin = ?", [text, self._db.now(), origin])

@@ -1,0 +1,251 @@
+"""Every URL that the crawl has seen, and which of them wait to be fetched."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from topicspider.analysis.urls import origin_of
+from topicspider.store.db.database import Database
+from topicspider.store.frontier.hosts import Hosts
+
+# A URL's state. Queries spell QUEUED as 0, or the partial index on it is not used.
+QUEUED = 0
+LEASED = 1
+DONE = 2
+HELD = 3  # beyond the scope or the depth limit
+UNFOLLOWED = 4  # only pages that say "nofollow" link to it
+
+# Ranked links lie between 0 and 1.
+LAST_PRIORITY = -1.0
+REVISIT_PRIORITY = 1.1  # up to 1.2, for the oldest
+NEWS_PRIORITY = 1.3  # a link that has appeared since a page's last visit
+PART_PRIORITY = 1.5
+SEED_PRIORITY = 2.0
+REDIRECT_PRIORITY = 3.0
+
+FOUND_SEED = 1
+NAMED_SEED = 2
+
+_COLUMNS = (
+    "id, url, host_id, state, priority, depth, parent_id, seed, suspect, hops, attempts, moved_to, anchor, evidence"
+)
+_BATCH = 5000
+
+
+@dataclass(slots=True)
+class UrlRow:
+    id: int
+    url: str
+    host_id: int = 0
+    state: int = HELD
+    priority: float = 0.0
+    depth: int = 0
+    parent_id: int | None = None
+    seed: int = 0
+    suspect: int = 0
+    hops: int = 0
+    attempts: int = 0
+    moved_to: int | None = None
+    anchor: str | None = None
+    evidence: bytes | None = None
+
+    @property
+    def is_unfetched(self) -> bool:
+        return self.state not in (LEASED, DONE)
+
+
+class Queued(NamedTuple):
+    id: int
+    url: str
+    anchor: str | None
+    evidence: bytes | None
+    priority: float
+
+
+class Frontier:
+    def __init__(self, db: Database, hosts: Hosts) -> None:
+        self._db, self._hosts = db, hosts
+
+    def find(self, url: str) -> UrlRow | None:
+        return self.find_all([url]).get(url)
+
+    def find_all(self, urls: list[str]) -> dict[str, UrlRow]:
+        return {row[1]: UrlRow(*row) for row in self._db.rows(f"SELECT {_COLUMNS} FROM urls WHERE url IN ?", [urls])}
+
+    def get(self, url_id: int) -> UrlRow:
+        [row] = self._db.rows(f"SELECT {_COLUMNS} FROM urls WHERE id = ?", [url_id])
+        return UrlRow(*row)
+
+    def save(self, rows: Iterable[UrlRow]) -> None:
+        """Inserts the rows whose id is 0, giving them one, and updates the others."""
+        rows = list(rows)
+        with self._db.transaction():
+            self._update([row for row in rows if row.id])
+            self._insert([row for row in rows if not row.id])
+            self._hosts.refresh_best({row.host_id for row in rows if row.state == QUEUED})
+
+    def queue(
+        self,
+        url: str,
+        priority: float = SEED_PRIORITY,
+        depth: int = 0,
+        parent_id: int | None = None,
+        hops: int = 0,
+        again: bool = False,
+    ) -> int:
+        """Queues one normalised URL whatever the scope, and returns its id.
+
+        One that was already fetched is queued only if `again`; one in flight is left alone.
+        """
+        with self._db.transaction():
+            row = self.find(url) or UrlRow(0, url, priority=priority, depth=depth, parent_id=parent_id)
+            if row.is_unfetched or (again and row.state == DONE):
+                if depth < row.depth:
+                    row.depth, row.parent_id = depth, parent_id
+                row.state, row.priority = QUEUED, max(priority, row.priority)
+                row.hops, row.attempts, row.suspect = hops, 0, 0
+                self.save([row])
+            if again:
+                self._forget_validators([row.id])
+        return row.id
+
+    def add_seeds(self, urls: Sequence[str], kind: int = FOUND_SEED) -> int:
+        """Makes `urls` roots of the crawl, and returns how many of them are newly queued."""
+        added = 0
+        for start in range(0, len(urls), _BATCH):
+            batch = list(dict.fromkeys(urls[start : start + _BATCH]))
+            with self._db.transaction():
+                known = self.find_all(batch)
+                rows = [known.get(url) or UrlRow(0, url) for url in batch]
+                rows = [row for row in rows if row.seed < kind]
+                for row in rows:
+                    row.seed, row.depth, row.parent_id, row.suspect = kind, 0, None, 0
+                    if row.is_unfetched:
+                        row.state, row.priority = QUEUED, SEED_PRIORITY
+                        added += 1
+                self.save(rows)
+        return added
+
+    def seeds(self, least_kind: int = FOUND_SEED) -> list[str]:
+        return self._db.column("SELECT url FROM urls WHERE seed > 0 AND seed >= ? ORDER BY seed, id", [least_kind])
+
+    def set_parent(self, url_id: int, parent_id: int, depth: int) -> None:
+        self._db.execute("UPDATE urls SET parent_id = ?, depth = ? WHERE id = ?", [parent_id, depth, url_id])
+
+    def move(self, url_id: int, new_id: int | None) -> None:
+        """Notes that a URL has moved for good or, with None, that it has not."""
+        if new_id is None:
+            self._db.execute("UPDATE urls SET moved_to = NULL WHERE id = ? AND moved_to IS NOT NULL", [url_id])
+        else:
+            self._db.execute("UPDATE urls SET moved_to = ? WHERE id = ? OR moved_to = ?", [new_id, url_id, url_id])
+
+    def queue_again(self, url_ids: list[int], conditional: bool = False) -> None:
+        """Queues fetched URLs once more. Unless `conditional`, they are read in full even if they have not changed."""
+        with self._db.transaction():
+            if not conditional:
+                self._forget_validators(url_ids)
+            requeue = f"UPDATE urls SET state = 0, attempts = 0 WHERE state = {DONE} AND id IN ? RETURNING host_id"
+            self._hosts.refresh_best(set(self._db.column(requeue, [url_ids])))
+
+    def queue_revisits(self, oldest_first: list[int]) -> None:
+        """In this order, so that every page gets its turn under a budget. Seeds still come first."""
+        step = 0.1 / (len(oldest_first) + 1)
+        with self._db.transaction():
+            self._db.execute_many(
+                "UPDATE urls SET priority = CASE WHEN seed > 0 THEN 1 + ? ELSE ? END"
+                f" WHERE id = ? AND state IN (0, {DONE})",
+                ((REVISIT_PRIORITY + step * n,) * 2 + (url_id,) for n, url_id in enumerate(reversed(oldest_first))),
+            )
+            self.queue_again(oldest_first, conditional=True)
+
+    def apply_scope(self, admits: Callable[[str, int], bool], only_wider: bool = False) -> int:
+        """Queues or holds every unfetched URL as `admits(url, depth)` says. Returns how many were queued."""
+        last_id = admitted = 0
+        states = f"{HELD}" if only_wider else f"0, {HELD}"
+        page = f"SELECT {_COLUMNS} FROM urls WHERE id > ? AND state IN ({states}) AND seed = 0 ORDER BY id LIMIT ?"
+        while True:
+            with self._db.transaction():
+                rows = [UrlRow(*row) for row in self._db.rows(page, [last_id, _BATCH])]
+                changed = [row for row in rows if admits(row.url, row.depth) != (row.state == QUEUED)]
+                for row in changed:
+                    row.state = HELD if row.state == QUEUED else QUEUED
+                    admitted += row.state == QUEUED
+                self.save(changed)
+                self._hosts.refresh_best({row.host_id for row in changed})
+            if not rows:
+                return admitted
+            last_id = rows[-1].id
+
+    def head(self, count: int) -> list[Queued]:
+        """The best ranked links in the queue, at a cost that does not depend on its length."""
+        best_hosts = "SELECT id, best FROM hosts WHERE best IS NOT NULL AND parked IS NULL ORDER BY best DESC LIMIT ?"
+        best_of_host = (
+            "SELECT id, url, anchor, evidence, priority FROM urls"
+            " WHERE host_id = ? AND state = 0 AND priority <= 1 AND priority >= ? ORDER BY priority DESC, id LIMIT ?"
+        )
+        head: list[Queued] = []
+        for host_id, best in self._db.rows(best_hosts, [count]):
+            floor = head[-1].priority if len(head) == count else 0.0
+            if best < floor:
+                break
+            head += map(Queued._make, self._db.rows(best_of_host, [host_id, floor, count]))
+            head = sorted(head, key=lambda row: -row.priority)[:count]
+        return head
+
+    def reprioritise(self, rows: Sequence[Queued]) -> None:
+        """Stores the priority and the evidence of those of `rows` that are still queued."""
+        with self._db.transaction():
+            self._db.execute_many(
+                "UPDATE urls SET priority = ?, evidence = ? WHERE id = ? AND state = 0 AND priority <= 1",
+                [(row.priority, row.evidence, row.id) for row in rows],
+            )
+            hosts = self._db.column("SELECT DISTINCT host_id FROM urls WHERE id IN ?", [[row.id for row in rows]])
+            self._hosts.refresh_best(hosts)
+
+    def queued_count(self, at_most: int = 2**62) -> int:
+        return self._db.value("SELECT count(*) FROM (SELECT 1 FROM urls WHERE state = 0 LIMIT ?) queued", [at_most])
+
+    def _forget_validators(self, url_ids: list[int]) -> None:
+        self._db.execute("UPDATE pages SET etag = NULL, last_modified = NULL WHERE url_id IN ?", [url_ids])
+
+    def _insert(self, rows: list[UrlRow]) -> None:
+        if not rows:
+            return
+        origins = [origin_of(row.url) for row in rows]
+        host_ids = self._hosts.ids(origins)
+        for number, (row, origin) in enumerate(zip(rows, origins, strict=True), self._db.next_id("urls")):
+            row.id, row.host_id = number, host_ids[origin]
+        self._db.execute_many(
+            "INSERT INTO urls (id, url, host_id, state, priority, depth, parent_id, seed, suspect, hops, anchor,"
+            " evidence) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                (
+                    r.id,
+                    r.url,
+                    r.host_id,
+                    r.state,
+                    r.priority,
+                    r.depth,
+                    r.parent_id,
+                    r.seed,
+                    r.suspect,
+                    r.hops,
+                    r.anchor,
+                    r.evidence,
+                )
+                for r in rows
+            ],
+        )
+
+    def _update(self, rows: list[UrlRow]) -> None:
+        # Another worker may have leased a row since it was read.
+        self._db.execute_many(
+            "UPDATE urls SET state = ?, priority = ?, depth = ?, parent_id = ?, seed = ?, suspect = ?, hops = ?,"
+            f" attempts = ?, evidence = ? WHERE id = ? AND state <> {LEASED}",
+            [
+                (r.state, r.priority, r.depth, r.parent_id, r.seed, r.suspect, r.hops, r.attempts, r.evidence, r.id)
+                for r in rows
+            ],
+        )

@@ -1,0 +1,56 @@
+"""The index on SQLite: FTS5, with its own BM25."""
+
+from typing import Any
+
+from topicspider.analysis.text.query import Phrase, Query
+from topicspider.store.db.database import Database, Row
+
+TITLE_WEIGHT = 10
+
+
+class SqliteIndex:
+    """`filters` are conditions on search_facts, and `values` fill their placeholders."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, url_id: int, title: str, body: str) -> None:
+        self._db.execute("INSERT INTO search (rowid, title, body) VALUES (?, ?, ?)", [url_id, title, body])
+
+    def remove(self, url_id: int) -> None:
+        self._db.execute("DELETE FROM search WHERE rowid = ?", [url_id])
+
+    def matching(self, query: Query, filters: list[str], values: list[Any]) -> tuple[str, list[Any]]:
+        """A SELECT of the ids of all matches, and its values."""
+        if query.wanted:
+            return f"SELECT search.rowid {_source(filters)}", [_expression(query), *values]
+        if query.unwanted:
+            filters = [*filters, "url_id NOT IN (SELECT rowid FROM search WHERE search MATCH ?)"]
+            values = [*values, _any_of(query.unwanted)]
+        return f"SELECT url_id FROM search_facts WHERE {' AND '.join(['digest IS NOT NULL', *filters])}", values
+
+    def count(self, query: Query, filters: list[str], values: list[Any]) -> int:
+        matching, values = self.matching(query, filters, values)
+        return self._db.value(f"SELECT count(*) FROM ({matching})", values)
+
+    def best(self, query: Query, filters: list[str], values: list[Any], limit: int) -> list[Row]:
+        return self._db.rows(
+            f"SELECT search.rowid, -bm25(search, {TITLE_WEIGHT}, 1) {_source(filters)} ORDER BY 2 DESC, 1 LIMIT ?",
+            [_expression(query), *values, limit],
+        )
+
+
+def _source(filters: list[str]) -> str:
+    facts = "CROSS JOIN search_facts ON url_id = search.rowid" if filters else ""
+    return f"FROM search {facts} WHERE {' AND '.join(['search MATCH ?', *filters])}"
+
+
+def _expression(query: Query) -> str:
+    wanted = " AND ".join(map(_any_of, query.wanted))
+    return f"({wanted}) NOT {_any_of(query.unwanted)}" if query.unwanted else wanted
+
+
+def _any_of(phrases: list[Phrase]) -> str:
+    """Terms hold no quotation marks, so nothing typed can become FTS5's syntax."""
+    quoted = (f'"{" ".join(phrase.terms)}"{"*" * phrase.is_prefix}' for phrase in phrases)
+    return f"({' OR '.join(quoted)})"

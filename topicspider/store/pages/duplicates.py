@@ -1,0 +1,74 @@
+"""Finds the kept page that a new one repeats, at a cost that does not grow with the crawl."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from topicspider.analysis.text.fingerprint import Fingerprint, fingerprint, is_near_duplicate
+from topicspider.items import DUPLICATE
+from topicspider.store.db.database import Database
+
+_PAGES_PER_BAND = 20  # a site's template can put thousands of pages in one band
+_CANDIDATES = 4
+
+
+class Duplicates:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def original_of(
+        self, url_id: int, title: str | None, text: str, mark: Fingerprint, canonical: str | None = None
+    ) -> int | None:
+        """Hashes and `canonical` only propose candidates: their text decides."""
+        candidates = [self._kept_with(digest) for digest in (mark.digest, _titled(mark, title))]
+        if canonical:
+            candidates += self._db.column("SELECT id FROM urls WHERE url = ?", [canonical])
+        shared_bands: Counter[int] = Counter()
+        for band in mark.bands:
+            shared_bands.update(
+                self._db.column("SELECT url_id FROM bands WHERE band = ? LIMIT ?", [band, _PAGES_PER_BAND])
+            )
+        shared_bands.pop(url_id, None)
+        candidates += [candidate for candidate, _ in shared_bands.most_common(_CANDIDATES)]
+        for candidate in dict.fromkeys(candidates):
+            kept = self._kept_text(candidate) if candidate and candidate != url_id else None
+            if kept and is_near_duplicate(title, text, *kept):
+                return candidate
+        return None
+
+    def register(self, url_id: int, title: str | None, mark: Fingerprint) -> str:
+        """Makes a kept page findable, and returns its digest, which no other kept page has."""
+        self._db.execute_many(
+            "INSERT INTO bands VALUES (?, ?) ON CONFLICT DO NOTHING", [(band, url_id) for band in mark.bands]
+        )
+        # Two products may have one description under different names.
+        for digest in (mark.digest, _titled(mark, title)):
+            if self._kept_with(digest) in (None, url_id):
+                return digest
+        return f"{mark.digest}/{url_id}"
+
+    def hand_over(self, old_id: int, new_id: int) -> bool:
+        """Lets a live page replace its vanished original, unless a person has worked on that one."""
+        replaced = self._db.execute(
+            "UPDATE pages SET verdict = CASE WHEN same_as_id IS NULL THEN 'duplicate' ELSE 'redirect' END,"
+            " same_as_id = ?, change = NULL WHERE url_id = ? AND change = 'gone'"
+            " AND url_id NOT IN (SELECT url_id FROM edits)",
+            [new_id, old_id],
+        ).rowcount
+        if replaced:
+            self._db.execute(
+                "UPDATE pages SET same_as_id = ? WHERE same_as_id = ? AND verdict = ?", [new_id, old_id, DUPLICATE]
+            )
+        return bool(replaced)
+
+    def _kept_with(self, digest: str) -> int | None:
+        return self._db.value("SELECT url_id FROM pages WHERE verdict = 'kept' AND digest = ?", [digest])
+
+    def _kept_text(self, url_id: int) -> tuple[str | None, str] | None:
+        return self._db.row(
+            "SELECT title, text FROM pages JOIN contents USING (url_id) WHERE url_id = ? AND verdict = 'kept'", [url_id]
+        )
+
+
+def _titled(mark: Fingerprint, title: str | None) -> str:
+    return f"{mark.digest}/{fingerprint(title or '').digest}"

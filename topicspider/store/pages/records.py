@@ -1,0 +1,198 @@
+"""Each URL's outcome, and the text and HTML of the pages that are kept."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from w3lib.encoding import to_unicode
+
+from topicspider.analysis.formats.compression import compress, decompress
+from topicspider.items import KEPT, PageItem
+from topicspider.store.db.database import Database, Row
+from topicspider.store.index.words import WordIndex
+from topicspider.wording.reasons import dump_reason, load_reason
+
+# When a page that was not read gets another chance.
+NEXT_RUN = "run"
+NEW_RULES = "rules"
+WHEN_SENT_THERE = "gate"  # a redirect that sets a cookie, which each run needs anew
+
+_JSON_COLUMNS = ("matched", "keywords", "images", "extra", "detail")
+_BATCH = 200
+
+
+class Earlier(NamedTuple):
+    """What the store held for a URL before its latest fetch."""
+
+    verdict: str
+    digest: str | None
+    found_at: float
+    changed_at: float
+
+
+class Content(NamedTuple):
+    body: bytes
+    content_type: str
+    encoding: str
+
+    @property
+    def html(self) -> str:
+        return to_unicode(self.body, self.encoding).removeprefix("\ufeff")
+
+
+class Pages:
+    def __init__(self, db: Database, index: WordIndex) -> None:
+        self._db, self._index = db, index
+
+    def earlier(self, url_id: int) -> Earlier | None:
+        row = self._db.row("SELECT verdict, digest, found_at, changed_at FROM pages WHERE url_id = ?", [url_id])
+        return Earlier(*row) if row else None
+
+    def save(self, item: PageItem, **columns: Any) -> None:
+        """Writes the item's outcome in place of any earlier one. `columns` are those that an item does not have."""
+        visit, now = item.visit, self._db.now()
+        row = {
+            "url_id": visit.url_id,
+            "verdict": item.verdict,
+            "reason": dump_reason(item.reason),
+            "score": item.score,
+            "link_count": item.link_count,
+            "image_count": item.image_count,
+            "status": visit.status,
+            "etag": visit.etag,
+            "last_modified": visit.last_modified,
+            "detail": _json(visit.detail),
+            "extra": _json(item.extra or None),
+        }
+        row |= {name: _storable(getattr(item, name)) for name in ("title", "author", "published", "source", "language")}
+        row |= {name: _json(getattr(item, name)) for name in ("matched", "keywords", "images")}
+        row |= dict.fromkeys(("found_at", "fetched_at", "changed_at"), now)
+        row |= dict.fromkeys(("same_as_id", "retry", "change", "digest"))
+        self._db.upsert("pages", "url_id", row | columns)
+
+    def amend(self, url_id: int, **columns: Any) -> None:
+        if "reason" in columns:
+            columns["reason"] = dump_reason(columns["reason"])
+        assignments = ", ".join(f"{name} = ?" for name in columns)
+        values = [_json(value) if name in _JSON_COLUMNS else value for name, value in columns.items()]
+        self._db.execute(f"UPDATE pages SET {assignments} WHERE url_id = ?", [*values, url_id])
+
+    def save_content(self, item: PageItem) -> None:
+        visit = item.visit
+        row = {
+            "url_id": visit.url_id,
+            "content_type": visit.content_type,
+            "encoding": visit.encoding,
+            "text": _storable(item.text),
+            "html": visit.reading.compressed if visit.reading else compress(visit.content),
+        }
+        self._db.upsert("contents", "url_id", row)
+
+    def drop_content(self, url_id: int) -> None:
+        self._db.execute("DELETE FROM contents WHERE url_id = ?", [url_id])
+
+    def refresh(self, url_id: int) -> None:
+        """Must follow every change to a page's verdict, text, fields or edits, in the same transaction."""
+        self._index.reindex(url_id)
+
+    def content(self, url_id: int) -> Content | None:
+        row = self._db.row("SELECT html, content_type, encoding FROM contents WHERE url_id = ?", [url_id])
+        return Content(decompress(row[0]), *row[1:]) if row else None
+
+    def label(self, url_id: int) -> str | None:
+        return self._db.value("SELECT label FROM edits WHERE url_id = ?", [url_id])
+
+    def record(self, url_id: int) -> dict[str, Any] | None:
+        """One row of the view `records`: the page as users see it."""
+        return next(map(decoded, self._db.dicts("SELECT * FROM records WHERE id = ?", [url_id])), None)
+
+    def records(self, kept_only: bool = True) -> Iterator[dict[str, Any]]:
+        """Streams the records in the order in which their URLs were found."""
+        last_id = 0
+        while ids := self._db.column("SELECT url_id FROM pages WHERE url_id > ? ORDER BY 1 LIMIT ?", [last_id, _BATCH]):
+            for row in self._db.dicts("SELECT * FROM records WHERE id IN ? ORDER BY id", [ids]):
+                if row["verdict"] == KEPT or not kept_only:
+                    yield decoded(row)
+            last_id = ids[-1]
+
+    def best(self, count: int) -> list[dict[str, Any]]:
+        best = "SELECT * FROM records WHERE crawl_verdict = 'kept' AND verdict = 'kept' ORDER BY score DESC LIMIT ?"
+        return [decoded(row) for row in self._db.dicts(best, [count])]
+
+    def counts(self) -> dict[str, int]:
+        """Pages by verdict, with people's labels applied."""
+        counts: dict[str, int] = dict(self._db.rows("SELECT verdict, count(*) FROM pages GROUP BY verdict"))
+        edited = "SELECT crawl_verdict, verdict FROM records WHERE id IN (SELECT url_id FROM edits)"
+        for by_crawl, shown in self._db.rows(edited):
+            counts[by_crawl] -= 1
+            counts[shown] = counts.get(shown, 0) + 1
+        return counts
+
+    def commonest_troubles(self, count: int) -> list[Row]:
+        """The verdicts and reasons of pages that could not be read, each with how often it occurs."""
+        rows = self._db.rows(
+            "SELECT verdict, reason, count(*) FROM pages WHERE verdict IN ('skipped', 'failed')"
+            " GROUP BY verdict, reason ORDER BY 3 DESC LIMIT ?",
+            [count],
+        )
+        return [(verdict, load_reason(reason), pages) for verdict, reason, pages in rows]
+
+    def any_was_scored(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM pages WHERE score IS NOT NULL LIMIT 1"))
+
+    def to_retry(self, when: str) -> list[int]:
+        return self._db.column("SELECT url_id FROM pages WHERE retry = ?", [when])
+
+    def refused_at(self, origin: str) -> list[int]:
+        return self._db.column(
+            "SELECT url_id FROM pages JOIN urls ON urls.id = url_id JOIN hosts ON hosts.id = host_id"
+            " WHERE retry = ? AND origin = ?",
+            [NEW_RULES, origin],
+        )
+
+    def gate_passed_at(self, url_id: int) -> float | None:
+        return self._db.value("SELECT fetched_at FROM pages WHERE url_id = ? AND retry = ?", [url_id, WHEN_SENT_THERE])
+
+    def retry_forbidden(self, host_id: int, since: float) -> None:
+        self._db.execute(
+            "UPDATE pages SET retry = ? WHERE status = 403 AND fetched_at >= ?"
+            " AND (SELECT host_id FROM urls WHERE id = url_id) = ?",
+            [NEXT_RUN, since, host_id],
+        )
+
+    def turned_away(self) -> list[int]:
+        """The URLs whose answer may have meant "sign in first"."""
+        return self._db.column("SELECT url_id FROM pages WHERE status IN (302, 303, 307, 401, 403)")
+
+    def older_than(self, seconds: float) -> list[int]:
+        return self._db.column(
+            "SELECT url_id FROM pages JOIN urls ON id = url_id WHERE fetched_at <= ? AND moved_to IS NULL"
+            " AND (status IS NOT NULL OR verdict = 'failed' OR retry IS NOT NULL) ORDER BY fetched_at",
+            [self._db.now() - seconds],
+        )
+
+    def standing_for(self, url_id: int, verdict: str) -> list[int]:
+        """The duplicates of a page, the redirects that end at it, or its later parts."""
+        return self._db.column("SELECT url_id FROM pages WHERE same_as_id = ? AND verdict = ?", [url_id, verdict])
+
+    def redirect_end(self, url_id: int) -> int | None:
+        return self._db.value(
+            "SELECT same_as_id FROM pages WHERE url_id = ? AND (verdict = 'redirect' OR change = 'gone')", [url_id]
+        )
+
+
+def decoded(row: dict[str, Any]) -> dict[str, Any]:
+    """`row` with its JSON columns as lists and dicts, and its reason as a Reason."""
+    row = row | {name: json.loads(row[name]) for name in _JSON_COLUMNS if row.get(name)}
+    return row | {"reason": load_reason(row["reason"])} if "reason" in row else row
+
+
+def _json(value: Any) -> str | None:
+    return None if value is None else _storable(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def _storable(text: object) -> str | None:
+    """Half a surrogate pair, which a page's JSON can spell, is refused by every database."""
+    return None if text is None else str(text).encode(errors="replace").decode()

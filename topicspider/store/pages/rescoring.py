@@ -1,0 +1,103 @@
+"""Rewrites the verdicts of pages that were fetched under another topic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from topicspider.analysis.relevance.scoring import Relevance, objection
+from topicspider.analysis.text.fingerprint import fingerprint
+from topicspider.items import DUPLICATE, IRRELEVANT, KEPT, MERGED
+from topicspider.store.pages.records import decoded
+from topicspider.wording.reasons import Reason, dump_reason
+
+if TYPE_CHECKING:
+    from topicspider.store import Store
+
+_BATCH = 500
+
+
+class Rescoring:
+    """A page that loses its place keeps its stored text, so that a later topic can have it back without a fetch."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._db, self._pages = store, store.db, store.pages
+        self._articles, self._duplicates = store.articles, store.duplicates
+
+    def stored(self) -> list[tuple[int, str]]:
+        """The id and URL of each judged page whose HTML is stored."""
+        return self._db.rows(
+            "SELECT id, url FROM contents JOIN pages USING (url_id) JOIN urls ON id = url_id"
+            " WHERE verdict IN ? ORDER BY id",
+            [[KEPT, IRRELEVANT, MERGED, DUPLICATE]],
+        )
+
+    def apply(self, relevances: Mapping[int, Relevance], threshold: float) -> None:
+        """Gives the stored pages their new scores, and their copies the same."""
+        for url_id, relevance in relevances.items():
+            self._pages.amend(url_id, score=relevance.score, matched=relevance.matched, detail=relevance.detail)
+        wanted = {
+            url_id
+            for url_id, relevance in relevances.items()
+            if relevance.score >= threshold or self._pages.label(url_id) == KEPT
+        }
+        for url_id in wanted | relevances.keys():
+            self._db.execute("UPDATE parts SET is_relevant = ? WHERE url_id = ?", [int(url_id in wanted), url_id])
+        chains = [self._articles.chain(url_id) for url_id in relevances]
+        articles = [chain for url_id, chain in zip(relevances, chains, strict=True) if chain[0] == url_id]
+        # Pages leave before others enter, so that none is taken for a copy of one that is about to go.
+        for chain in articles:
+            if wanted.isdisjoint(chain):
+                for url_id in relevances.keys() & chain:
+                    self._drop(url_id, objection(relevances[url_id], threshold))
+        for chain in articles:
+            if len(chain) > 1:
+                self._articles.join(chain[0])
+            elif chain[0] in wanted:
+                self._keep(chain[0])
+        self._follow_originals()
+
+    def dropped(self) -> Iterator[list[dict[str, Any]]]:
+        """In batches, what is known of the irrelevant pages whose text was not stored."""
+        last_id = 0
+        while rows := self._db.dicts(
+            "SELECT url_id, score, matched, detail FROM pages WHERE url_id > ? AND verdict = 'irrelevant'"
+            " AND NOT EXISTS (SELECT 1 FROM contents WHERE contents.url_id = pages.url_id) ORDER BY url_id LIMIT ?",
+            [last_id, _BATCH],
+        ):
+            yield [decoded(row) for row in rows]
+            last_id = rows[-1]["url_id"]
+
+    def fetch_again(self, url_ids: list[int]) -> None:
+        """Their scores are wiped, as they belong to the old topic."""
+        self._db.execute(
+            "UPDATE pages SET score = NULL, matched = NULL, detail = NULL, reason = ? WHERE url_id IN ?",
+            [dump_reason(Reason("awaits_verdict")), url_ids],
+        )
+        self._store.frontier.queue_again(url_ids)
+
+    def _drop(self, url_id: int, reason: Reason) -> None:
+        self._pages.amend(url_id, verdict=IRRELEVANT, reason=reason, same_as_id=None)
+        self._pages.refresh(url_id)
+
+    def _keep(self, url_id: int) -> None:
+        [(verdict, title, text)] = self._db.rows(
+            "SELECT verdict, title, text FROM pages JOIN contents USING (url_id) WHERE url_id = ?", [url_id]
+        )
+        if verdict == KEPT:
+            return
+        mark = fingerprint(text)
+        if original := self._duplicates.original_of(url_id, title, text, mark):
+            self._pages.amend(url_id, verdict=DUPLICATE, reason=Reason("duplicate"), same_as_id=original)
+        else:
+            digest = self._duplicates.register(url_id, title, mark)
+            self._pages.amend(url_id, verdict=KEPT, reason=None, same_as_id=None, digest=digest)
+        self._pages.refresh(url_id)
+
+    def _follow_originals(self) -> None:
+        """A copy has no text of its own to judge. It stays the copy of its original, whatever became of that."""
+        self._db.execute(
+            "UPDATE pages SET (score, matched, detail) ="
+            " (SELECT score, matched, detail FROM pages original WHERE original.url_id = pages.same_as_id)"
+            " WHERE verdict = 'duplicate' AND url_id NOT IN (SELECT url_id FROM contents)"
+        )

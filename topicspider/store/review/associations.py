@@ -1,0 +1,46 @@
+"""What people have tied to a page or a record."""
+
+from typing import NamedTuple
+
+from topicspider.store.db.database import Database
+from topicspider.store.review.history import Subject
+
+SUBTASK = "subtask"  # a file or page fetched on the owner's behalf, known by its address
+
+
+class Associate(NamedTuple):
+    crawl: str  # empty for the owner's own
+    kind: str
+    key: str
+    title: str
+    url: str
+
+
+class Associations:
+    def __init__(self, db: Database, owner: Subject) -> None:
+        self._db, self._owner = db, owner
+
+    def all(self) -> dict[int, Associate]:
+        rows = self._db.rows(
+            "SELECT id, crawl, kind, subject, title, url FROM associations WHERE owner_kind = ? AND owner = ?"
+            " ORDER BY id",
+            self._owner,
+        )
+        return {row[0]: Associate(*row[1:]) for row in rows}
+
+    def urls(self) -> list[str]:
+        return [one.url for one in self.all().values()]
+
+    def has(self, associate: Associate) -> bool:
+        return any(one[:3] == associate[:3] for one in self.all().values())
+
+    def add(self, associate: Associate) -> None:
+        with self._db.transaction():
+            if not self.has(associate):
+                row = [self._db.next_id("associations"), *self._owner, *associate]
+                self._db.execute("INSERT INTO associations VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def remove(self, association_id: int) -> None:
+        self._db.execute(
+            "DELETE FROM associations WHERE id = ? AND owner_kind = ? AND owner = ?", [association_id, *self._owner]
+        )

@@ -1,0 +1,105 @@
+"""Makes the text of stored pages follow their site's crop rules and their own crop."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from topicspider.analysis.body.cropping import Rule, apply_choices, apply_rules, touches
+from topicspider.analysis.body.main_text import find_body
+from topicspider.analysis.body.paging import join_parts
+from topicspider.analysis.html.document import Document, Unreadable
+from topicspider.analysis.markdown import render_text
+from topicspider.analysis.text.fingerprint import fingerprint
+from topicspider.items import KEPT
+from topicspider.store.review.edits import page_crop
+
+if TYPE_CHECKING:
+    from topicspider.store import Store
+
+
+@dataclass(frozen=True)
+class Part:
+    """A stored page, which may be one of an article's several."""
+
+    url_id: int
+    document: Document
+    by_rules: set[int]  # the blocks of its text before any crop of its own
+
+    def chosen(self, crop: Mapping[str, bool]) -> set[int]:
+        return apply_choices(self.document, self.by_rules, crop)
+
+
+def parts_of(store: Store, url_id: int) -> list[Part]:
+    """Empty if the page's HTML is not stored."""
+    parts = []
+    for part_id in store.articles.chain(url_id):
+        if document := stored_document(store, part_id):
+            parts.append(_part(store, part_id, document))
+    return parts
+
+
+def cropped_text(parts: Sequence[Part], crop: Mapping[str, bool]) -> str:
+    texts = [render_text(part.document, part.chosen(crop)) for part in parts]
+    return texts[0] if len(texts) == 1 else join_parts(dict.fromkeys(texts))
+
+
+def follow_own_crop(store: Store, url_id: int) -> None:
+    """For a page whose HTML or rules have changed since a person cropped it."""
+    crop = page_crop(store, url_id)
+    if crop and (text := cropped_text(parts_of(store, url_id), crop)):
+        store.edits(url_id).follow_crop(text)
+
+
+def apply_pending_rules(store: Store) -> None:
+    """Each page is a transaction of its own, and an interrupted call is simply made again."""
+    rules = store.crop_rules
+    while site := rules.pending_site():
+        added, withdrawn = rules.pending(site, withdrawn=False), rules.pending(site, withdrawn=True)
+        for url_id in rules.stored_pages(site):
+            _crop_again(store, url_id, [*added.values(), *withdrawn.values()])
+        rules.settle(list(added), list(withdrawn))
+
+
+def stored_document(store: Store, url_id: int) -> Document | None:
+    if content := store.pages.content(url_id):
+        with suppress(Unreadable):
+            return Document(content.html, store.frontier.get(url_id).url, content.encoding)
+    return None
+
+
+def _part(store: Store, url_id: int, document: Document) -> Part:
+    rules = store.crop_rules.of(document.url or "")
+    return Part(url_id, document, apply_rules(document, find_body(document).blocks, list(rules.values())))
+
+
+def _is_spiders_own(store: Store, url_id: int, document: Document) -> bool:
+    """Whether a site's own spider supplied the stored text, which could not be made again from the page."""
+    if store.state.get("run", {}).get("spider", "topic") in ("topic", "task"):
+        return False
+    stored = store.articles.own_text(url_id) or store.db.value("SELECT text FROM contents WHERE url_id = ?", [url_id])
+    blocks = find_body(document).blocks
+    stages = ([], *store.crop_rules.stages(document.url or ""))
+    return all(stored != render_text(document, apply_rules(document, blocks, rules)) for rules in stages)
+
+
+def _crop_again(store: Store, url_id: int, changed: Sequence[Rule]) -> None:
+    before = store.pages.earlier(url_id)
+    document = stored_document(store, url_id)
+    if not before or not document or not touches(document, changed) or _is_spiders_own(store, url_id, document):
+        return
+    text = render_text(document, _part(store, url_id, document).by_rules)
+    with store.db.transaction():
+        if store.pages.earlier(url_id) != before:  # fetched meanwhile, and so already under the new rules
+            return
+        store.db.execute("UPDATE contents SET text = ? WHERE url_id = ?", [text, url_id])
+        store.db.execute("UPDATE parts SET text = ? WHERE url_id = ?", [text, url_id])
+        if before.verdict == KEPT:  # or the next visit would take the crop for a change of the page
+            title = store.db.value("SELECT title FROM pages WHERE url_id = ?", [url_id])
+            store.pages.amend(url_id, digest=store.duplicates.register(url_id, title, fingerprint(text)))
+        articles = store.articles
+        head = url_id if articles.own_text(url_id) is None else articles.join(url_id)[0]
+        follow_own_crop(store, head)
+        store.pages.refresh(head)

@@ -1,0 +1,78 @@
+"""All that a crawl's database holds of its tasks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from topicspider.store.db.database import Database
+from topicspider.store.db.sqlite import Sqlite
+from topicspider.store.review.associations import Associations
+from topicspider.store.review.history import Subject
+from topicspider.store.tasks.edits import TaskEdits
+from topicspider.store.tasks.inputs import TaskInputs
+from topicspider.store.tasks.pages import KeptPages
+from topicspider.store.tasks.records import TaskRecords
+
+_PUBLISHER_LOCK = "1, hashtext(current_schema())"
+
+
+class TaskStore:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self.inputs = TaskInputs(db)
+        self.records = TaskRecords(db)
+        self.edits = TaskEdits(db)
+        self.pages = KeptPages(db)
+
+    def associations(self, owner: Subject) -> Associations:
+        return Associations(self.db, owner)
+
+    def note_file(self, task: str, file: Path | None) -> None:
+        """The task itself is not stored, as it may hold secrets."""
+        self.db.upsert("tasks", "id", {"id": task, "file": str(file) if file else None})
+
+    def round_of(self, task: str) -> int:
+        return self.db.value("SELECT round FROM tasks WHERE id = ?", [task]) or 0
+
+    def open_round(self, task: str, digest: str) -> int:
+        """Continues the round that a stopped run left open, unless the task's filters have changed since."""
+        with self.db.transaction():
+            stored = self.db.row("SELECT round, is_open, digest FROM tasks WHERE id = ?", [task])
+            number, is_open, old_digest = stored or (0, False, digest)
+            if old_digest != digest:
+                self.inputs.abandon(task, "the task was changed before this page was read")
+            if old_digest != digest or not is_open:
+                number += 1
+            self.db.upsert("tasks", "id", {"id": task, "digest": digest, "round": number, "is_open": 1})
+        return number
+
+    def close_round(self, task: str) -> None:
+        self.db.execute("UPDATE tasks SET is_open = 0 WHERE id = ?", [task])
+
+    def files(self) -> dict[str, str | None]:
+        """From the id of each task that has run here to the file that held it."""
+        return dict(self.db.rows("SELECT id, file FROM tasks ORDER BY id"))
+
+    def moves(self, task: str) -> dict[str, str]:
+        return dict(self.db.rows("SELECT address, target FROM task_moves WHERE task = ?", [task]))
+
+    def set_move(self, task: str, address: str, target: str | None) -> None:
+        with self.db.transaction():
+            self.db.execute("DELETE FROM task_moves WHERE task = ? AND address = ?", [task, address])
+            if target:
+                self.db.execute("INSERT INTO task_moves VALUES (?, ?, ?)", [task, address, target])
+
+    @contextmanager
+    def publishing(self) -> Iterator[None]:
+        """Lets one process publish at a time. A process that dies gives the lock up."""
+        if isinstance(self.db, Sqlite):
+            with FileLock(self.db.path.with_name("publish.lock")):
+                yield
+            return
+        self.db.execute(f"SELECT pg_advisory_lock({_PUBLISHER_LOCK})")
+        try:
+            yield
+        finally:
+            self.db.execute(f"SELECT pg_advisory_unlock({_PUBLISHER_LOCK})")

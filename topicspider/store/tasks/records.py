@@ -1,0 +1,193 @@
+"""The records that tasks have read, and how far each is on its way to the user's database."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, fields
+
+from topicspider.store.db.database import Database, Values
+
+# A record's stage in the current round.
+FOUND = 0  # its cascade may still be fetching
+WHOLE = 1
+SETTLED = 2  # its state is decided
+
+READING = "reading"
+READ = "read"  # no statement belongs to it
+INCOMPLETE = "incomplete"
+HELD = "held"  # for review
+WAITING = "waiting"
+SENDING = "sending"
+REFUSED = "refused"
+PUBLISHED = "published"
+KNOWN = "known"  # another record with its hash was published
+OUTDATED = "outdated"  # never published, and a later round read something else in its place
+DELETED = "deleted"  # by a person
+OUTBOX = [WAITING, SENDING, REFUSED]
+STATES = (READING, READ, INCOMPLETE, HELD, *OUTBOX, PUBLISHED, KNOWN, OUTDATED, DELETED)
+
+_JSON = ("missing", "found", "joined", "localised")
+_BATCH = 200
+
+
+@dataclass(slots=True)
+class Record:
+    task: str
+    filter: str
+    identity: str  # the same for the same values under the same parent
+    slot: str  # the same for what is known to be one thing, whatever its values; edits belong to it
+    url: str
+    found: dict[str, str | None]  # as read from its page
+    parent_id: int = 0
+    root_id: int = 0
+    position: int = 0  # among the records of its input
+    round: int = 0
+    stage: int = FOUND
+    state: str = READING
+    problem: str | None = None  # why its page gave no values
+    error: str | None = None  # what the database answered
+    seen_at: float = 0
+    published_at: float | None = None
+    missing: list[str] = field(default_factory=list)
+    joined: dict[str, str | None] = field(default_factory=dict)  # the values that following pages lengthened
+    localised: dict[str, str | None] = field(default_factory=dict)  # those that refer to local copies
+    id: int = 0
+
+
+_COLUMNS = ", ".join(f"r.{column.name}" for column in fields(Record))
+
+
+class TaskRecords:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def save(self, record: Record) -> None:
+        with self._db.transaction():
+            record.id = record.id or self._db.next_id("task_records")
+            record.root_id = record.root_id or record.id
+            row = asdict(record)
+            self._db.upsert(
+                "task_records", "id", row | {name: json.dumps(row[name], ensure_ascii=False) for name in _JSON}
+            )
+
+    def set_state(self, record_id: int, state: str, error: str | None = None) -> None:
+        self._db.execute("UPDATE task_records SET state = ?, error = ? WHERE id = ?", [state, error, record_id])
+
+    def mark_published(self, record_id: int, state: str, hashes: list[str]) -> None:
+        with self._db.transaction():
+            self._db.execute_many(
+                "INSERT INTO task_hashes VALUES (?) ON CONFLICT DO NOTHING", [[one] for one in hashes]
+            )
+            marking = "UPDATE task_records SET state = ?, error = NULL, published_at = ? WHERE id = ?"
+            self._db.execute(marking, [state, self._db.now(), record_id])
+
+    def known_hashes(self, hashes: list[str]) -> set[str]:
+        return set(self._db.column("SELECT hash FROM task_hashes WHERE hash IN ?", [hashes]))
+
+    def get(self, record_id: int) -> Record | None:
+        return next(iter(self._where("id = ?", [record_id])), None)
+
+    def find(self, identity: str) -> Record | None:
+        return next(iter(self._where("identity = ?", [identity])), None)
+
+    def lineage(self, record: Record) -> list[Record]:
+        """From the topmost ancestor down to the record."""
+        parent = self.get(record.parent_id) if record.parent_id else None
+        return [*self.lineage(parent), record] if parent else [record]
+
+    def children(self, record_id: int, filter_id: str, prefer_read: bool = False) -> list[Record]:
+        """Those of the latest round that gave any; with `prefer_read`, of the latest that could read their page."""
+        under = "parent_id = ? AND filter = ?"
+        last = "coalesce(max(CASE WHEN problem IS NULL THEN round END), max(round))" if prefer_read else "max(round)"
+        latest = f"{under} AND round = (SELECT {last} FROM task_records WHERE {under}) ORDER BY position, id"
+        return self._where(latest, [record_id, filter_id] * 2)
+
+    def has_company(self, record: Record) -> bool:
+        """Whether its input gave other records too."""
+        if record.position or not record.parent_id:
+            return bool(record.position)
+        others = "SELECT 1 FROM task_records WHERE parent_id = ? AND filter = ? AND round = ? AND position > 0 LIMIT 1"
+        return self._db.row(others, [record.parent_id, record.filter, record.round]) is not None
+
+    def whole_ids(self, task: str) -> list[int]:
+        """Records whose cascade has nothing more to fetch."""
+        return self._db.column(
+            "SELECT id FROM task_records r WHERE task = ? AND stage < 2 AND stage = 0 AND NOT EXISTS"
+            " (SELECT 1 FROM task_inputs WHERE record_id = r.id AND state = 'pending' AND key <> '') ORDER BY id",
+            [task],
+        )
+
+    def unsettled_ids(self, task: str) -> list[int]:
+        return self._db.column(
+            "SELECT id FROM task_records WHERE task = ? AND stage < 2 AND stage = 1 ORDER BY id", [task]
+        )
+
+    def ids_in(self, task: str, states: list[str]) -> list[int]:
+        return self._db.column("SELECT id FROM task_records WHERE state IN ? AND task = ? ORDER BY id", [states, task])
+
+    def ids_in_slot(self, slot: str) -> list[int]:
+        return self._db.column("SELECT id FROM task_records WHERE slot = ? ORDER BY id", [slot])
+
+    def child_ids(self, record_id: int) -> list[int]:
+        return self._db.column("SELECT id FROM task_records WHERE parent_id = ? ORDER BY id", [record_id])
+
+    def reopen(self, record_ids: list[int]) -> None:
+        """Has these records and their ancestors settled anew."""
+        reopening = f"UPDATE task_records SET stage = {FOUND} WHERE id IN ? RETURNING parent_id"
+        while record_ids:
+            record_ids = self._db.column(reopening, [record_ids])
+
+    def retire_outdated(self, task: str) -> None:
+        self._db.execute(
+            f"UPDATE task_records AS r SET state = '{OUTDATED}' WHERE task = ? AND published_at IS NULL"
+            f" AND state IN ('{INCOMPLETE}', '{HELD}') AND EXISTS (SELECT 1 FROM task_records later"
+            " WHERE later.slot = r.slot AND later.round > r.round AND later.problem IS NULL)",
+            [task],
+        )
+        self._db.execute(
+            f"UPDATE task_records AS r SET state = '{OUTDATED}' WHERE task = ? AND state = '{INCOMPLETE}'"
+            " AND problem IS NOT NULL AND EXISTS (SELECT 1 FROM task_records later"
+            " WHERE later.parent_id = r.parent_id AND later.filter = r.filter AND later.round > r.round)",
+            [task],
+        )
+
+    def index(self, record_id: int, words: str) -> None:
+        self._db.upsert("task_words", "record_id", {"record_id": record_id, "words": words})
+
+    def counts(self, task: str | None = None, round_number: int | None = None) -> dict[str, int]:
+        condition, values = _equal(task=task, round=round_number)
+        return dict(self._db.rows(f"SELECT state, count(*) FROM task_records WHERE {condition} GROUP BY state", values))
+
+    def newest(
+        self,
+        task: str | None = None,
+        states: Sequence[str] = (),
+        words: Sequence[str] = (),
+        limit: int = 50,
+        offset: int = 0,
+        round_number: int | None = None,
+    ) -> list[Record]:
+        condition, values = _equal(task=task, round=round_number)
+        if states:
+            condition, values = f"{condition} AND state IN ?", [*values, list(states)]
+        for word in words:
+            condition += " AND EXISTS (SELECT 1 FROM task_words WHERE record_id = r.id AND words LIKE ? ESCAPE '!')"
+            values.append(f"%{word.replace('!', '!!').replace('%', '!%').replace('_', '!_')}%")
+        return self._where(f"{condition} ORDER BY id DESC LIMIT ? OFFSET ?", [*values, limit, offset])
+
+    def each(self, task: str | None = None) -> Iterator[Record]:
+        condition, values = _equal(task=task)
+        last_id = 0
+        while batch := self._where(f"{condition} AND id > ? ORDER BY id LIMIT ?", [*values, last_id, _BATCH]):
+            yield from batch
+            last_id = batch[-1].id
+
+    def _where(self, condition: str, values: Values) -> list[Record]:
+        rows = self._db.dicts(f"SELECT {_COLUMNS} FROM task_records r WHERE {condition}", values)
+        return [Record(**row | {name: json.loads(row[name]) for name in _JSON}) for row in rows]
+
+
+def _equal(**columns: object) -> tuple[str, list[object]]:
+    given = {name: value for name, value in columns.items() if value is not None}
+    return " AND ".join(f"{name} = ?" for name in given) or "1 = 1", list(given.values())

@@ -1,0 +1,1 @@
+"""Brings records to the user's database."""

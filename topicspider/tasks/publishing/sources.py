@@ -1,0 +1,58 @@
+"""Finds the tasks that say where a crawl is published."""
+
+import re
+
+from topicspider.errors import UserError
+from topicspider.store.tasks import TaskStore
+from topicspider.tasks.spec.loader import choose_tasks, load_tasks
+from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Database, Task
+from topicspider.tasks.spec.statements import ASSOCIATES
+from topicspider.tasks.spec.steps import digest, steps_by_filter
+
+
+def page_task(url: str, table: str = "pages") -> Task:
+    """A task that publishes each kept page as a row of `table`, which is made if need be."""
+    if not re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)?", table, re.ASCII):
+        raise UserError(f"{table!r} cannot name a table: use letters, digits and underscores")
+    text = "LONGTEXT" if re.match(r"(jdbc:)?(mysql|mariadb)", url, re.IGNORECASE) else "TEXT"
+    keys = (*KEPT_KEYS, ASSOCIATES)
+    columns = ", ".join(f"{key} {'REAL' if key == 'score' else text}" for key in keys)
+    values = ", ".join(f"${{{KEPT}.{key}}}" for key in keys)
+    create = f"CREATE TABLE IF NOT EXISTS {table} ({columns})"
+    insert = f"INSERT INTO {table} ({', '.join(keys)}) VALUES ({values})"
+    place = url.rpartition("@")[2].partition("?")[0].rpartition("//")[2]  # without any password
+    return Task(f"{table.lower().replace('.', '-')}-{digest(place)[:6]}", database=Database(url, (create, insert)))
+
+
+def load_page_tasks(file_or_url: str) -> list[Task]:
+    tasks = _load(file_or_url)
+    for task in tasks:
+        check_publishes_pages(task)
+    return tasks
+
+
+def tasks_to_publish(store: TaskStore, file: str | None, task_id: str | None) -> list[Task]:
+    """The tasks in `file`, or else those that have run in this crawl, read from their files anew."""
+    known = store.files()
+    if file:
+        tasks = _load(file)
+    else:
+        tasks = [task for name, path in known.items() if path for task in choose_tasks(load_tasks(path), name)]
+    if not tasks:
+        raise UserError("no task has run in this crawl: name a task file or a database URL to publish to")
+    tasks = [task for task in choose_tasks(tasks, task_id) if task.id in known or KEPT in steps_by_filter(task)]
+    if not tasks:
+        raise UserError(f"no task in {file} has run in this crawl, and none publishes kept pages")
+    for task in tasks:
+        store.note_file(task.id, task.path)
+    return [task for task in tasks if task.database] or tasks
+
+
+def check_publishes_pages(task: Task) -> None:
+    if KEPT not in steps_by_filter(task):
+        raise UserError(f"task {task.id} has no statement that uses a kept page's fields, such as ${{page.url}}")
+
+
+def _load(file_or_url: str) -> list[Task]:
+    is_url = re.match(r"jdbc:|[\w+]+://|\$\{env:", str(file_or_url), re.IGNORECASE)
+    return [page_task(file_or_url)] if is_url else load_tasks(file_or_url)

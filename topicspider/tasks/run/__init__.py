@@ -1,0 +1,1 @@
+"""Takes a task's records from its pages."""

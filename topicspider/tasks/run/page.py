@@ -1,0 +1,85 @@
+"""A fetched page, as filters see it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from lxml.etree import LxmlError
+from parsel import Selector
+
+from topicspider.analysis.html.document import Document, Unreadable
+from topicspider.analysis.urls import resolve
+
+if TYPE_CHECKING:
+    from topicspider.analysis import extraction
+
+
+class Unusable(Exception):
+    """A fetched address cannot give what the task wants of it."""
+
+
+@contextmanager
+def unusable_if_faulty() -> Iterator[None]:
+    """A page past the parser's limits, or one that a selector fails on, costs that page and never the run."""
+    try:
+        yield
+    except (Unreadable, LxmlError, ValueError) as error:
+        raise Unusable(f"it cannot be read: {error}") from None
+
+
+class TaskPage:
+    """Each view of the page is made when a key first needs it."""
+
+    def __init__(self, html: str, url: str, encoding: str = "utf-8", document: Document | None = None) -> None:
+        # Markers come from XML, whose line ends are always plain. PostgreSQL stores no NUL.
+        self.html = html.replace("\r\n", "\n").replace("\0", "")
+        self.url = url
+        self.encoding = encoding
+        self._document = document
+
+    @cached_property
+    def selector(self) -> Selector:
+        return parse_html(self.html)
+
+    @cached_property
+    def document(self) -> Document:
+        return self._document or Document(self.html, self.url, self.encoding)
+
+    @cached_property
+    def fields(self) -> "extraction.Page":
+        from topicspider.analysis.extraction import extract_document
+
+        return extract_document(self.document)
+
+    @cached_property
+    def is_json(self) -> bool:
+        try:
+            json.loads(self.html)
+        except (ValueError, RecursionError):
+            return False
+        return True
+
+    @cached_property
+    def base_url(self) -> str:
+        href = self.selector.xpath("//base/@href").get()
+        return (href and self._resolve(href, self.url)) or self.url
+
+    def address(self, href: str) -> str | None:
+        """The absolute form of a link, or None if it leads to no other web page."""
+        href = href.strip()
+        return self._resolve(href, self.base_url) if href and not href.startswith("#") else None
+
+    def _resolve(self, href: str, base: str) -> str | None:
+        try:
+            return resolve(href, base, self.encoding)
+        except ValueError:
+            return None
+
+
+def parse_html(html: str) -> Selector:
+    # lxml drops what follows these end tags; browsers show it.
+    for tag in ("</body>", "</BODY>", "</html>", "</HTML>"):
+        html = html.replace(tag, "")
+    return Selector(text=html or "<html></html>", type="html")

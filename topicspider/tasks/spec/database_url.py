@@ -1,0 +1,89 @@
+"""Makes one SQLAlchemy URL of what a task says about its database, in SQLAlchemy's form or JDBC's."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+import certifi
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+from topicspider.errors import UserError
+from topicspider.tasks.spec.model import Database
+from topicspider.tasks.spec.secrets import REFERENCE, reveal
+
+DRIVERS = {
+    "sqlite": "sqlite",
+    "postgresql": "postgresql+psycopg",
+    "postgres": "postgresql+psycopg",
+    "mysql": "mysql+pymysql",
+    "mariadb": "mysql+pymysql",
+}
+_TRUE = ("true", "1", "yes", "")
+_FORMS = "write it as sqlite:///FILE, postgresql://HOST/NAME, mysql://HOST/NAME or their jdbc: forms"
+
+
+def database_url(database: Database, folder: Path) -> URL:
+    """The URL with its secrets filled in. A relative SQLite path starts at `folder`."""
+    text = _revealed(database.url)
+    is_jdbc = text.lower().startswith("jdbc:")
+    try:
+        url = make_url(_from_jdbc(text[len("jdbc:") :]) if is_jdbc else text)
+    except (ArgumentError, ValueError):
+        raise UserError(f"the database's <url> is malformed: {_FORMS}") from None
+    if "@" in (url.host or ""):
+        raise UserError("the database's <url> is malformed: give a password that holds @ in <userpassword>")
+    url = url.set(drivername=_driver(url.drivername.lower(), database.driver.lower()))
+    if url.get_backend_name() == "sqlite":
+        if not url.database or url.database == ":memory:":
+            raise UserError("the database's <url> names no file: write it as sqlite:///FILE")
+        return url.set(database=str(folder / Path(url.database).expanduser()), query={} if is_jdbc else url.query)
+    options = {name.lower(): str(value) for name, value in url.query.items()}
+    url = url.set(
+        username=reveal(database.username) or url.username or options.get("user"),
+        password=reveal(database.password) or url.password or options.get("password"),
+    )
+    if is_jdbc:
+        return url.set(query=_jdbc_options(url.get_backend_name(), options))
+    return url.difference_update_query(["user", "password"])
+
+
+def _revealed(url: str) -> str:
+    credentials, at, rest = url.rpartition("@")
+    credentials = REFERENCE.sub(lambda reference: quote(reveal(reference[0]), safe=""), credentials)
+    address, mark, query = rest.partition("?")
+    query = REFERENCE.sub(lambda reference: quote(reveal(reference[0]), safe=""), query)
+    return credentials + at + reveal(address) + mark + query
+
+
+def _from_jdbc(text: str) -> str:
+    backend, _, rest = text.partition(":")
+    if backend.lower() == "sqlite":
+        return f"sqlite:///{rest.removeprefix('file:')}"
+    return text if rest.startswith("//") else f"{backend}://localhost/{rest}"
+
+
+def _driver(scheme: str, driver: str) -> str:
+    """A Java class in <driver> says nothing that the URL does not; a Python module's name is used."""
+    if "+" in scheme or not driver or "." in driver or driver in (*DRIVERS, "sqlite3"):
+        return DRIVERS.get(scheme, scheme)
+    return f"{DRIVERS.get(scheme, scheme).partition('+')[0]}+{driver.rpartition('+')[2]}"
+
+
+def _jdbc_options(backend: str, options: dict[str, str]) -> dict[str, str]:
+    """Most JDBC options tune the Java driver. Those that choose a schema or demand TLS are carried over."""
+    if backend == "postgresql":
+        kept: dict[str, str] = {
+            name: options[name] for name in ("sslmode", "sslrootcert", "sslcert", "sslkey") if name in options
+        }
+        if options.get("ssl", "false").lower() in _TRUE:
+            kept.setdefault("sslmode", "verify-full")
+        if "currentschema" in options:
+            kept["options"] = f"-csearch_path={options['currentschema']}"
+        return kept
+    mode = options.get("sslmode", "").lower()
+    demands = ("requiressl", "verifyservercertificate")
+    if mode.startswith(("verify", "required", "trust")) or any(
+        options.get(name, "no").lower() in _TRUE for name in demands
+    ):
+        return {"ssl_ca": certifi.where(), "ssl_check_hostname": "true"}
+    return {}

@@ -1,0 +1,69 @@
+"""The Brave Search API: https://api-dashboard.search.brave.com/documentation"""
+
+import os
+import re
+import time
+
+from topicspider.errors import UserError
+from topicspider.topics.discovery import api
+from topicspider.topics.discovery.results import ResultPage
+
+ENDPOINT = "https://api.search.brave.com/res/v1/web/search"
+KEY_VARIABLE = "BRAVE_API_KEY"
+# Not part of `search=`: whoever may type an argument, as in the console, must not be able to choose who gets the key.
+ENDPOINT_VARIABLE = "BRAVE_API_URL"
+
+_LAST_PAGE = 10
+_TRIES = 3
+
+
+class Brave:
+    name = "Brave Search"
+
+    def __init__(self) -> None:
+        self._endpoint = os.environ.get(ENDPOINT_VARIABLE) or ENDPOINT
+        self._key = os.environ.get(KEY_VARIABLE, "").strip()
+        if not self._key:
+            raise UserError(f"search=brave needs your API key in the environment variable {KEY_VARIABLE}")
+        if not re.fullmatch(r"[!-~]+", self._key):
+            raise UserError(f"{KEY_VARIABLE} holds a space or another character that no key has")
+
+    def search(self, query: str, page: int) -> ResultPage:
+        reply = self._ask(query, page)
+        for _ in range(_TRIES - 1):
+            if reply.status != 429:
+                break
+            time.sleep(self._wait_for(reply))
+            reply = self._ask(query, page)
+        if reply.status in (401, 403) or (reply.status == 422 and b"TOKEN" in reply.body.upper()):
+            raise UserError(f"{self.name} refuses the key in {KEY_VARIABLE} (HTTP {reply.status})")
+        content = api.content_of(self.name, reply)
+        results = api.results_of(_nested(content, "web", "results"), "description")
+        return ResultPage(results, bool(_nested(content, "query", "more_results_available")) and page < _LAST_PAGE)
+
+    def _ask(self, query: str, page: int) -> api.Reply:
+        words = " ".join(query.split()[:50])[:400]
+        parameters = {"q": words, "count": "20", "offset": str(page - 1), "text_decorations": "false"}
+        return api.get(self.name, self._endpoint, parameters, {"X-Subscription-Token": self._key})
+
+    def _wait_for(self, reply: api.Reply) -> int:
+        """The headers list one figure for the one-second window and one for the month's."""
+        resets = _numbers(reply.headers.get("X-RateLimit-Reset", "")) or [1]
+        remaining = _numbers(reply.headers.get("X-RateLimit-Remaining", ""))
+        limits = _numbers(reply.headers.get("X-RateLimit-Limit", "")) or [1] * len(resets)
+        # A limit of 0 stands for none.
+        spent = [reset for reset, left, limit in zip(resets, remaining, limits, strict=False) if limit and not left]
+        wait = max(spent, default=resets[0])
+        if wait > api.LONGEST_WAIT_SECONDS:
+            raise UserError(f"{self.name} has used up its quota (HTTP 429): it renews in {wait / 3600:.1f} hours")
+        return max(wait, 1)
+
+
+def _nested(content: dict[str, object], part: str, field: str) -> object:
+    """A reply without results has no `web` part at all."""
+    found = content.get(part)
+    return found.get(field) if isinstance(found, dict) else None
+
+
+def _numbers(header: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,12}", header)]

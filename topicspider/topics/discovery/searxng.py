@@ -1,0 +1,52 @@
+"""SearXNG, the metasearch engine that anyone can host: https://docs.searxng.org/dev/search_api"""
+
+import re
+import time
+from urllib.parse import parse_qsl
+
+from topicspider.analysis.urls import normalise
+from topicspider.errors import UserError
+from topicspider.topics.discovery import api
+from topicspider.topics.discovery.results import ResultPage
+
+# At the start of a word these choose an engine, a language or a timeout, or redirect to another site.
+_COMMAND = re.compile(r"(?<!\S)[!:<]+")
+
+
+class Searxng:
+    def __init__(self, url: str) -> None:
+        address, _, query = url.strip().partition("#")[0].partition("?")
+        try:
+            public = normalise(address)
+        except ValueError:
+            public = ""
+        if not public.startswith(("http://", "https://")):
+            raise UserError("search=searxng: needs the instance's address, as in searxng:http://localhost:8080")
+        self.name = f"SearXNG at {public}"
+        self._endpoint = address.rstrip("/").removesuffix("/search") + "/search"
+        self._parameters = dict(parse_qsl(query))  # such as language or time_range
+
+    def search(self, query: str, page: int) -> ResultPage:
+        reply = self._ask(query, page)
+        wait = reply.headers.get("Retry-After", "")
+        if reply.status in (429, 503) and wait.isdecimal() and int(wait) <= api.LONGEST_WAIT_SECONDS:
+            time.sleep(int(wait))
+            reply = self._ask(query, page)
+        if reply.status == 403:
+            raise UserError(f"{self.name} refuses JSON (HTTP 403): add json to search.formats in its settings.yml")
+        if reply.status == 429:
+            raise UserError(
+                f"{self.name} refuses more queries (HTTP 429): its limiter allows 4 an hour; "
+                "wait, or turn server.limiter off in its settings.yml"
+            )
+        content = api.content_of(self.name, reply)
+        if not isinstance(content.get("results"), list):
+            raise UserError(f"{self.name} did not answer with search results: is that the right address?")
+        failures = content.get("unresponsive_engines")
+        note = f"engines that did not answer it: {api.one_line(str(failures))[:200]}" if failures else ""
+        # The reply has no total: only an empty page says that there are no more.
+        return ResultPage(api.results_of(content["results"], "content"), bool(content["results"]), note)
+
+    def _ask(self, query: str, page: int) -> api.Reply:
+        parameters = {**self._parameters, "q": _COMMAND.sub("", query), "format": "json", "pageno": str(page)}
+        return api.get(self.name, self._endpoint, parameters)

@@ -1,0 +1,33 @@
+"""Reads the `search` argument."""
+
+from collections.abc import Sequence
+
+from topicspider.analysis.relevance.keywords import Keyword
+from topicspider.errors import UserError
+from topicspider.topics.discovery.brave import Brave
+from topicspider.topics.discovery.index import IndexSource
+from topicspider.topics.discovery.prospector import MAX_REQUESTS, Prospector
+from topicspider.topics.discovery.results import Result, SeedSource
+from topicspider.topics.discovery.searxng import Searxng
+
+
+def source_for(search: str, keywords: Sequence[Keyword], max_requests: int = MAX_REQUESTS) -> SeedSource:
+    """Checks the argument, but asks nobody yet."""
+    kind, _, address = search.strip().partition(":")
+    if kind.lower() == "searxng":
+        return Prospector(Searxng(address), keywords, max_requests)
+    if kind.lower() == "brave" and not address:
+        return Prospector(Brave(), keywords, max_requests)
+    if kind.lower() == "index":
+        return IndexSource(address.strip(), keywords)
+    raise UserError("search must be searxng:URL, brave or index:CRAWL")
+
+
+def discover(search: str, keywords: Sequence[Keyword], limit: int = 30) -> list[Result]:
+    """Up to `limit` results, best first."""
+    source = source_for(search, keywords)
+    results = found = source.first_round()
+    while found and len(results) < limit and not source.is_spent:
+        found = source.next_round()
+        results = results + found
+    return results[:limit]

@@ -1,0 +1,101 @@
+"""Reads the text of pages that the user names: URLs, saved pages, text files, lists of URLs, folders."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from topicspider.analysis.extraction import extract
+from topicspider.analysis.formats.pdf import pdf_to_html
+from topicspider.analysis.formats.sniff import kind_of
+from topicspider.analysis.formats.textfiles import read_text
+from topicspider.analysis.html.document import Unreadable
+from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES, read_seeds
+from topicspider.engine.defaults import DEFAULTS
+from topicspider.errors import UserError
+from topicspider.fetch import fetch
+
+MAX_PAGES = 5000
+_TEXT_SUFFIXES = (".txt", ".md", ".rst")
+_ADDRESS = re.compile(r"\S+[./]\w\S*|.*://.*")
+
+
+def list_sources(argument: str | Iterable[str]) -> list[str]:
+    """The URLs, `file:` ones too, that a list or a comma-separated argument names. Nothing is fetched yet."""
+    if not isinstance(argument, str):
+        return list(dict.fromkeys(source for entry in argument for source in list_sources(str(entry))))
+    if path := _existing(argument):
+        is_list = path.is_file() and path.suffix.lower() not in SAVED_PAGE_SUFFIXES and _lists_addresses(path)
+        return read_seeds(argument) if is_list else [path.resolve().as_uri()]
+    entries = [entry.strip() for entry in re.split("[,，、]", argument) if entry.strip()]
+    if any(map(_existing, entries)) or not entries:
+        return list_sources(entries)
+    return read_seeds(argument)
+
+
+def read_sources(sources: Iterable[str]) -> list[tuple[str, str]]:
+    """(source, text) for each page. A source that gives no text at all is an error."""
+    found: list[tuple[str, str]] = []
+    for source in sources:
+        path = Path(url2pathname(urlsplit(source).path)) if source.startswith("file:") else None
+        before = len(found)
+        try:
+            for text in _texts_on_disk(path) if path else [_text_on_web(source)]:
+                if text.strip():
+                    found.append((source, text))
+                if len(found) > MAX_PAGES:
+                    raise UserError(f"more than {MAX_PAGES:,} pages were named; a few dozen good ones are enough")
+        except Unreadable as error:
+            raise UserError(f"cannot read {path or source}: {error}") from None
+        if len(found) == before:
+            raise UserError(f"there is no text in {path or source}")
+    return found
+
+
+def _existing(name: str) -> Path | None:
+    try:
+        path = Path(name.strip()).expanduser()
+        return path if name.strip() and path.exists() else None
+    except (OSError, RuntimeError, ValueError):  # a list of addresses is no valid file name
+        return None
+
+
+def _lists_addresses(path: Path) -> bool:
+    lines = [line.strip() for line in read_text(path).splitlines() if line.strip() and not line.startswith("#")]
+    addresses = [line for line in lines if len(line.split()) < 8 and _ADDRESS.fullmatch(line)]
+    return bool(addresses) and 2 * len(addresses) >= len(lines)
+
+
+def _texts_on_disk(path: Path) -> Iterator[str]:
+    if not path.is_dir():
+        yield _text_of_file(path)
+        return
+    for file in sorted(path.rglob("*")):
+        if file.suffix.lower() in SAVED_PAGE_SUFFIXES + _TEXT_SUFFIXES and file.is_file():
+            try:
+                yield _text_of_file(file)
+            except Unreadable as error:
+                raise UserError(f"cannot read {file}: {error}") from None
+
+
+def _text_of_file(path: Path) -> str:
+    if path.suffix.lower() not in SAVED_PAGE_SUFFIXES:
+        return read_text(path)
+    try:
+        if path.stat().st_size > DEFAULTS["DOWNLOAD_MAXSIZE"]:
+            raise Unreadable(f"larger than {DEFAULTS['DOWNLOAD_MAXSIZE'] // 2**20} MB")
+        body = path.read_bytes()
+    except OSError as error:
+        raise Unreadable(error.strerror) from None
+    return extract(pdf_to_html(body) if path.suffix.lower() == ".pdf" else body).text
+
+
+def _text_on_web(url: str) -> str:
+    page = fetch(url)
+    kind = kind_of(page.body, page.content_type)
+    if kind == "text":
+        return page.text
+    if kind not in ("html", "pdf"):
+        raise Unreadable("it is not a page")
+    return extract(pdf_to_html(page.body) if kind == "pdf" else page.text, page.url).text

@@ -1,0 +1,55 @@
+"""Trains a crawl's classifier, and keeps it in the crawl as plain data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from topicspider.analysis.relevance.keywords import Keyword
+from topicspider.analysis.relevance.likeness import Classifier, train
+from topicspider.errors import UserError
+from topicspider.store import Store
+from topicspider.topics.examples import list_sources, read_sources
+
+Sources = str | Sequence[str] | None  # None: as before; empty: none any more
+NewExamples = Mapping[bool, list[tuple[str, str]]]  # by whether they are relevant: (source, text) pairs
+
+_STAND_INS = 10
+
+
+def read_new_examples(store: Store | None, examples: Sources, counterexamples: Sources) -> NewExamples:
+    """Reads the examples of each kind whose sources are not the ones that the crawl already has."""
+    new = {}
+    for name, argument, is_relevant in (("examples", examples, True), ("counterexamples", counterexamples, False)):
+        if argument is None:
+            continue
+        try:
+            sources = list_sources(argument)
+            if set(sources) != (store.examples.sources(is_relevant) if store else set()):
+                new[is_relevant] = read_sources(sources)
+        except UserError as error:
+            raise UserError(f"{name}: {error}") from None
+    return new
+
+
+def learn(store: Store, keywords: Sequence[Keyword], new: NewExamples) -> Classifier | None:
+    """Trains on the crawl's examples, or the new ones in their place, and on its labels. Stores nothing."""
+    examples = store.examples
+    relevant, irrelevant = (
+        ([text for _, text in new[kind]] if kind in new else examples.given(kind)) + examples.labelled(kind)
+        for kind in (True, False)
+    )
+    if not relevant and examples.labelled(False):
+        # Reviewers mostly mark what is wrong. The best pages that they let stand show what is right.
+        relevant = [text for _, text in examples.kept(_STAND_INS)]
+    return train(keywords, relevant, irrelevant)
+
+
+def load_classifier(store: Store) -> Classifier | None:
+    stored = store.state.get("classifier")
+    return Classifier(**stored) if stored else None
+
+
+def save_learned(store: Store, classifier: Classifier | None, new: NewExamples) -> None:
+    with store.db.transaction():
+        for is_relevant, texts in new.items():
+            store.examples.replace(is_relevant, texts)
+        store.state.put("classifier", asdict(classifier) if classifier else None)

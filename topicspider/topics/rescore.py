@@ -1,0 +1,145 @@
+"""Applies new keywords, a new threshold, new examples or a reviewer's labels to a crawl's pages."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from topicspider.analysis.body.main_text import find_body
+from topicspider.analysis.html.document import Document, Unreadable
+from topicspider.analysis.relevance.keywords import Keyword, identity
+from topicspider.analysis.relevance.likeness import MOST_LIFT, Classifier
+from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Relevance, Scorer, objection
+from topicspider.engine.plan import Topic
+from topicspider.engine.resume import lock_folder
+from topicspider.errors import UserError
+from topicspider.items import KEPT
+from topicspider.store import Store
+from topicspider.topics.learning import Sources, learn, load_classifier, read_new_examples, save_learned
+
+_NOTHING = Relevance(0.0, [], {"keywords": {}})
+
+
+@dataclass(frozen=True)
+class Rescored:
+    judged: int  # stored pages
+    kept_before: int
+    kept: int
+    queued: int  # dropped pages that the next run fetches again
+    has_classifier: bool
+
+
+def rescore(
+    store: Store,
+    keywords: Sequence[Keyword] | None = None,
+    threshold: float | None = None,
+    examples: Sources = None,
+    counterexamples: Sources = None,
+    part_weights: Mapping[str, float] | None = None,
+) -> Rescored:
+    """What is not given stays as it is; the classifier is always trained anew. All of it happens, or nothing."""
+    with _without_crawlers(store):
+        old = Topic.load(store)
+        topic = _new_topic(store, old, keywords, threshold, part_weights)
+        assert old
+        last_run = store.runs.latest(1)
+        new_examples = read_new_examples(store, examples, counterexamples)
+        classifier = learn(store, topic.keywords, new_examples)
+        change = _Change(old, topic, load_classifier(store), classifier)
+        scorer, verdicts = Scorer(topic.keywords, topic.part_weights, classifier), store.rescoring
+        relevances = {url_id: _score(store, scorer, url_id, url) for url_id, url in verdicts.stored()}
+        with store.db.transaction():
+            if store.runs.latest(1) != last_run:
+                raise UserError(f"a crawl of {store.name} began meanwhile, so nothing was changed")
+            kept_before = store.pages.counts().get(KEPT, 0)
+            topic.save(store)
+            save_learned(store, classifier, new_examples)
+            verdicts.apply(relevances, topic.threshold)
+            queued = _review_dropped(store, change)
+            return Rescored(len(relevances), kept_before, store.pages.counts().get(KEPT, 0), queued, bool(classifier))
+
+
+class _Change:
+    """Says what a change of topic means for a page of which only the score and the keywords found remain."""
+
+    def __init__(self, old: Topic, new: Topic, old_model: Classifier | None, new_model: Classifier | None) -> None:
+        self.threshold = new.threshold
+        self._same_keywords = set(new.differences(old)) <= {"another threshold"}
+        self._same_model, self._has_model = old_model == new_model, new_model is not None
+        self._wanted = {identity(keyword) for keyword in new.keywords if keyword.weight > 0}
+        looked_for = {identity(keyword) for keyword in old.keywords if keyword.weight > 0}
+        self._looks_further = not self._wanted <= looked_for or new.part_weights != old.part_weights
+
+    def relevance(self, page: dict[str, Any]) -> Relevance | None:
+        """None if the page must be read again to be judged."""
+        if page["score"] is None:
+            return None
+        known = Relevance(page["score"], page["matched"] or [], page["detail"] or {})
+        if self._same_keywords and not self._same_model:
+            # Fetching every dropped page after each few labels would be rude: only the near misses are.
+            detail = {name: value for name, value in known.detail.items() if name != "examples"}
+            known = Relevance(known.detail.get("examples", {}).get("before", known.score), known.matched, detail)
+            if self._has_model and known.score * MOST_LIFT >= self.threshold:
+                return None
+        elif not self._same_keywords:
+            has_wanted = any(identity(Keyword(text)) in self._wanted for text in known.matched)
+            if self._looks_further or has_wanted or not self._same_model:
+                return None
+            known = _NOTHING
+        return known if known.score < self.threshold else None
+
+
+def _review_dropped(store: Store, change: _Change) -> int:
+    verdicts, queued = store.rescoring, 0
+    for batch in verdicts.dropped():
+        unknown = []
+        for page in batch:
+            if known := change.relevance(page):
+                columns = {"score": known.score, "matched": known.matched, "detail": known.detail}
+                store.pages.amend(page["url_id"], reason=objection(known, change.threshold), **columns)
+            else:
+                unknown.append(page["url_id"])
+        verdicts.fetch_again(unknown)
+        queued += len(unknown)
+    return queued
+
+
+def _new_topic(
+    store: Store,
+    old: Topic | None,
+    keywords: Sequence[Keyword] | None,
+    threshold: float | None,
+    part_weights: Mapping[str, float] | None,
+) -> Topic:
+    if old is None or not (keywords or old.keywords):
+        raise UserError(f"{store.name} has no keywords to judge its pages by")
+    if threshold is None:
+        threshold = old.threshold if old.keywords else DEFAULT_THRESHOLD
+    return Topic(list(keywords or old.keywords), threshold, dict(part_weights or old.part_weights))
+
+
+def _score(store: Store, scorer: Scorer, url_id: int, url: str) -> Relevance:
+    content = store.pages.content(url_id)
+    assert content
+    try:
+        document = Document(content.html, url, content.encoding)
+    except Unreadable as error:
+        raise UserError(f"cannot read the stored copy of {url}: {error}") from None
+    return scorer.score(document, find_body(document))
+
+
+@contextmanager
+def _without_crawlers(store: Store) -> Iterator[None]:
+    """A running crawl would go on judging by the old topic."""
+    busy = UserError(f"{store.name} is being crawled: stop the crawl before you rescore it")
+    if store.folder is None and store.runs.live_count():
+        raise busy
+    try:
+        lock = lock_folder(store.folder) if store.folder else None
+    except UserError:
+        raise busy from None
+    try:
+        yield
+    finally:
+        if lock:
+            lock.release()

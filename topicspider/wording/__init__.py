@@ -1,0 +1,1 @@
+"""What people read: reasons, messages and their translations."""

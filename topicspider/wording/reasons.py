@@ -1,0 +1,129 @@
+"""Why a URL has its verdict. Code branches on a reason's code, and the store keeps that with its parameters."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, Self, overload
+
+from topicspider.wording.messages import N_, Message
+
+# Codes are stored and exported, so one that was released never changes.
+WORDING = {
+    "other": N_("{text}"),  # a user's or a library's own words
+    # Verdicts
+    "irrelevant_score": N_("its score of {score:g} is below the threshold of {threshold:g}"),
+    "excluded_keyword": N_("it has the excluded keyword {words}"),
+    "missing_keyword": N_("it lacks the required keyword {words}"),
+    "awaits_verdict": N_("dropped under an earlier topic; the next run fetches and judges it again"),
+    "marked_irrelevant": N_("marked irrelevant in review"),
+    "deleted": N_("deleted in review"),
+    "duplicate": N_("the same text as another page"),
+    "later_page": N_("a later page of an article"),
+    # Redirects
+    "http_redirect": N_("HTTP {status}"),
+    "stub_redirect": N_("a stub page that sends its readers on"),
+    "redirect_loop": N_("redirect loop"),
+    "too_many_redirects": N_("too many redirects"),
+    "redirects_off": N_("a redirect, and REDIRECT_ENABLED is off"),
+    "redirect_malformed": N_("redirects to a malformed address"),
+    "redirect_off_web": N_("redirects to an address that is not on the web"),
+    "redirect_out_of_scope": N_("a redirect leads here, out of scope"),
+    "cookie_gate": N_("a gate that sets a cookie and reloads"),
+    # Rules
+    "robots_txt": N_("disallowed by robots.txt"),
+    "noindex": N_("its robots meta tag or header says noindex"),
+    "denied": N_("matches the deny pattern {pattern}"),
+    "not_allowed": N_("matches no allow pattern"),
+    "not_kept": N_("matches no keep pattern; only its links were read"),
+    "out_of_scope": N_("beyond the scope or the depth"),
+    "budget_spent": N_("max_pages was reached"),
+    "private_address": N_("{address} is a private address; name its host as a seed, or set TOPIC_ALLOW_NETWORKS"),
+    "outside_folder": N_("outside the folder of saved pages"),
+    "address_too_long": N_("the address is longer than {limit} characters"),
+    "malformed_link": N_("malformed link"),
+    "growing_path": N_("a trap: its path keeps growing"),
+    "barren_family": N_("a trap: many addresses like it had nothing new"),
+    "logout_link": N_("a logout link"),
+    "changes_data": N_("a link that may change data, in a crawl that is signed in"),
+    "login_form": N_("the login form"),
+    "login_required": N_("it asks for a login, even after signing in"),
+    # Replies that give no text
+    "unchanged": N_("not changed"),
+    "sitemap": N_("a sitemap or feed that lists {count} URLs"),
+    "no_text": N_("no text"),
+    "short_notice": N_("it now shows only a short notice"),
+    "needs_scripts": N_("empty without its scripts"),
+    "empty_in_browser": N_("empty in the browser too"),
+    "browser_trouble": N_("empty in the browser too: {trouble}"),
+    "not_a_page": N_("not a page"),
+    "file_ending": N_("not a page: a .{ending} file"),
+    "mislabelled": N_("not a page: binary data labelled {type}"),
+    "no_content_type": N_("not a page: no content type"),
+    "other_type": N_("not a page: {type}"),
+    "too_large": N_("larger than the limit of {megabytes:g} MB"),
+    # Failures
+    "http_error": N_("HTTP {status} {phrase}"),
+    "unknown_host": N_("the host's name is unknown"),
+    "connection_refused": N_("connection refused"),
+    "timed_out": N_("timed out"),
+    "reply_broke_off": N_("the reply broke off"),
+    "connection_broke": N_("the connection broke"),
+    "cannot_connect": N_("cannot connect"),
+    "bad_certificate": N_("its TLS certificate is not valid"),
+    "tls_failed": N_("the TLS handshake failed"),
+    "no_answer": N_("it does not answer"),
+    # Hosts that are left for the next run
+    "robots_unreachable": N_("its robots.txt answers HTTP {status}"),
+    "long_crawl_delay": N_("it asks for {minutes} minutes between requests"),
+    "long_pause": N_("{cause}; it asks for a pause of {minutes} minutes"),
+    "failing_host": N_("{count} failures in a row, the last: {cause}"),
+    "blocking_host": N_("{count} times HTTP 403 in a row: it may be blocking the crawl"),
+    # Users' components
+    "ignored": N_("ignored by a middleware"),
+    "request_dropped": N_("a component dropped its request"),
+    "dropped": N_("dropped by a pipeline: {text}"),
+    "pipeline_error": N_("an error in a pipeline: {error}"),
+    "spider_error": N_("an error in the spider: {error}"),
+}
+
+
+class Reason(Message):
+    """The parameters are text and numbers. One that is named `cause` is another reason."""
+
+    code: str
+
+    def __new__(cls, code: str, /, **params: Any) -> Self:
+        reason = super().__new__(cls, WORDING[code], **params)
+        reason.code = code
+        return reason
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
+        return (self.code,), self.params
+
+
+def as_reason(words: object) -> Reason:
+    """For words that may come from a user's code, or an exception that may carry a reason."""
+    if isinstance(words, Exception) and len(words.args) == 1:
+        words = words.args[0]
+    return words if isinstance(words, Reason) else Reason("other", text=str(words))
+
+
+def dump_reason(words: str | None) -> str | None:
+    """The code, followed by any parameters as JSON."""
+    if words is None:
+        return None
+    reason = as_reason(words)
+    params = {name: dump_reason(value) if name == "cause" else value for name, value in reason.params.items()}
+    return f"{reason.code} {json.dumps(params)}" if params else reason.code
+
+
+@overload
+def load_reason(stored: str) -> Reason: ...
+@overload
+def load_reason(stored: None) -> None: ...
+def load_reason(stored: str | None) -> Reason | None:
+    if stored is None:
+        return None
+    code, _, params = stored.partition(" ")
+    given = json.loads(params or "{}").items()
+    return Reason(code, **{name: load_reason(value) if name == "cause" else value for name, value in given})
