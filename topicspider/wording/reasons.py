@@ -61,6 +61,27 @@ WORDING = {
     "no_content_type": N_("not a page: no content type"),
     "other_type": N_("not a page: {type}"),
     "too_large": N_("larger than the limit of {megabytes:g} MB"),
+    # Replies that are past a limit, or broken
+    "too_many_characters": N_("the page has more than {limit:,} characters"),
+    "too_many_tags": N_("the page has more than {limit:,} tags"),
+    "too_many_attributes": N_("a tag of the page has more than {limit:,} attributes"),
+    "too_many_blocks": N_("the page has more than {limit:,} blocks of text"),
+    "too_deep": N_("the page is nested too deeply ({levels:,} levels or more)"),
+    "unclosed_tags": N_("the page is nested too deeply (formatting tags that are never closed)"),
+    "too_many_entities": N_("more than {limit:,} XML entities"),
+    "too_many_elements": N_("more than {limit:,} XML elements, or nested deeper than {levels}"),
+    "too_many_addresses": N_("lists more than {limit:,} addresses"),
+    "too_large_unpacked": N_("larger than {megabytes} MB when unpacked"),
+    "compressed_too_often": N_("compressed more than {limit} times"),
+    "broken_gzip": N_("broken gzip file"),
+    "pdf_too_large": N_("PDF is larger than {megabytes} MB"),
+    "pdf_too_many_pages": N_("PDF has more than {limit:,} pages"),
+    "pdf_too_many_characters": N_("PDF has more than {limit:,} characters"),
+    "pdf_too_slow": N_("PDF took more than {seconds} seconds to read"),
+    "pdf_encrypted": N_("PDF is encrypted"),
+    "pdf_broken": N_("PDF is broken"),
+    "pdf_reader_died": N_("PDF is broken, or needs too much memory"),
+    "pdf_no_text": N_("PDF has no text: it may be a scan"),
     # Failures
     "http_error": N_("HTTP {status} {phrase}"),
     "unknown_host": N_("the host's name is unknown"),
@@ -108,6 +129,10 @@ def as_reason(words: object) -> Reason:
     return words if isinstance(words, Reason) else Reason("other", text=str(words))
 
 
+@overload
+def dump_reason(words: str) -> str: ...
+@overload
+def dump_reason(words: None) -> None: ...
 def dump_reason(words: str | None) -> str | None:
     """The code, followed by any parameters as JSON."""
     if words is None:

@@ -1,4 +1,4 @@
-"""The process behind `pdf_to_html`: a PDF on standard input, and HTML or the cause of failure on standard output."""
+"""The process behind `pdf_to_html`: a PDF on standard input, and HTML or the reason for failure on standard output."""
 
 import ctypes
 import re
@@ -15,6 +15,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from topicspider.analysis.formats.sniff import linked
+from topicspider.analysis.html.limits import Unreadable
+from topicspider.wording.reasons import Reason
 
 MAX_PAGES = 2000
 MAX_CHARACTERS = 5_000_000
@@ -31,10 +33,6 @@ _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
 _NO_TITLE = re.compile(r"untitled|microsoft \w+ - |about:blank|.*\.(?:docx?|pdf|dvi|tex|indd|qxd|rtf|html?)$", re.I)
 
 
-class UnreadablePdf(Exception):
-    pass
-
-
 @dataclass(slots=True)
 class Line:
     text: str
@@ -47,14 +45,14 @@ def convert(body: bytes) -> str:
     try:
         document = pdfium.PdfDocument(body)
         if len(document) > MAX_PAGES:
-            raise UnreadablePdf(f"PDF has more than {MAX_PAGES:,} pages")
+            raise Unreadable(Reason("pdf_too_many_pages", limit=MAX_PAGES))
         pages, links = _read_pages(document)
     except pdfium.PdfiumError as error:
         is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
-        raise UnreadablePdf("PDF is encrypted" if is_locked else "PDF is broken") from None
+        raise Unreadable(Reason("pdf_encrypted" if is_locked else "pdf_broken")) from None
     paragraphs = list(_paragraphs(_without_running_lines(pages)))
     if not paragraphs:
-        raise UnreadablePdf("PDF has no text: it may be a scan")
+        raise Unreadable(Reason("pdf_no_text"))
     usual_size = median(line.size for page in pages for line in page)
     content = "\n".join(_element(lines, usual_size) for lines in paragraphs)
     anchors = "".join(f'<a href="{escape(url)}">{escape(text)}</a> ' for url, text in links.items())
@@ -71,7 +69,7 @@ def _read_pages(document: pdfium.PdfDocument) -> tuple[list[list[Line]], dict[st
         text_page = page.get_textpage()
         characters += text_page.count_chars()
         if characters > MAX_CHARACTERS:
-            raise UnreadablePdf(f"PDF has more than {MAX_CHARACTERS:,} characters")
+            raise Unreadable(Reason("pdf_too_many_characters", limit=MAX_CHARACTERS))
         pages.append(list(_lines(text_page)))
         links.update(_links(document, page, text_page))
         page.close()
@@ -184,7 +182,7 @@ def main() -> int:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     try:
         output, status = convert(sys.stdin.buffer.read()), 0
-    except UnreadablePdf as cause:
+    except Unreadable as cause:
         output, status = str(cause), 1
     sys.stdout.buffer.write(output.encode(errors="replace"))
     return status

@@ -13,6 +13,7 @@ from w3lib.encoding import html_to_unicode
 from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.urls import is_asset, try_resolve
+from topicspider.wording.reasons import Reason
 
 MAX_SITEMAP_BYTES = 64 * 2**20  # the sitemap protocol allows 50 MB and 50,000 addresses
 MAX_ENTRIES = 200_000
@@ -47,7 +48,7 @@ def read_sitemap(body: bytes, url: str) -> Sitemap | None:
     if root[1].lower() not in _ENTRY_OF_ROOT:
         return None
     if text.count("&") > MAX_ELEMENTS:
-        raise Unreadable(f"more than {MAX_ELEMENTS:,} XML entities")
+        raise Unreadable(Reason("too_many_entities", limit=MAX_ELEMENTS))
     # Without its DTD, and with every other ampersand escaped, a document has no entities to expand.
     markup = _CDATA_OR_STRAY_AMPERSAND.sub(lambda found: found[1] or "&amp;", text[root.start() :])
     reader = _Reader(url, _ENTRY_OF_ROOT[root[1].lower()])
@@ -70,11 +71,11 @@ def announced_sitemaps(document: Document) -> list[str]:
 def _unpacked(body: bytes) -> bytes:
     for _ in range(MAX_GZIP_LAYERS + 1):
         if len(body) > MAX_SITEMAP_BYTES:
-            raise Unreadable(f"larger than {MAX_SITEMAP_BYTES // 2**20} MB when unpacked")
+            raise Unreadable(Reason("too_large_unpacked", megabytes=MAX_SITEMAP_BYTES // 2**20))
         if not body.startswith(b"\x1f\x8b"):
             return body
         body = _gunzip(body)
-    raise Unreadable(f"compressed more than {MAX_GZIP_LAYERS} times")
+    raise Unreadable(Reason("compressed_too_often", limit=MAX_GZIP_LAYERS))
 
 
 def _gunzip(body: bytes) -> bytes:
@@ -86,7 +87,7 @@ def _gunzip(body: bytes) -> bytes:
                 content += chunk
     except (OSError, EOFError, zlib.error):
         if not content:
-            raise Unreadable("broken gzip file") from None
+            raise Unreadable(Reason("broken_gzip")) from None
     return bytes(content)
 
 
@@ -96,7 +97,7 @@ def _plain_sitemap(text: str, url: str) -> Sitemap | None:
     if not addresses or not all(map(_ADDRESS.match, addresses)):
         return None
     if len(addresses) > MAX_ENTRIES:
-        raise Unreadable(f"lists more than {MAX_ENTRIES:,} addresses")
+        raise Unreadable(Reason("too_many_addresses", limit=MAX_ENTRIES))
     pages = (try_resolve(address, url) for address in addresses)
     return Sitemap([Link(page) for page in dict.fromkeys(pages) if page and not is_asset(page)])
 
@@ -117,7 +118,7 @@ class _Reader:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.elements += 1
         if self.elements > MAX_ELEMENTS or len(self.bases) > MAX_NESTING:
-            raise Unreadable(f"more than {MAX_ELEMENTS:,} XML elements, or nested deeper than {MAX_NESTING}")
+            raise Unreadable(Reason("too_many_elements", limit=MAX_ELEMENTS, levels=MAX_NESTING))
         base = self.bases[-1]
         self.bases.append(try_resolve(attributes[_XML_BASE], base) or base if _XML_BASE in attributes else base)
         namespace, name = _split(tag)
@@ -164,7 +165,7 @@ class _Reader:
             title = html.unescape(_TAG.sub("", self.values.get("title", "")))
             self.titles.setdefault(url, " ".join(title.split()))
         if len(self.titles) > MAX_ENTRIES:
-            raise Unreadable(f"lists more than {MAX_ENTRIES:,} addresses")
+            raise Unreadable(Reason("too_many_addresses", limit=MAX_ENTRIES))
 
 
 def _split(tag: str) -> tuple[str, str]:

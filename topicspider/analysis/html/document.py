@@ -10,6 +10,7 @@ from topicspider.analysis.html.limits import MAX_BLOCKS, Unreadable, check_limit
 from topicspider.analysis.html.links import Link, LinkReader
 from topicspider.analysis.html.walk import lay_out
 from topicspider.analysis.urls import resolve
+from topicspider.wording.reasons import Reason
 
 __all__ = ["Block", "Document", "Link", "Unreadable"]
 
@@ -33,7 +34,7 @@ class Document:
         self.layout = _layout_of(self.tree)
         self.blocks = self.layout.blocks
         if len(self.blocks) > MAX_BLOCKS:
-            raise Unreadable(f"the page has more than {MAX_BLOCKS:,} blocks of text")
+            raise Unreadable(Reason("too_many_blocks", limit=MAX_BLOCKS))
         self.image_count = self.layout.image_count
 
     @cached_property

@@ -7,6 +7,8 @@ each new paragraph. Both take quadratic time, and lexbor has no limit of its own
 import re
 from collections import Counter
 
+from topicspider.wording.reasons import Reason, as_reason
+
 MAX_CHARS = 30_000_000
 MAX_TAGS = 1_000_000
 MAX_BLOCKS = 200_000
@@ -35,21 +37,21 @@ _CELLS = frozenset({"table", "tr", "td", "th"})
 
 
 class Unreadable(ValueError):
-    """The page is past a limit. The message says which."""
+    """The page is past a limit. It is raised with the reason that says which."""
 
     @property
-    def reason(self) -> str:
-        return str(self)
+    def reason(self) -> Reason:
+        return as_reason(self)
 
 
 def check_limits(html: str) -> None:
     if len(html) > MAX_CHARS:
-        raise Unreadable(f"the page has more than {MAX_CHARS:,} characters")
+        raise Unreadable(Reason("too_many_characters", limit=MAX_CHARS))
     tags = html.count("<")
     if tags > MAX_TAGS:
-        raise Unreadable(f"the page has more than {MAX_TAGS:,} tags")
+        raise Unreadable(Reason("too_many_tags", limit=MAX_TAGS))
     if _has_crowded_tag(html):
-        raise Unreadable(f"a tag of the page has more than {_MAX_ATTRIBUTES:,} attributes")
+        raise Unreadable(Reason("too_many_attributes", limit=_MAX_ATTRIBUTES))
     if tags > _FEW_TAGS_FOR_DEPTH or (tags > _FEW_TAGS_FOR_COPIES and _may_copy_much(html, tags)):
         _estimate_parsing(html)
 
@@ -82,9 +84,9 @@ def _estimate_parsing(html: str) -> None:
             opened.open(name, attributes)
             copies += opened.unclosed_formats if name not in _FORMATTING else 0
         if steps > _MAX_SEARCH_STEPS:
-            raise Unreadable(f"the page is nested too deeply ({len(opened.stack):,} levels or more)")
+            raise Unreadable(Reason("too_deep", levels=len(opened.stack)))
         if copies > _MAX_COPIES:
-            raise Unreadable("the page is nested too deeply (formatting tags that are never closed)")
+            raise Unreadable(Reason("unclosed_tags"))
 
 
 class _OpenElements:
