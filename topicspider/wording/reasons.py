@@ -99,6 +99,17 @@ WORDING = {
     "long_pause": N_("{cause}; it asks for a pause of {minutes} minutes"),
     "failing_host": N_("{count} failures in a row, the last: {cause}"),
     "blocking_host": N_("{count} times HTTP 403 in a row: it may be blocking the crawl"),
+    # What a task could not read
+    "not_fetched": N_("it could not be fetched"),
+    "unreadable_for_task": N_("it cannot be read: {error}"),
+    "no_record": N_("filter {filter} finds no record on it"),
+    "no_address": N_("{source} holds no address"),
+    "not_a_file": N_("the site sent a page or nothing, in place of the file"),
+    "file_too_large": N_("larger than TOPIC_FILE_MAXSIZE ({megabytes:g} MB)"),
+    "redirect_denied": N_("it redirects to {target}, which the task's URL rules deny"),
+    "following_page_lost": N_("its following page {address} was not read: {cause}"),
+    "task_changed": N_("the task was changed before this page was read"),
+    "class_error": N_("{name} raised {error}"),
     # Users' components
     "ignored": N_("ignored by a middleware"),
     "request_dropped": N_("a component dropped its request"),
