@@ -21,7 +21,7 @@ def example(site, name, *replacements, database=None):
     return site.folder / name
 
 
-def listing(*numbers, following=None):
+def list_page(*numbers, following=None):
     rows = "".join(f'<li><a href="/item/{number}">item</a> <b>{number}.50</b></li>' for number in numbers)
     return f"<html><body><ul>{rows}</ul>" + (f'<a class="next" href="{following}">next</a>' if following else "")
 
@@ -29,7 +29,7 @@ def listing(*numbers, following=None):
 class Shop:
     def __init__(self, site, database, *replacements, out="crawl"):
         self.site, self.database, self.out = site, database, out
-        site.pages |= {f"/list/{n}": listing(2 * n, 2 * n + 1, following=n + 1) for n in range(3)}
+        site.pages |= {f"/list/{n}": list_page(2 * n, 2 * n + 1, following=n + 1) for n in range(3)}
         site.pages |= {f"/item/{n}": page(n, title=title) for n, title in enumerate(TITLES)}
         self.file = example(site, "shop.xml", *replacements, database=database)
 

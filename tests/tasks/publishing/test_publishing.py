@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from tests.support import free_port, mark, page, scrapy
-from tests.tasks.shop import INSERT, Shop, example, listing
+from tests.tasks.shop import INSERT, Shop, example, list_page
 from topicspider.store import open_store
 from topicspider.store.review.associations import Associate
 from topicspider.store.review.history import Subject
@@ -41,7 +41,7 @@ def test_a_parent_goes_first_and_dependent_statements_run_together(site, sqlite_
         <sql>INSERT INTO goods VALUES (${list.url}, ${list.price}, NULL)</sql>"""
     shop = Shop(site, sqlite_database, (INSERT, statements))
     shop.run()
-    site.pages["/list/0"] = listing(0).replace("0.50", "0.75")
+    site.pages["/list/0"] = list_page(0).replace("0.50", "0.75")
     shop.run()
     assert shop.rows() == [(site.url("/item/0"), "0.75", "Rope"), *shop.wanted(1, 2, 3)]
 

@@ -3,7 +3,7 @@ import shutil
 import threading
 
 from tests.support import LOOPBACK, ROOT, Reply, page, read_json_lines, redirect, scrapy, wait_until
-from tests.tasks.shop import INSERT, Shop, example, listing
+from tests.tasks.shop import INSERT, Shop, example, list_page
 from topicspider.tasks.spec.loader import load_tasks, parse_tasks
 from topicspider.tasks.spec.writer import task_xml, tasks_xml
 
@@ -13,8 +13,8 @@ def test_a_second_run_adds_only_what_is_new(site, any_database):
     assert shop.run().last_line == "Task shop: 8 records read, 4 newly published."
     assert shop.rows() == shop.wanted(0, 1, 2, 3)
     assert "/list/2" not in site.paths()
-    site.pages["/list/0"] = listing(5, 0, following=1)
-    site.pages["/list/1"] = listing(1, 2)
+    site.pages["/list/0"] = list_page(5, 0, following=1)
+    site.pages["/list/1"] = list_page(1, 2)
     shop.run()
     assert shop.rows() == shop.wanted(0, 1, 2, 3, 5)
 
@@ -29,7 +29,7 @@ def test_a_killed_run_continues_without_loss(site, sqlite_database, tmp_path):
     process.kill()
     process.wait()
     killed.set()
-    site.pages["/list/0"] = listing(5)  # the list has moved on
+    site.pages["/list/0"] = list_page(5)  # the list has moved on
     shop.run()
     assert shop.rows() == shop.wanted(0, 1, 2, 3, 5)
     assert site.paths().count("/item/0") == 1
@@ -44,8 +44,8 @@ def test_runs_with_a_budget_add_up_to_the_whole(site, sqlite_database, out):
 
 def test_one_address_for_several_records_with_redirects_and_other_sites(site, sqlite_database):
     shop = Shop(site, sqlite_database, ("<count>2</count>", ""))
-    site.pages["/list/0"] = listing(0, 1, following=1).replace("/item/1", "/item/0")
-    site.pages["/list/1"] = listing(2, 3, 4, following=2).replace("/item/2", "/item/0")
+    site.pages["/list/0"] = list_page(0, 1, following=1).replace("/item/1", "/item/0")
+    site.pages["/list/1"] = list_page(2, 3, 4, following=2).replace("/item/2", "/item/0")
     site.pages["/list/2"] = redirect("/list/1")
     site.pages |= {
         "/item/3": redirect(site.url("/far", 1)),
@@ -65,7 +65,7 @@ def test_one_address_for_several_records_with_redirects_and_other_sites(site, sq
 def test_paging_ends_where_a_site_repeats_its_last_page(site, sqlite_database):
     shop = Shop(site, sqlite_database, ("<count>2</count>", ""))
     del site.pages["/list/2"]
-    site.pages["*"] = lambda hit: listing(4, following=int(hit.path[6:]) + 1)
+    site.pages["*"] = lambda hit: list_page(4, following=int(hit.path[6:]) + 1)
     shop.run()
     assert shop.rows() == shop.wanted(0, 1, 2, 3, 4)
     assert "/list/4" not in site.paths()
@@ -99,7 +99,7 @@ def test_siblings_join_and_a_hashed_parent_keeps_all_its_children(site, sqlite_d
     join = "<sql>INSERT INTO goods VALUES (${list.price}, ${item.title}, ${tag.name})</sql>"
     hashcode = "<hashcode>list.url</hashcode></task>"
     shop = Shop(site, sqlite_database, ("</filters>", sibling), (INSERT, join), ("</task>", hashcode))
-    site.pages |= {"/list/0": listing(0, 1), "/item/0": page(0, title="Rope", body="<em>long</em><em>hemp</em>")}
+    site.pages |= {"/list/0": list_page(0, 1), "/item/0": page(0, title="Rope", body="<em>long</em><em>hemp</em>")}
     assert "lacks tag.name" in shop.run().log
     site.pages["/list/0"] = site.pages["/list/0"].replace("0.50", "0.75")
     shop.run()
@@ -108,7 +108,7 @@ def test_siblings_join_and_a_hashed_parent_keeps_all_its_children(site, sqlite_d
 
 def test_children_of_a_hashed_parent_are_known_by_their_values_and_a_lone_one_by_its_parent(site, sqlite_database):
     shop = Shop(site, sqlite_database, ("<time>1</time>", ""), ("</task>", "<hashcode>list.url</hashcode></task>"))
-    site.pages |= {"/list/0": listing(0, 1), "/item/0": "<h1>old</h1>", "/item/1": "<h1>lone</h1>"}
+    site.pages |= {"/list/0": list_page(0, 1), "/item/0": "<h1>old</h1>", "/item/1": "<h1>lone</h1>"}
     shop.run()
     site.pages |= {"/item/0": "<h1>new</h1><h1>old</h1>", "/item/1": "<h1>lone, reworded</h1>"}
     shop.run()
@@ -121,7 +121,7 @@ def test_a_refused_row_of_siblings_outlasts_their_page(site, sqlite_database):
     sibling = "<filter><id>tag</id><in>list.url</in><keys><key><id>name</id><css>em</css></key></keys></filter>"
     join = "<sql>INSERT INTO late VALUES (${item.title}, ${tag.name})</sql>"
     shop = Shop(site, sqlite_database, ("</filters>", sibling + "</filters>"), (INSERT, join))
-    site.pages |= {"/list/0": listing(0), "/item/0": "<h1>Rope</h1><em>hemp</em>"}
+    site.pages |= {"/list/0": list_page(0), "/item/0": "<h1>Rope</h1><em>hemp</em>"}
     shop.run(fails=True)
     del site.pages["/item/0"]
     shop.run(fails=True)

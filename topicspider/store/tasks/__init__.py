@@ -14,6 +14,7 @@ from topicspider.store.tasks.edits import TaskEdits
 from topicspider.store.tasks.inputs import TaskInputs
 from topicspider.store.tasks.pages import KeptPages
 from topicspider.store.tasks.records import TaskRecords
+from topicspider.wording.reasons import Reason
 
 _PUBLISHER_LOCK = "1, hashtext(current_schema())"
 
@@ -42,7 +43,7 @@ class TaskStore:
             stored = self.db.row("SELECT round, is_open, digest FROM tasks WHERE id = ?", [task])
             number, is_open, old_digest = stored or (0, False, digest)
             if old_digest != digest:
-                self.inputs.abandon(task, "the task was changed before this page was read")
+                self.inputs.abandon(task, Reason("task_changed"))
             if old_digest != digest or not is_open:
                 number += 1
             self.db.upsert("tasks", "id", {"id": task, "digest": digest, "round": number, "is_open": 1})

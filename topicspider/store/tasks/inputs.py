@@ -6,10 +6,13 @@ import json
 from dataclasses import asdict, dataclass, field, fields, replace
 
 from topicspider.store.db.database import Database, Values
+from topicspider.wording.reasons import Reason
 
 PENDING, DONE, FAILED = "pending", "done", "failed"
 # The other kinds are those of files: images, attachments and media.
 FILTER, FOLLOWING, RELATED = "filter", "following", "related"
+
+Purpose = tuple[str, str, str, str]
 
 
 @dataclass(slots=True)
@@ -29,7 +32,7 @@ class Input:
     hops: int = 0
     moved_to: str | None = None  # where permanent redirects alone have led
     state: str = PENDING
-    problem: str | None = None
+    problem: Reason | None = None
     setbacks: int = 0  # runs in a row in which it failed for a cause that may pass
     digest: str | None = None  # of what it gave; paging ends at a page that gives the same again
     result: dict[str, str | None] = field(default_factory=dict)
@@ -37,6 +40,11 @@ class Input:
 
     def __post_init__(self) -> None:
         self.url, self.origin = self.url or self.address, self.origin or self.address
+
+    @property
+    def purpose(self) -> Purpose:
+        """Inputs that share it want the same of a reply."""
+        return self.task, self.kind, self.filter, self.key
 
     @property
     def is_file(self) -> bool:
@@ -115,7 +123,7 @@ class TaskInputs:
     def forget_following(self, record_id: int) -> None:
         self._db.execute(f"DELETE FROM task_inputs WHERE record_id = ? AND kind = '{FOLLOWING}'", [record_id])
 
-    def abandon(self, task: str, problem: str) -> None:
+    def abandon(self, task: str, problem: Reason) -> None:
         failing = "UPDATE task_inputs SET state = 'failed', problem = ? WHERE state = 'pending' AND task = ?"
         self._db.execute(failing, [problem, task])
 

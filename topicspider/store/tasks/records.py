@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields
 
 from topicspider.store.db.database import Database, Values
+from topicspider.wording.reasons import Reason
 
 # A record's stage in the current round.
 FOUND = 0  # its cascade may still be fetching
@@ -45,7 +46,7 @@ class Record:
     round: int = 0
     stage: int = FOUND
     state: str = READING
-    problem: str | None = None  # why its page gave no values
+    problem: Reason | None = None  # why its page gave no values
     error: str | None = None  # what the database answered
     seen_at: float = 0
     published_at: float | None = None

@@ -1,15 +1,18 @@
 """Decides what becomes of each record, once all that it needs has been fetched."""
 
+import json
 from collections.abc import Callable, Sequence
 
 from topicspider.analysis.text.words import fold
 from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks import records as states
+from topicspider.store.tasks.inputs import DONE, FAILED, FOLLOWING, RELATED, Input
 from topicspider.store.tasks.records import FOUND, SETTLED, WHOLE, Record
 from topicspider.tasks.publishing.assembly import Assembled, Assembler
+from topicspider.tasks.run.cascade import localised
 from topicspider.tasks.run.identity import page_record
-from topicspider.tasks.run.subtasks import join_subtasks
-from topicspider.tasks.spec.model import KEPT, Task
+from topicspider.tasks.spec.model import KEPT, Filter, Key, Task
+from topicspider.wording.reasons import Reason
 
 _BATCH = 100
 _INHERITED_CHARACTERS = 300  # of each ancestor's value, for search
@@ -71,7 +74,7 @@ class Settler:
         if record.stage != FOUND or (reader is None and record.filter == KEPT):
             return
         if reader and any(key.cascade for key in reader.keys):
-            join_subtasks(reader, record, self.store.inputs.cascade_of(record.id))
+            _join_subtasks(reader, record, self.store.inputs.cascade_of(record.id))
         record.stage = WHOLE
         self.store.records.save(record)
 
@@ -98,3 +101,35 @@ class Settler:
                 for record in map(self.store.records.get, record_ids[start : start + _BATCH]):
                     assert record
                     handle(record)
+
+
+def _join_subtasks(reader: Filter, record: Record, inputs: list[Input]) -> None:
+    record.joined, record.localised = {}, {}
+    if inputs:
+        record.problem = None
+    for key in reader.keys:
+        if key.cascade:
+            _join(key, record, [one for one in inputs if one.key == key.id])
+
+
+def _join(key: Key, record: Record, inputs: list[Input]) -> None:
+    value = record.found.get(key.id)
+    following = [one for one in inputs if one.kind == FOLLOWING]
+    if lost := next((one for one in following if one.state == FAILED), None):
+        # A text that is cut short must not be published as if it were whole.
+        record.problem = Reason("following_page_lost", address=lost.address, cause=lost.problem)
+        value = record.joined[key.id] = None
+    elif value is not None and following:
+        value = record.joined[key.id] = "\n".join(
+            filter(None, [value, *(one.result.get("value") for one in following)])
+        )
+    done = [one for one in inputs if one.state == DONE]
+    files = [{"url": one.address, "kind": one.kind, **one.result} for one in done if one.is_file]
+    related = [{"url": one.address, **one.result} for one in done if one.kind == RELATED]
+    record.localised[f"{key.id}.files"] = json.dumps(files, ensure_ascii=False)
+    record.localised[f"{key.id}.related"] = json.dumps(related, ensure_ascii=False)
+    copies = {one.address: str(one.result["path"]) for one in done if one.is_file}
+    if value and copies and key.format == "html":
+        record.localised[key.id] = localised(value, copies)
+    elif value in copies:
+        record.localised[key.id] = copies[value]

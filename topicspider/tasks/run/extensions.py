@@ -11,6 +11,7 @@ from topicspider.tasks.run.matches import Match, crop
 from topicspider.tasks.run.page import TaskPage, Unusable
 from topicspider.tasks.run.rows import Row
 from topicspider.tasks.spec.model import Filter, Key, Task
+from topicspider.wording.reasons import Reason
 
 
 class RecordReader(Protocol):
@@ -37,7 +38,7 @@ class OwnFilter:
             records = islice(self.reader.read(page), self.filter.limit)
             lowered = [{key.lower(): value for key, value in record.items()} for record in records]
         except Exception as error:
-            raise Unusable(f"{self.filter.class_name} raised {describe(error)}") from None
+            raise Unusable(Reason("class_error", name=self.filter.class_name, error=describe(error))) from None
         return [{key.id: _match(key, record.get(key.id)) for key in self.filter.keys} for record in lowered]
 
 

@@ -11,13 +11,14 @@ from parsel import Selector
 
 from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.urls import resolve
+from topicspider.wording.reasons import Reason
 
 if TYPE_CHECKING:
     from topicspider.analysis import extraction
 
 
 class Unusable(Exception):
-    """A fetched address cannot give what the task wants of it."""
+    """A fetched address cannot give what the task wants of it. Its argument is a Reason."""
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def unusable_if_faulty() -> Iterator[None]:
     try:
         yield
     except (Unreadable, LxmlError, ValueError) as error:
-        raise Unusable(f"it cannot be read: {error}") from None
+        raise Unusable(Reason("unreadable_for_task", error=str(error))) from None
 
 
 class TaskPage:

@@ -1,30 +1,90 @@
-"""One round of a task: turns each fetched page into records and further inputs, inside the page's transaction."""
+"""Takes from a reply all that the tasks want of it. This runs before the page's transaction: see rounds.py for that."""
 
 import logging
-import re
 from collections import deque
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from topicspider.store.tasks import TaskStore
-from topicspider.store.tasks.inputs import DONE, FAILED, FILTER, FOLLOWING, PENDING, RELATED, Input
-from topicspider.store.tasks.records import FOUND, Record
+from scrapy.http import HtmlResponse
+
+from topicspider.store import Store
+from topicspider.store.tasks.inputs import FILTER, RELATED, Input, Purpose
 from topicspider.tasks.run.cascade import subtasks
 from topicspider.tasks.run.extensions import OwnFilter
 from topicspider.tasks.run.files import FileStore
-from topicspider.tasks.run.filters import Values, next_address, read_rows, values_of
-from topicspider.tasks.run.identity import new_record, page_record
+from topicspider.tasks.run.filters import next_address, read_key, read_rows, value_of, values_of
+from topicspider.tasks.run.matches import Match
 from topicspider.tasks.run.page import TaskPage, Unusable, unusable_if_faulty
-from topicspider.tasks.run.replies import TaskReply
-from topicspider.tasks.run.rows import Row
-from topicspider.tasks.run.subtasks import read_subtask
-from topicspider.tasks.spec.model import KEPT, Filter, Task
-from topicspider.tasks.spec.steps import digest
+from topicspider.tasks.spec.model import KEPT, Filter, Key, Task
+from topicspider.wording.reasons import Reason, as_reason
+
+if TYPE_CHECKING:
+    from topicspider.analysis.reading import Reading
 
 logger = logging.getLogger(__name__)
 
-MAX_REDIRECTS = 20
-MAX_TRIES = 5  # runs that ask for a page whose server has trouble, even if no list shows it any more
+
+@dataclass(frozen=True)
+class TaskReply:
+    """What became of one address, as a task needs to know it."""
+
+    url: str
+    content: bytes = b""
+    content_type: str = ""
+    reading: "Reading | None" = None  # where the crawl has read the reply as a page
+    encoding: str | None = None  # of such a page
+    problem: Reason | None = None  # why there is no content
+    may_pass: bool = False  # the problem, as with a timeout
+    target: str | None = None  # of a redirect
+    is_permanent: bool = False
+    is_unchanged: bool = False  # the reply was 304
+    is_raw: bool = True  # its request accepted any type, as it does unless every input `wants_conversion`
+    may_be_kept: bool = False  # only the commit knows whether it is a duplicate
+
+    @cached_property
+    def page(self) -> TaskPage:
+        headers = {"Content-Type": self.content_type}
+        reply = HtmlResponse(self.url, body=self.content, headers=headers, encoding=self.encoding)
+        return TaskPage(reply.text, self.url, reply.encoding, self.reading.document if self.reading else None)
+
+
+@dataclass(frozen=True)
+class Referred:
+    """What one key's content refers to."""
+
+    kinds: Mapping[str, str] = field(default_factory=dict)  # by address
+    following: str | None = None
+
+
+@dataclass(frozen=True)
+class FoundRecord:
+    values: Mapping[str, str | None]
+    cascades: Mapping[str, Referred] = field(default_factory=dict)  # by key
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a reply gives for one purpose."""
+
+    records: tuple[FoundRecord, ...] = ()  # of a filter
+    result: Mapping[str, str | None] = field(default_factory=dict)  # of a file, a related or a following page
+    referred: Referred = Referred()
+    problem: Reason | None = None  # beside records, it is why their next page is unknown
+
+
+@dataclass(frozen=True)
+class Findings:
+    """All that `rounds.write` needs. An input whose purpose is not here has its URL fetched again."""
+
+    tasks: tuple[Task, ...]
+    url: str
+    by_purpose: Mapping[Purpose, Finding]
+    has_content: bool
+    may_pass: bool
+    target: str | None
+    is_permanent: bool
 
 
 def wants_conversion(task: Task, one: Input) -> bool:
@@ -34,172 +94,97 @@ def wants_conversion(task: Task, one: Input) -> bool:
     return one.kind == RELATED or (uses_fields and not one.is_file)
 
 
-class Round:
-    def __init__(
-        self,
-        task: Task,
-        store: TaskStore,
-        file_store: FileStore,
-        own_filters: dict[str, OwnFilter],
-        queue: Callable[[Input], None],
-    ) -> None:
-        self.task, self.store, self.file_store, self.queue = task, store, file_store, queue
-        self.own_filters = own_filters
-        self.round = 0
-        self._url = ""
-        self._inputs_here: deque[Input] = deque()
+class TaskReader:
+    def __init__(self, tasks: list[Task]) -> None:
+        self.tasks = {task.id: task for task in tasks}
+        self._own_filters = {
+            (task.id, one.id): OwnFilter(task, one) for task in tasks for one in task.filters if one.class_name
+        }
 
-    def begin(self) -> None:
-        """Wants the start pages afresh, and whatever an earlier run left unread."""
-        task, store = self.task, self.store
-        with store.db.transaction():
-            shape = [replace(one, urls=()) for one in task.filters]
-            self.round = store.open_round(task.id, digest(repr(shape), repr(task.rules)))
-            store.inputs.forget_starts(task.id)
-            store.records.reopen(store.inputs.revive(task.id, MAX_TRIES))
-            for one in store.inputs.pending(task.id):
-                self.queue(one)
-            moves = store.moves(task.id)
-            for root in task.roots:
-                for url in root.urls:
-                    self._want(Input(task.id, self.round, FILTER, root.id, url, url=moves.get(url, url)))
+    def read(self, store: Store, reply: TaskReply, file_store: FileStore) -> Findings:
+        """Runs selectors and users' classes, and writes files. It only reads the store."""
+        pending = store.tasks.inputs.pending_at(reply.url, list(self.tasks))
+        wanted = deque(one for one in pending if self._suits(reply, one))
+        has_content = not (reply.problem or reply.target or reply.is_unchanged)
+        for task in self.tasks.values() if has_content and reply.may_be_kept else ():
+            wanted += (Input(task.id, 0, FILTER, child.id, reply.url) for child in task.children(KEPT))
+        found: dict[Purpose, Finding] = {}
+        while wanted:
+            one = wanted.popleft()
+            if one.purpose not in found:
+                found[one.purpose] = self._find(one, reply, file_store)
+                wanted += self._on_same_page(one, found[one.purpose], reply.url)
+            if one.is_start and one.moved_to and found[one.purpose].records:
+                moved = "Task %s: %s has moved for good; from now on %s is read"
+                logger.warning(moved, one.task, one.address, one.moved_to)
+        tasks = tuple(self.tasks.values())
+        return Findings(tasks, reply.url, found, has_content, reply.may_pass, reply.target, reply.is_permanent)
 
-    def on_fetch(self, fetched: TaskReply) -> None:
-        self._url = fetched.url
-        self._inputs_here = deque(self.store.inputs.pending_at(fetched.url, [self.task.id]))
-        if fetched.is_kept and self.task.children(KEPT):
-            self._store(page_record(self.task, fetched.url))
-        while self._inputs_here:
-            one = self._inputs_here.popleft()
-            one.round = self.round
-            try:
-                self._read(one, fetched)
-            except Unusable as problem:
-                self._fail(one, str(problem))
-            self.store.inputs.save(one)
-        self._url = ""
+    def _suits(self, reply: TaskReply, one: Input) -> bool:
+        """A reply may not do for an input that came only after its request had left."""
+        if reply.is_unchanged:
+            return False
+        return reply.is_raw or wants_conversion(self.tasks[one.task], one) or (bool(reply.content) and not one.is_file)
 
-    def _read(self, one: Input, fetched: TaskReply) -> None:
-        if fetched.target:
-            return self._redirect(one, fetched.target, fetched.is_permanent)
-        one.setbacks = one.setbacks + 1 if fetched.may_pass else 0
-        if fetched.problem:
-            raise Unusable(fetched.problem)
-        one.state = DONE
-        if one.kind == FILTER:
-            return self._read_records(one, fetched.page)
-        for further in read_subtask(self.task, one, fetched, self.store, self.file_store):
-            self._want(further)
-        return None
+    def _on_same_page(self, one: Input, finding: Finding, url: str) -> Iterator[Input]:
+        """The inputs that the records will hand over, as far as this very reply serves them."""
+        for record in finding.records:
+            for child in self.tasks[one.task].children(one.filter):
+                if record.values.get(child.source_key) == url:
+                    yield Input(one.task, 0, FILTER, child.id, url)
+            for key, referred in record.cascades.items():
+                if url in referred.kinds:
+                    yield Input(one.task, 0, referred.kinds[url], one.filter, url, key=key)
 
-    def _redirect(self, one: Input, target: str, is_permanent: bool) -> None:
-        if one.hops >= MAX_REDIRECTS:
-            raise Unusable("redirect loop")
-        if self._denies(target):
-            raise Unusable(f"it redirects to {target}, which the task's URL rules deny")
-        if is_permanent and (not one.hops or one.moved_to == one.url):
-            one.moved_to = target
-        one.url, one.hops = target, one.hops + 1
-        self.queue(one)
-
-    def _fail(self, one: Input, problem: str) -> None:
-        one.state, one.problem = FAILED, problem
-        if one.is_start:
-            if not one.setbacks:  # the address in the file may work again
-                self.store.set_move(self.task.id, one.address, None)
-        elif one.kind == FILTER and one.page_number == 1:
-            self._store_blank(self.task.filter(one.filter), self.store.records.get(one.record_id), one.address, problem)
-
-    def _read_records(self, one: Input, page: TaskPage | None) -> None:
-        reader, parent = self.task.filter(one.filter), self.store.records.get(one.record_id)
-        if reader is None or page is None:
-            raise Unusable("not a page")
-        room = None if reader.limit is None else reader.limit - one.taken
-        found = self._evaluate(reader, page)[:room]
-        if not found and one.page_number == 1:
-            if reader.limit != 1 or all(key.default is None for key in reader.keys):
-                raise Unusable(f"filter {reader.id} finds no record on it")
-            found = [({key.id: key.default for key in reader.keys}, {})]
-        seen = digest(self.task.id, self.round, one.filter, one.record_id, one.origin, [values for values, _ in found])
-        if self.store.inputs.has_digest(seen):
-            return
-        one.digest = seen
-        for position, (values, row) in enumerate(found, one.taken):
-            if record := self._store(new_record(self.task, reader, parent, values, page.url, one.origin, position)):
-                self._start_cascade(reader, record, row, page)
-        if one.is_start and one.moved_to:
-            self.store.set_move(self.task.id, one.address, one.moved_to)
-            logger.warning(
-                "Task %s: %s has moved for good; from now on %s is read", one.task, one.address, one.moved_to
-            )
-        paging = reader.paging if found and len(found) != room else None
-        if paging and one.page_number != paging.count and (address := next_address(paging.next, page)):
-            self._want(one.next_page(address, len(found)))
-
-    def _evaluate(self, reader: Filter, page: TaskPage) -> list[tuple[Values, Row]]:
-        with unusable_if_faulty():
-            rows = self.own_filters[reader.id].rows(page) if reader.class_name else read_rows(reader, page)
-            return [(values_of(reader, row, page, self.task.fetched_keys(reader.id)), row) for row in rows]
-
-    def _store(self, record: Record) -> Record | None:
-        """Stores the record and starts its children. None if this round has read it before."""
-        if known := self.store.records.find(record.identity):
-            if known.round == self.round:
-                return None
-            record = replace(known, url=record.url, position=record.position, problem=record.problem, stage=FOUND)
-            self.store.inputs.forget_following(record.id)
-        record.round, record.seen_at = self.round, self.store.db.now()
-        self.store.records.save(record)
-        for child in self.task.children(record.filter):
-            address = record.found.get(child.source_key)
-            if not address:
-                self._store_blank(child, record, record.url, record.problem or f"{child.source} holds no address")
-            elif record.filter == KEPT or self._allows(address):
-                self._want(Input(self.task.id, self.round, FILTER, child.id, address, record.id, record.root_id))
-        return record
-
-    def _store_blank(self, reader: Filter | None, parent: Record | None, url: str, problem: str) -> None:
-        """Stands in for the record that could not be read, so that it is reported and can be filled in by hand."""
-        if reader:
-            blank = new_record(self.task, reader, parent, dict.fromkeys(key.id for key in reader.keys), url, url, 0)
-            self._store(replace(blank, problem=problem))
-
-    def _start_cascade(self, reader: Filter, record: Record, row: Row, page: TaskPage) -> None:
-        for key in reader.keys:
-            if not key.cascade or not (match := row.get(key.id)):
-                continue
+    def _find(self, one: Input, reply: TaskReply, file_store: FileStore) -> Finding:
+        if one.is_file and reply.problem and reply.problem.code == "too_large":
+            return Finding(problem=Reason("file_too_large", **reply.problem.params))
+        if reply.problem or reply.target:
+            return Finding(problem=reply.problem)
+        if one.is_file:
+            if "html" in reply.content_type or not reply.content:
+                return Finding(problem=Reason("not_a_file"))
+            return Finding(result={"path": file_store.put(reply.content, one.address, reply.content_type)})
+        task = self.tasks[one.task]
+        reader = task.filter(one.filter)
+        try:
             with unusable_if_faulty():
-                wanted = subtasks(key.cascade, match, page)
-                paging = key.cascade.pages
-                following = next_address(paging.next, page) if paging and paging.count != 1 else None
-            if key.format == "address" and key.cascade.files and (file := page.address(match.href)):
-                wanted = {file: key.cascade.files[0]}
-            first = Input(self.task.id, self.round, FOLLOWING, reader.id, page.url, record.id, record.root_id, key.id)
-            for address, kind in wanted.items():
-                self._want(first.subtask(kind, address))
-            if following:
-                self._want(first.next_page(following))
+                if one.kind == RELATED:
+                    return Finding(result={"title": reply.page.fields.title, "text": reply.page.fields.text})
+                if reader and one.kind == FILTER:
+                    return self._records(task, reader, reply.page)
+                if reader and (key := reader.key(one.key)):
+                    return _following(key, reply.page)
+        except Unusable as problem:
+            return Finding(problem=as_reason(problem))
+        return Finding(problem=Reason("task_changed"))
 
-    def _want(self, one: Input) -> None:
-        if not one.is_start and self._denies(one.address):
-            return
-        inputs = self.store.inputs
-        is_reusable = one.kind not in (FILTER, FOLLOWING)
-        if known := inputs.same_as(one):
-            if known.round == self.round or known.state == PENDING or (is_reusable and known.state == DONE):
-                return
-            one.id = known.id
-        if is_reusable and (twin := inputs.done_this_round(one)):
-            one.state, one.result = DONE, twin.result
-        inputs.save(one)
-        if one.state == PENDING and one.url == self._url:
-            self._inputs_here.append(one)
-        elif one.state == PENDING:
-            self.queue(one)
+    def _records(self, task: Task, reader: Filter, page: TaskPage) -> Finding:
+        rows = self._own_filters[task.id, reader.id].rows(page) if reader.class_name else read_rows(reader, page)
+        records = tuple(
+            FoundRecord(
+                values_of(reader, row, page, task.fetched_keys(reader.id)),
+                {key.id: _referred(key, match, page) for key in reader.keys if key.cascade and (match := row[key.id])},
+            )
+            for row in rows
+        )
+        try:
+            following = next_address(reader.paging.next, page) if records and reader.paging else None
+        except Unusable as problem:
+            return Finding(records, problem=as_reason(problem))
+        return Finding(records, referred=Referred(following=following))
 
-    def _denies(self, address: str) -> bool:
-        return any(re.search(pattern, address) for pattern in self.task.rules.deny)
 
-    def _allows(self, address: str) -> bool:
-        allow = self.task.rules.allow
-        return not allow or any(re.search(pattern, address) for pattern in allow)
+def _following(key: Key, page: TaskPage) -> Finding:
+    match = read_key(key, page)
+    if match is None:
+        return Finding()
+    return Finding(result={"value": value_of(key, match, page)}, referred=_referred(key, match, page))
+
+
+def _referred(key: Key, match: Match, page: TaskPage) -> Referred:
+    assert key.cascade
+    kinds, paging = subtasks(key.cascade, match, page), key.cascade.pages
+    if key.format == "address" and key.cascade.files and (file := page.address(match.href)):
+        kinds = {file: key.cascade.files[0]}
+    return Referred(kinds, next_address(paging.next, page) if paging and paging.count != 1 else None)

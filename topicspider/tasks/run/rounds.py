@@ -1,0 +1,212 @@
+"""Stores what a page gave as records and further inputs. This is only SQL, so it can be repeated after a rollback."""
+
+import re
+from collections import deque
+from dataclasses import replace
+
+from topicspider.store import Store
+from topicspider.store.frontier.urls import PART_PRIORITY, SEED_PRIORITY
+from topicspider.store.tasks.inputs import DONE, FAILED, FILTER, FOLLOWING, PENDING, Input
+from topicspider.store.tasks.records import FOUND, Record
+from topicspider.tasks.run.identity import new_record, page_record
+from topicspider.tasks.run.page import Unusable
+from topicspider.tasks.run.reading import Finding, Findings, FoundRecord, Referred
+from topicspider.tasks.spec.model import KEPT, Filter, Task
+from topicspider.tasks.spec.steps import digest
+from topicspider.wording.reasons import Reason, as_reason
+
+MAX_REDIRECTS = 20
+MAX_TRIES = 5  # runs that ask for a page whose server has trouble, even if no list shows it any more
+MAX_FOLLOWING_PAGES = 200
+# Finishing a record comes before turning to the next page of a list; all come before a topic's links.
+_PAGING_PRIORITY = PART_PRIORITY + 0.1
+_CHILD_PRIORITY = PART_PRIORITY + 0.2
+_CASCADE_PRIORITY = PART_PRIORITY + 0.3
+
+
+def begin(store: Store, task: Task) -> None:
+    """Wants the start pages afresh, and whatever an earlier run left unread."""
+    shape = [replace(one, urls=()) for one in task.filters]
+    rules = f"UrlRules(allow={task.rules.allow!r}, deny={task.rules.deny!r})"  # as stored digests spell it
+    with store.db.transaction():
+        store.tasks.open_round(task.id, digest(repr(shape), rules))
+        _RoundWriter(store, task).want_starts()
+
+
+def write(store: Store, findings: Findings, url_id: int, is_kept: bool) -> None:
+    """Runs inside the transaction of the page `url_id`, after its lease has ended."""
+    for task in findings.tasks:
+        pending = store.tasks.inputs.pending_at(findings.url, [task.id])
+        feeds_filters = is_kept and findings.has_content and bool(task.children(KEPT))
+        if pending or feeds_filters:
+            _RoundWriter(store, task, url_id).write(findings, pending, feeds_filters)
+
+
+class _RoundWriter:
+    """Lives for one try of one transaction."""
+
+    def __init__(self, store: Store, task: Task, url_id: int | None = None) -> None:
+        self.task, self.store, self.frontier = task, store.tasks, store.frontier
+        self.round = self.store.round_of(task.id)
+        self.page = self.frontier.get(url_id) if url_id else None
+        self._url = ""
+        self._inputs_here: deque[Input] = deque()
+
+    def want_starts(self) -> None:
+        task, store = self.task, self.store
+        store.inputs.forget_starts(task.id)
+        store.records.reopen(store.inputs.revive(task.id, MAX_TRIES))
+        for one in store.inputs.pending(task.id):
+            self._queue(one)
+        moves = store.moves(task.id)
+        for root in task.roots:
+            for url in root.urls:
+                self._want(Input(task.id, self.round, FILTER, root.id, url, url=moves.get(url, url)))
+
+    def write(self, findings: Findings, pending: list[Input], feeds_filters: bool) -> None:
+        self._url, self._inputs_here = findings.url, deque(pending)
+        if feeds_filters:
+            self._store(page_record(self.task, findings.url))
+        while self._inputs_here:
+            one = self._inputs_here.popleft()
+            if one.purpose not in findings.by_purpose:
+                self._queue(one)
+                continue
+            one.round = self.round
+            try:
+                self._serve(one, findings)
+            except Unusable as problem:
+                self._fail(one, as_reason(problem))
+            self.store.inputs.save(one)
+
+    def _serve(self, one: Input, findings: Findings) -> None:
+        if findings.target:
+            self._redirect(one, findings.target, findings.is_permanent)
+            return
+        finding, reader = findings.by_purpose[one.purpose], self.task.filter(one.filter)
+        one.setbacks = one.setbacks + 1 if findings.may_pass else 0
+        if finding.problem and not finding.records:
+            raise Unusable(finding.problem)
+        one.state = DONE
+        if reader and one.kind == FILTER:
+            self._store_records(one, reader, finding)
+        elif reader and one.kind == FOLLOWING:
+            self._store_following(one, reader, finding)
+        else:
+            one.result = dict(finding.result)
+
+    def _redirect(self, one: Input, target: str, is_permanent: bool) -> None:
+        if one.hops >= MAX_REDIRECTS:
+            raise Unusable(Reason("redirect_loop"))
+        if self._denies(target):
+            raise Unusable(Reason("redirect_denied", target=target))
+        if is_permanent and (not one.hops or one.moved_to == one.url):
+            one.moved_to = target
+        one.url, one.hops = target, one.hops + 1
+        self._queue(one)
+
+    def _fail(self, one: Input, problem: Reason) -> None:
+        one.state, one.problem = FAILED, problem
+        if one.is_start:
+            if not one.setbacks:  # the address in the file may work again
+                self.store.set_move(self.task.id, one.address, None)
+        elif one.kind == FILTER and one.page_number == 1:
+            self._store_blank(self.task.filter(one.filter), self.store.records.get(one.record_id), one.address, problem)
+
+    def _store_records(self, one: Input, reader: Filter, finding: Finding) -> None:
+        parent = self.store.records.get(one.record_id)
+        room = None if reader.limit is None else reader.limit - one.taken
+        found = finding.records[:room]
+        if not found and one.page_number == 1:
+            if reader.limit != 1 or all(key.default is None for key in reader.keys):
+                raise Unusable(Reason("no_record", filter=reader.id))
+            found = (FoundRecord({key.id: key.default for key in reader.keys}),)
+        seen = digest(self.task.id, self.round, one.filter, one.record_id, one.origin, [row.values for row in found])
+        if self.store.inputs.has_digest(seen):
+            return
+        one.digest = seen
+        for position, row in enumerate(found, one.taken):
+            new = new_record(self.task, reader, parent, dict(row.values), self._url, one.origin, position)
+            if record := self._store(new):
+                for key, referred in row.cascades.items():
+                    first = Input(one.task, self.round, FOLLOWING, reader.id, self._url, record.id, record.root_id, key)
+                    self._want_referred(first, referred)
+        if one.is_start and one.moved_to:
+            self.store.set_move(self.task.id, one.address, one.moved_to)
+        if reader.paging and len(found) != room and one.page_number != reader.paging.count:
+            if finding.problem:
+                raise Unusable(finding.problem)
+            if finding.referred.following:
+                self._want(one.next_page(finding.referred.following, len(found)))
+
+    def _store_following(self, one: Input, reader: Filter, finding: Finding) -> None:
+        key, record = reader.key(one.key), self.store.records.get(one.record_id)
+        assert record and key and key.cascade and key.cascade.pages
+        earlier = [
+            other.result.get("value") for other in self.store.inputs.cascade_of(record.id) if other.key == key.id
+        ]
+        if not finding.result or finding.result["value"] in (record.found.get(key.id), *earlier):
+            return  # past the last page, sites show nothing or a page again
+        one.result = dict(finding.result)
+        has_room = one.page_number < (key.cascade.pages.count or MAX_FOLLOWING_PAGES)
+        goes_on = has_room and finding.referred.following != one.origin
+        self._want_referred(one, finding.referred if goes_on else Referred(finding.referred.kinds))
+
+    def _store(self, record: Record) -> Record | None:
+        """Stores the record and starts its children. None if this round has read it before."""
+        if known := self.store.records.find(record.identity):
+            if known.round == self.round:
+                return None
+            record = replace(known, url=record.url, position=record.position, problem=record.problem, stage=FOUND)
+            self.store.inputs.forget_following(record.id)
+        record.round, record.seen_at = self.round, self.store.db.now()
+        self.store.records.save(record)
+        for child in self.task.children(record.filter):
+            address = record.found.get(child.source_key)
+            if not address:
+                problem = record.problem or Reason("no_address", source=child.source)
+                self._store_blank(child, record, record.url, problem)
+            elif record.filter == KEPT or self._allows(address):
+                self._want(Input(self.task.id, self.round, FILTER, child.id, address, record.id, record.root_id))
+        return record
+
+    def _store_blank(self, reader: Filter | None, parent: Record | None, url: str, problem: Reason) -> None:
+        """Stands in for the record that could not be read, so that it is reported and can be filled in by hand."""
+        if reader:
+            blank = new_record(self.task, reader, parent, dict.fromkeys(key.id for key in reader.keys), url, url, 0)
+            self._store(replace(blank, problem=problem))
+
+    def _want_referred(self, referrer: Input, referred: Referred) -> None:
+        for address, kind in referred.kinds.items():
+            self._want(referrer.subtask(kind, address))
+        if referred.following:
+            self._want(referrer.next_page(referred.following))
+
+    def _want(self, one: Input) -> None:
+        if not one.is_start and self._denies(one.address):
+            return
+        inputs = self.store.inputs
+        is_reusable = one.kind not in (FILTER, FOLLOWING)
+        if known := inputs.same_as(one):
+            if known.round == self.round or known.state == PENDING or (is_reusable and known.state == DONE):
+                return
+            one.id = known.id
+        if is_reusable and (twin := inputs.done_this_round(one)):
+            one.state, one.result = DONE, twin.result
+        inputs.save(one)
+        if one.state == PENDING and one.url == self._url:
+            self._inputs_here.append(one)
+        elif one.state == PENDING:
+            self._queue(one)
+
+    def _queue(self, one: Input) -> None:
+        priority = _CASCADE_PRIORITY if one.key else _CHILD_PRIORITY if one.record_id else _PAGING_PRIORITY
+        depth, parent_id = (self.page.depth + 1, self.page.id) if self.page else (0, None)
+        self.frontier.queue(one.url, SEED_PRIORITY if one.is_start else priority, depth, parent_id, again=True)
+
+    def _denies(self, address: str) -> bool:
+        return any(re.search(pattern, address) for pattern in self.task.rules.deny)
+
+    def _allows(self, address: str) -> bool:
+        allow = self.task.rules.allow
+        return not allow or any(re.search(pattern, address) for pattern in allow)
