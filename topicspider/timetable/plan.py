@@ -1,10 +1,8 @@
 """When each task starts next. The time is kept on disk, so a start that downtime swallowed is still owed."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
-
-from apscheduler.triggers.interval import IntervalTrigger
 
 from topicspider.tasks.spec.model import Task
 from topicspider.tasks.spec.schedule import trigger_for
@@ -25,20 +23,20 @@ def next_start(task: Task, crawls: Path, now: datetime | None = None) -> datetim
     except (OSError, ValueError):
         pass
     now = now or datetime.now().astimezone()
-    if not isinstance(trigger, IntervalTrigger):
-        return trigger.get_next_fire_time(None, now)
+    if not isinstance(trigger, timedelta):
+        return trigger.after(now)
     last = past_runs(task.id, crawls, 1)
-    return datetime.fromisoformat(last[0].started) + trigger.interval if last else now
+    return datetime.fromisoformat(last[0].started) + trigger if last else now
 
 
 def start_after(task: Task, planned: datetime, now: datetime) -> datetime:
     """The start that follows the one `planned`, which happens `now`. It pays for all that were missed."""
     trigger = trigger_for(task.autotime)
     assert trigger
-    if isinstance(trigger, IntervalTrigger):
-        is_punctual = now - planned < trigger.interval / 10
-        return (planned if is_punctual else now) + trigger.interval
-    return trigger.get_next_fire_time(now, now)
+    if isinstance(trigger, timedelta):
+        is_punctual = now - planned < trigger / 10
+        return (planned if is_punctual else now) + trigger
+    return trigger.after(now)
 
 
 def save_plan(task: Task, crawls: Path, at: datetime | None) -> None:

@@ -1,19 +1,16 @@
-"""Reads a task's `atuotime`: never, every so many minutes, daily at a time, or a cron line."""
+"""Reads a task's `autotime`: never, every so many minutes, daily at a time, or a cron line."""
 
 import re
 import unicodedata
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
-from apscheduler.triggers.base import BaseTrigger
-from apscheduler.triggers.combining import OrTrigger
-from apscheduler.triggers.cron import CronTrigger
-from apscheduler.triggers.interval import IntervalTrigger
+from cronsim import CronSim, CronSimError
 
-_FORMS = "-1 (never), a number of minutes, HH:MM, or a cron line of five fields"
+from topicspider.wording.messages import Message
+
 _LEAST_MINUTES = 1 / 60
 _MOST_MINUTES = 10 * 366 * 24 * 60
-_WEEKDAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"]
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -23,68 +20,50 @@ _NICKNAMES = {
     "@yearly": "0 0 1 1 *",
     "@annually": "0 0 1 1 *",
 }
-_CRON_PART = re.compile(r"(?:\*|(?P<first>\w+)(?:-(?P<last>\w+))?)(?:/(?P<step>[1-9]\d*))?", re.ASCII)
+_UP_TO_SUNDAY = re.compile(r"\b(0?[1-7]|mon|tue|wed|thu|fri|sat)-(?:00?|sun)\b")
+_LARGEST_CLOCK_CHANGE = timedelta(hours=2)
 
 
-def trigger_for(autotime: str) -> BaseTrigger | None:
-    """When a task starts, in the machine's time zone; None for never. Raises ValueError, naming the cause."""
+@dataclass(frozen=True)
+class Cron:
+    line: str  # of six fields, the second first
+
+    def after(self, now: datetime) -> datetime:
+        """The next start. The system itself converts the times, since not every TZ names a zone that zoneinfo knows.
+
+        A time that the clocks skip is made up for. One that they repeat counts once, unless the hour is a wildcard.
+        """
+        repeats = self.line.split()[2].startswith("*")
+        starts = []
+        for shown in CronSim(self.line, now.astimezone().replace(tzinfo=None) - _LARGEST_CLOCK_CHANGE):
+            first = shown.timestamp()
+            last = max(first, shown.replace(fold=1).timestamp()) if repeats else first
+            starts += [start for start in (first, last) if start > now.timestamp()]
+            if first > now.timestamp():
+                return datetime.fromtimestamp(min(starts), UTC).astimezone()
+        raise CronSimError("no such day ever comes")
+
+
+def trigger_for(autotime: str) -> timedelta | Cron | None:
+    """When a task starts; None for never. Raises ValueError, naming the cause."""
     text = unicodedata.normalize("NFKC", autotime).strip().lower()
     text = _NICKNAMES.get(text, text)
     if text in ("", "-1"):
         return None
-    try:
-        if re.fullmatch(r"\d+([.,]\d{1,2}|\.\d+)?", text):
-            return _every(float(text.replace(",", ".")))
-        if clock := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?", text):
-            return CronTrigger(hour=int(clock[1]), minute=int(clock[2]), second=int(clock[3] or 0))
-        if len(text.split()) == 5:
-            return _cron(*text.split())
-    except ValueError as error:
-        raise ValueError(f"{autotime.strip()!r} is not a schedule: {error}") from None
-    raise ValueError(f"{autotime.strip()!r} is not a schedule: write {_FORMS}")
-
-
-def _every(minutes: float) -> BaseTrigger:
-    if not _LEAST_MINUTES <= minutes <= _MOST_MINUTES:
-        raise ValueError("the interval must lie between a second and ten years (-1 means never)")
-    return IntervalTrigger(seconds=round(minutes * 60))
-
-
-def _cron(minute: str, hour: str, day: str, month: str, weekday: str) -> BaseTrigger:
-    """APScheduler counts weekdays from Monday and wants both day fields to match; cron does neither."""
-    common = {
-        "minute": _listed(_values(minute, "minute", 0, 59)),
-        "hour": _listed(_values(hour, "hour", 0, 23)),
-        "month": _listed(_values(month, "month", 1, 12, _MONTHS)),
-    }
-    days = _listed(_values(day, "day", 1, 31))
-    weekdays = _listed({(number - 1) % 7 for number in _values(weekday, "weekday", 0, 7, _WEEKDAYS)})
-    if not day.startswith("*") and not weekday.startswith("*"):
-        return OrTrigger([CronTrigger(day=days, **common), CronTrigger(day_of_week=weekdays, **common)])
-    trigger = CronTrigger(day=days, day_of_week=weekdays, **common)
-    if trigger.get_next_fire_time(None, datetime.now(UTC)) is None:
-        raise ValueError("no month has that day")
-    return trigger
-
-
-def _values(field: str, what: str, least: int, most: int, names: list[str] | None = None) -> set[int]:
-    numbers = {str(number): number for number in range(least, most + 1)}
-    numbers |= {f"{number:02}": number for number in range(least, most + 1)}
-    numbers |= {name: least + index for index, name in enumerate(names or [])}
-    values: set[int] = set()
-    for part in field.split(","):
-        match = _CRON_PART.fullmatch(part)
-        if not match or any(end and end not in numbers for end in (match["first"], match["last"])):
-            raise ValueError(f"{part!r} is no {what} ({least} to {most})")
-        first = numbers.get(match["first"], least)
-        last = numbers.get(match["last"], first if match["first"] and not match["step"] else most)
-        if what == "weekday" and last == 0 < first:
-            last = 7
-        if last < first:
-            raise ValueError(f"the {what} range {part!r} runs backwards")
-        values.update(range(first, last + 1, int(match["step"] or 1)))
-    return values
-
-
-def _listed(values: set[int]) -> str:
-    return ",".join(str(value) for value in sorted(values))
+    advice = Message("write -1 (never), a number of minutes, HH:MM, or a cron line of five fields")
+    if re.fullmatch(r"\d+([.,]\d{1,2}|\.\d+)?", text):
+        if _LEAST_MINUTES <= (minutes := float(text.replace(",", "."))) <= _MOST_MINUTES:
+            return timedelta(seconds=round(minutes * 60))
+        advice = Message("the interval must lie between a second and ten years (-1 means never)")
+    elif clock := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?", text):
+        return Cron(f"{int(clock[3] or 0)} {int(clock[2])} {int(clock[1])} * * *")
+    elif len(text.split()) == 5:
+        *others, weekday = text.split()
+        cron = Cron(" ".join(["0", *others, _UP_TO_SUNDAY.sub(r"\1-7", weekday)]))
+        try:
+            cron.after(datetime.now(UTC))
+        except CronSimError as error:
+            advice = Message("check the cron line ({cause})", cause=str(error).lower())
+        else:
+            return cron
+    raise ValueError(Message("{text} is not a schedule: {advice}", text=repr(autotime.strip()), advice=advice))
