@@ -54,7 +54,7 @@ MANUALS = {
 
 @dataclass
 class Outcome:
-    listing: Filter | None = None
+    list_filter: Filter | None = None
     records: list[Values] = field(default_factory=list)
     precision: float = 0
     coverage: float = 0
@@ -91,17 +91,17 @@ def suggest_offline(page: dict) -> Filter | None:
 
 
 def judge(page: dict) -> Outcome:
-    listing = suggest_offline(page)
-    if listing is None:
+    list_filter = suggest_offline(page)
+    if list_filter is None:
         return Outcome()
     parsed = TaskPage(page["html"], page["url"])
-    records = read_records(listing, parsed)
+    records = read_records(list_filter, parsed)
     labelled = pairs_of(page["text"]) | {(word,) for word in re.findall(r"\w+", page["text"].lower())}
     said = [pairs_of(record.get("title") or record.get("body") or "") for record in records]
     inside = sum(len(pairs & labelled) >= 0.6 * len(pairs) > 0 for pairs in said)
-    rows = pairs_of("\n".join(row.text for row in find_all(listing.row, whole_page(parsed), parsed)))
+    rows = pairs_of("\n".join(row.text for row in find_all(list_filter.row, whole_page(parsed), parsed)))
     wanted = pairs_of(page["text"])
-    return Outcome(listing, records, inside / max(len(records), 1), len(rows & wanted) / max(len(wanted), 1))
+    return Outcome(list_filter, records, inside / max(len(records), 1), len(rows & wanted) / max(len(wanted), 1))
 
 
 def judge_next_link(page: dict) -> str | None:
@@ -111,10 +111,10 @@ def judge_next_link(page: dict) -> str | None:
     if not wanted or wanted not in map(parsed.address, parsed.selector.css("a::attr(href)").getall()):
         return None
     html = re.sub(r"""rel=["']?next["']?""", "", page["html"])
-    listing = suggest_offline({**page, "html": html})
-    if not listing or not listing.paging:
+    list_filter = suggest_offline({**page, "html": html})
+    if not list_filter or not list_filter.paging:
         return "missed"
-    return "right" if next_address(listing.paging.next, TaskPage(html, page["url"])) == wanted else "wrong"
+    return "right" if next_address(list_filter.paging.next, TaskPage(html, page["url"])) == wanted else "wrong"
 
 
 def file_of(url: str) -> Path:

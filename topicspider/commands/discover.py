@@ -27,7 +27,7 @@ class Command(PlainCommand):
     def work(self, opts: argparse.Namespace) -> None:
         from topicspider.analysis.relevance.keywords import read_keywords
         from topicspider.analysis.urls import lists as library
-        from topicspider.tasks.spec.seeded_task import anchored, write_seeded_task
+        from topicspider.tasks.spec.writer import anchored, write_seeded_task
         from topicspider.topics.discovery.sources import discover
 
         # Searches are rationed or paid for, so whatever can be refused is refused first.

@@ -70,7 +70,7 @@ class Command(PlainCommand):
     def _write_task(self, name: str, items: list[str], keywords: str | None) -> None:
         from topicspider.analysis.relevance.keywords import read_keywords
         from topicspider.analysis.urls import lists as library
-        from topicspider.tasks.spec.seeded_task import anchored, write_seeded_task
+        from topicspider.tasks.spec.writer import anchored, write_seeded_task
 
         if len(items) != 1 or not keywords:
             raise UserError(f"give a file and keywords: {command('urls', 'task', name, 'FILE', '--keywords', 'a, b')}")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from topicspider.analysis.text.words import fold
 from topicspider.errors import UserError
 from topicspider.store.tasks import TaskStore
-from topicspider.store.tasks.edits import Edit
-from topicspider.store.tasks.records import OUTDATED, PUBLISHED, SETTLED, Record
+from topicspider.store.tasks.records import OUTDATED, PUBLISHED, SETTLED, Record, RecordEdit
 from topicspider.tasks.publishing.assembly import Assembler, Gathered
 from topicspider.tasks.publishing.settling import Settler
 from topicspider.tasks.run.filters import Values
 from topicspider.tasks.spec.model import KEPT, Task
+from topicspider.wording.messages import Message
 
 _MOST_WORDS = 20
 
@@ -43,7 +43,7 @@ class RecordView:
     subtasks: list[Subtask]
     parent_id: int | None
     child_ids: list[int]
-    edit: Edit
+    edit: RecordEdit
     published_at: float | None
 
 
@@ -103,8 +103,8 @@ def edit_record(
         if unknown := own.keys() - record.found.keys() - record.localised.keys():
             raise UserError(f"filter {record.filter} has no key {min(unknown)}")
         if store.edits.get(record.slot).version != version:
-            raise EditConflict("someone else has edited this record since you opened it")
-        store.edits.put(record.slot, Edit(version + 1, deleted, own))
+            raise EditConflict(Message("someone else has edited this record since you opened it"))
+        store.edits.put(record.slot, RecordEdit(version + 1, deleted, own))
         _judge_again(store, task, record)
     return get_record(store, record_id)
 

@@ -58,9 +58,9 @@ def records(one, html, path="/list"):
 def test_a_news_list_gives_rows_and_detail_fields():
     pages = {"/list": cards(range(5))} | {f"/story/{n}": story(n) for n in range(5)}
     task = suggest(pages)
-    listing, detail = task.filters
-    assert listing.row.css == "article.card"
-    assert records(listing, cards([7, 8])) == [
+    list_filter, detail = task.filters
+    assert list_filter.row.css == "article.card"
+    assert records(list_filter, cards([7, 8])) == [
         {"url": f"{SITE}/story/{n}", "title": f"Ferry report {n}", "author": f"Writer {n}", "date": f"2024-05-1{n}"}
         for n in (7, 8)
     ]
@@ -130,8 +130,8 @@ def test_a_thread_gives_posts_and_follows_no_profile():
         for n in range(4)
     )
     task = suggest({"/list": document(posts)})
-    [listing] = task.filters
-    last = records(listing, document(posts))[-1]
+    [list_filter] = task.filters
+    last = records(list_filter, document(posts))[-1]
     assert last == {"body": STORY.format(3)[3:-4], "author": "sailor3", "date": "2024-05-13"}
     assert task.hashcode == ("list.body", "list.author")
 

@@ -17,7 +17,7 @@ from topicspider.store.tasks import records as states
 from topicspider.store.tasks.inputs import DONE
 from topicspider.store.tasks.records import Record
 from topicspider.tasks.review import Subtask, view_of
-from topicspider.tasks.run.identity import page_record
+from topicspider.tasks.run.rounds import page_record
 from topicspider.tasks.spec import model
 
 SOUND = ("published", "done")

@@ -12,7 +12,7 @@ from topicspider.console.forms.entries import addresses, chosen_keywords, keywor
 from topicspider.console.language import _
 from topicspider.console.services.task_files import create_task
 from topicspider.errors import UserError
-from topicspider.tasks.spec.model import LIST, Task, Topic
+from topicspider.tasks.spec.model import LIST, Task, TopicArguments
 from topicspider.topics.discovery.results import Result
 from topicspider.topics.discovery.sources import discover
 
@@ -81,7 +81,7 @@ def search(name: str) -> str:
 def make_task(name: str) -> ResponseReturnValue:
     if not _urls(name):
         raise UserError(_("Give at least one address to start from."))
-    topic = Topic(keywords=format_keywords(chosen_keywords()), seeds=LIST + name)
+    topic = TopicArguments(keywords=format_keywords(chosen_keywords()), seeds=LIST + name)
     task = create_task(name, lambda task_id, path: Task(task_id, topic=topic, path=path))
     return redirect(url_for("tasks.show", task_id=task.id))
 

@@ -14,7 +14,7 @@ from topicspider.console.services.things import Thing, tasks_in, thing_at, troub
 from topicspider.errors import UserError
 from topicspider.store.review.history import PAGE, RECORD
 from topicspider.store.tasks import records as states
-from topicspider.tasks.publishing.outbox import Outcome, publish_pages, publish_records
+from topicspider.tasks.publishing.outbox import PublishResult, publish_pages, publish_records
 from topicspider.tasks.spec.model import KEPT, Task
 from topicspider.tasks.spec.steps import steps_by_filter
 
@@ -78,13 +78,13 @@ def _can_go_along(associate: Thing) -> bool:
     return is_alike and associate.standing == "unpublished"
 
 
-def _publish_pages(chosen: list[Thing], again: bool) -> list[Outcome]:
+def _publish_pages(chosen: list[Thing], again: bool) -> list[PublishResult]:
     task = _destinations().get(typed("task")) or _new_destination()
     tasks_in().note_file(task.id, task.path)
     return [publish_pages(tasks_in(), task, [thing.url for thing in chosen], again)]
 
 
-def _publish_records(chosen: list[Thing], again: bool) -> list[Outcome]:
+def _publish_records(chosen: list[Thing], again: bool) -> list[PublishResult]:
     by_task: dict[str, list[int]] = {}
     for record in filter(None, (tasks_in().records.get(thing.id) for thing in chosen)):
         by_task.setdefault(record.task, []).append(record.id)

@@ -14,8 +14,7 @@ from topicspider.console.services.task_files import task_of
 from topicspider.console.services.things import associates_of, record_thing, subtasks_of, tasks_in, title_of
 from topicspider.store.review.history import PAGE, RECORD, History, Subject
 from topicspider.store.tasks import records as states
-from topicspider.store.tasks.edits import Edit
-from topicspider.store.tasks.records import Record
+from topicspider.store.tasks.records import Record, RecordEdit
 from topicspider.tasks.review import EditConflict, edit_record, list_records, view_of
 
 views = crawl_views("records")
@@ -105,12 +104,12 @@ def delete(record_id: int) -> ResponseReturnValue:
 def undo(record_id: int) -> ResponseReturnValue:
     record = _record(record_id)
     with store().db.transaction():
-        _put(record, Edit(**_history(record).take_back()))
+        _put(record, RecordEdit(**_history(record).take_back()))
     flash(_("Undone."))
     return redirect(url_for(".show", record_id=record_id))
 
 
-def _change(record: Record, action: str, changed: Edit) -> None:
+def _change(record: Record, action: str, changed: RecordEdit) -> None:
     with store().db.transaction():
         earlier = tasks_in().edits.get(record.slot)
         if changed != earlier:
@@ -118,7 +117,7 @@ def _change(record: Record, action: str, changed: Edit) -> None:
             _put(record, changed)
 
 
-def _put(record: Record, changed: Edit) -> None:
+def _put(record: Record, changed: RecordEdit) -> None:
     edit_record(tasks_in(), task_of(record.task), record.id, changed.changes, number("version"), changed.deleted)
 
 

@@ -10,10 +10,9 @@ from topicspider.store.db.database import Database
 from topicspider.store.db.sqlite import Sqlite
 from topicspider.store.review.associations import Associations
 from topicspider.store.review.history import Subject
-from topicspider.store.tasks.edits import TaskEdits
 from topicspider.store.tasks.inputs import TaskInputs
 from topicspider.store.tasks.pages import KeptPages
-from topicspider.store.tasks.records import TaskRecords
+from topicspider.store.tasks.records import TaskEdits, TaskRecords
 from topicspider.wording.reasons import Reason
 
 _PUBLISHER_LOCK = "1, hashtext(current_schema())"

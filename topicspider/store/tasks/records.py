@@ -192,3 +192,25 @@ class TaskRecords:
 def _equal(**columns: object) -> tuple[str, list[object]]:
     given = {name: value for name, value in columns.items() if value is not None}
     return " AND ".join(f"{name} = ?" for name in given) or "1 = 1", list(given.values())
+
+
+@dataclass(frozen=True)
+class RecordEdit:
+    """A person's corrections."""
+
+    version: int = 0
+    deleted: bool = False
+    changes: dict[str, str] = field(default_factory=dict)
+
+
+class TaskEdits:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, slot: str) -> RecordEdit:
+        row = self._db.row("SELECT version, deleted, changes FROM task_edits WHERE slot = ?", [slot])
+        return RecordEdit(row[0], bool(row[1]), json.loads(row[2])) if row else RecordEdit()
+
+    def put(self, slot: str, edit: RecordEdit) -> None:
+        row = {"slot": slot, "version": edit.version, "deleted": int(edit.deleted), "changes": json.dumps(edit.changes)}
+        self._db.upsert("task_edits", "slot", row)

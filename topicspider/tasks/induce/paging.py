@@ -4,8 +4,8 @@ import re
 
 from topicspider.analysis.urls import origin_of
 from topicspider.tasks.induce.elements import Element, classes_of, id_of, names_of, text_of
+from topicspider.tasks.induce.measures import PageMeasures
 from topicspider.tasks.induce.selectors import select, selector_within
-from topicspider.tasks.induce.survey import Survey
 
 _SAYS_NEXT = re.compile(
     r"\W*(?:(?:go to )?next(?: page| \d+)?|older(?: posts| entries| articles| stories)?|(?:load|show) more"
@@ -20,14 +20,14 @@ _NOT_PAGING = re.compile(r"carousel|slick|swiper|slider|gallery|calendar|last")
 _NUMBER = re.compile(r"\d+")
 
 
-def find_next_link(survey: Survey, rows: list[Element], row_urls: set[str]) -> Element | None:
+def find_next_link(measures: PageMeasures, rows: list[Element], row_urls: set[str]) -> Element | None:
     """A manual's contents also have a "next", but it leads to the first row's page, not to more rows."""
     inside_rows = {link for row in rows for link in row.iter("a")}
     best, best_score = None, 0
-    for link in survey.root.iter("a", "link"):
-        url = survey.target_of(link)
-        if url and origin_of(url) == origin_of(survey.url) and url not in row_urls and link not in inside_rows:
-            score = _score(link, url, survey.url)
+    for link in measures.root.iter("a", "link"):
+        url = measures.target_of(link)
+        if url and origin_of(url) == origin_of(measures.url) and url not in row_urls and link not in inside_rows:
+            score = _score(link, url, measures.url)
             if score > best_score:
                 best, best_score = link, score
     return best if best_score >= 3 else None

@@ -11,8 +11,9 @@ from topicspider.tasks.induce.elements import Element
 from topicspider.tasks.induce.paging import selectors_for_next
 from topicspider.tasks.induce.rows import best_group, groups_of, sample_of
 from topicspider.tasks.induce.selectors import select, selector_for_all, selector_within
-from topicspider.tasks.induce.suggest import survey_of
+from topicspider.tasks.induce.suggest import measures_of
 from topicspider.tasks.run.page import TaskPage
+from topicspider.wording.messages import Message
 
 NUMBER_ATTRIBUTE = "data-element"
 
@@ -43,10 +44,10 @@ def selector_for_rows(page: TaskPage, place: Place) -> str:
     """The row that was clicked, anywhere inside it, and all rows like it."""
     element = element_at(page, place)
     around = {element, *element.iterancestors()}
-    survey = survey_of(page)
-    rows = best_group([group for group in groups_of(survey) if not around.isdisjoint(group)], survey)
+    measures = measures_of(page)
+    rows = best_group([group for group in groups_of(measures) if not around.isdisjoint(group)], measures)
     if not rows:
-        raise UserError("nothing else on the page is built like that: click inside one of the repeated rows")
+        raise UserError(Message("nothing else on the page is built like that: click inside one of the repeated rows"))
     return selector_for_all(rows)
 
 
@@ -56,7 +57,7 @@ def selector_for_key(page: TaskPage, row_selector: str, place: Place) -> str:
     rows = select(page.selector.root, row_selector)
     row = next((around for around in [element, *element.iterancestors()] if around in rows), None)
     if row is None:
-        raise UserError("that is outside the rows: click inside one of them")
+        raise UserError(Message("that is outside the rows: click inside one of them"))
     # Try the selector of this row on the others, so that a class which only this row has is left out.
     pairs = [(row, element)]
     pairs += [(other, twin) for other in sample_of(rows) if (twin := _twin(element, row, other)) is not None]
@@ -68,7 +69,7 @@ def selector_for_next_page(page: TaskPage, place: Place) -> str:
     element = element_at(page, place)
     links = element.xpath("ancestor-or-self::a[@href] | descendant::a[@href]")
     if not links:
-        raise UserError("that is not a link: click the link to the next page")
+        raise UserError(Message("that is not a link: click the link to the next page"))
     return selectors_for_next(links[0])[0]
 
 

@@ -7,7 +7,7 @@ from statistics import fmean
 from urllib.parse import urlsplit
 
 from topicspider.tasks.induce.elements import HEADINGS, Element, classes_of, names_of, text_of
-from topicspider.tasks.induce.survey import Survey, own_chars
+from topicspider.tasks.induce.measures import PageMeasures, own_chars
 
 Column = dict[Element, Element]  # one part of the rows, by row
 
@@ -28,9 +28,9 @@ _UNSEEN = re.compile(r"sr-only|-sr\b|-sr_|visually-?hidden|screen-reader|signatu
 _BODY = re.compile(r"body|content|message|text|post|summary|excerpt|desc|cooked")
 
 
-def find_parts(rows: Sequence[Element], survey: Survey) -> dict[str, Column]:
+def find_parts(rows: Sequence[Element], measures: PageMeasures) -> dict[str, Column]:
     """The columns worth a key, by the key's name."""
-    columns = _columns(rows, survey)
+    columns = _columns(rows, measures)
     texts = {element: text_of(element) for column in columns for element in column.values()}
 
     def best(score: Callable[[Element, str], float]) -> Column:
@@ -40,8 +40,8 @@ def find_parts(rows: Sequence[Element], survey: Survey) -> dict[str, Column]:
         return columns[len(totals) - 1 - totals[::-1].index(top)] if top >= _USUAL else {}
 
     parts = {"author": best(_as_author), "date": best(_as_date), "price": best(_as_price)}
-    parts["body"] = best(lambda element, text: _as_body(element, text, survey))
-    parts["url"] = _link_column(columns, texts, survey)
+    parts["body"] = best(lambda element, text: _as_body(element, text, measures))
+    parts["url"] = _link_column(columns, texts, measures)
     if parts["author"] and parts["body"] and not _are_headlines(parts["url"], texts):
         parts["url"] = parts["title"] = {}  # posts: their links only quote, share or like them
     else:
@@ -68,14 +68,14 @@ def _are_headlines(links: Column, texts: dict[Element, str]) -> bool:
     return len(distinct) > 0.6 * len(links) and sum(map(_is_heading, links.values())) > 0.6 * len(links)
 
 
-def _columns(rows: Sequence[Element], survey: Survey) -> list[Column]:
+def _columns(rows: Sequence[Element], measures: PageMeasures) -> list[Column]:
     """Elements at the same place in most rows. The rows themselves are the first column."""
     columns: defaultdict[tuple[object, ...], Column] = defaultdict(dict)
     for row in rows:
         columns[()][row] = row
         seen: defaultdict[tuple[object, ...], int] = defaultdict(int)
         for element in row.iterdescendants("*"):
-            if measure := survey.measures.get(element):
+            if measure := measures.by_element.get(element):
                 place = (measure.path, classes_of(element)[:1], classes_of(element.getparent())[:1])
                 if element.getparent() is row:
                     place = (*place[:2], ())
@@ -84,28 +84,28 @@ def _columns(rows: Sequence[Element], survey: Survey) -> list[Column]:
     return [column for column in columns.values() if len(column) >= _USUAL * len(rows)]
 
 
-def _link_column(columns: list[Column], texts: dict[Element, str], survey: Survey) -> Column:
+def _link_column(columns: list[Column], texts: dict[Element, str], measures: PageMeasures) -> Column:
     def score(column: Column) -> float:
-        targets = {link: survey.target_of(link) for link in column.values() if link.tag == "a"}
-        links = {url: link for link, url in targets.items() if url and not _is_aside(url, survey.url)}
+        targets = {link: measures.target_of(link) for link in column.values() if link.tag == "a"}
+        links = {url: link for link, url in targets.items() if url and not _is_aside(url, measures.url)}
         if len(links) < max(2, 0.5 * len(columns[0])):
             return 0
         rows = {link: row for row, link in column.items()}
-        return sum(_weight_of(link, texts[link], rows[link], survey) for link in links.values())
+        return sum(_weight_of(link, texts[link], rows[link], measures) for link in links.values())
 
     scores = [score(column) for column in columns]
     best = max(scores)
     return columns[scores.index(best)] if best > 0.3 * len(columns[0]) else {}
 
 
-def _weight_of(link: Element, text: str, row: Element, survey: Survey) -> float:
+def _weight_of(link: Element, text: str, row: Element, measures: PageMeasures) -> float:
     if link is row or (text and _is_heading(link)):
         return 3 + min(len(text), 60) / 60
     if len(text) < 40 and (_DATE.search(text) or re.fullmatch(r"#?\d+", text)):  # a post's own address
         return 0
     same = sum(other.get("href") == link.get("href") for other in row.iter("a"))
     is_first = next(row.iter("a")) is link
-    return 1 + min(survey.measures[link].chars, 60) / 60 + 0.5 * (same > 1) + 0.5 * is_first
+    return 1 + min(measures.by_element[link].chars, 60) / 60 + 0.5 * (same > 1) + 0.5 * is_first
 
 
 def _is_aside(url: str, page_url: str) -> bool:
@@ -172,10 +172,10 @@ def _as_price(element: Element, text: str) -> float:
     return 0 if re.search(r"old|was|compare|save|strike", names) else 2 - len(text) / 60 + 0.5 * ("price" in names)
 
 
-def _as_body(element: Element, text: str, survey: Survey) -> float:
+def _as_body(element: Element, text: str, measures: PageMeasures) -> float:
     """Prose, with as little of the row's other parts as may be."""
-    measure = survey.measures[element]
-    prose = sum(chars for part in element.iter("*") if part in survey.measures and (chars := own_chars(part)) > 50)
+    measure = measures.by_element[element]
+    prose = sum(chars for part in element.iter("*") if part in measures.by_element and (chars := own_chars(part)) > 50)
     if element.tag in HEADINGS or element.tag == "a" or not prose or _UNSEEN.search(names_of(element)):
         return 0
     purity = prose / measure.chars * (1 - measure.link_chars / measure.chars)

@@ -14,14 +14,16 @@ from topicspider.analysis.html.limits import Unreadable, check_limits
 from topicspider.analysis.urls import host_of, origin_of
 from topicspider.errors import UserError
 from topicspider.tasks.induce.details import detail_keys
+from topicspider.tasks.induce.measures import PageMeasures
 from topicspider.tasks.induce.paging import find_next_link, selectors_for_next
 from topicspider.tasks.induce.row_keys import Column, find_cells, find_parts
 from topicspider.tasks.induce.rows import find_rows, sample_of
 from topicspider.tasks.induce.selectors import select, selector_for_all, selector_within
-from topicspider.tasks.induce.survey import Survey
 from topicspider.tasks.run.filters import next_address, read_records
 from topicspider.tasks.run.page import TaskPage
 from topicspider.tasks.spec.model import Database, Filter, Key, Locator, Paging, Task
+from topicspider.tasks.spec.statements import check_table_name, is_mysql
+from topicspider.wording.messages import Message
 
 DETAILS_STUDIED = 4
 PAGES_TO_READ = 5  # a first run should not walk through a site's whole archive
@@ -42,27 +44,32 @@ def suggest_task(url: str, fetch: Fetch) -> Task:
     """`fetch` raises UserError for a page that it cannot get, which is fatal for the list page alone."""
     page = _page(url, fetch)
     fetch = _obeying_robots(fetch)
-    listing = _with_paging(suggest_list(page), page, fetch)
-    records = read_records(listing, page)
+    list_filter = _with_paging(suggest_list(page), page, fetch)
+    records = read_records(list_filter, page)
     name = _name_for(page.url)
-    if not any(key.format == "address" for key in listing.keys):
+    if not any(key.format == "address" for key in list_filter.keys):
         # Dates such as "2 days ago" and prices change while the record stays the same.
-        lasting = tuple(f"list.{key.id}" for key in listing.keys if key.id not in ("date", "price"))
-        return Task(name, (listing,), hashcode=lasting if listing.key("title") or listing.key("body") else ())
+        lasting = tuple(f"list.{key.id}" for key in list_filter.keys if key.id not in ("date", "price"))
+        has_words = list_filter.key("title") or list_filter.key("body")
+        return Task(name, (list_filter,), hashcode=lasting if has_words else ())
     titles = {record["url"]: record.get("title") or "" for record in records if record["url"]}
     addresses = list(titles)[:: max(1, len(titles) // DETAILS_STUDIED)][:DETAILS_STUDIED]
     samples = [(found, titles[address]) for address in addresses if (found := _try_page(address, fetch))]
     detail = Filter("detail", detail_keys(samples), source="list.url", limit=1)
-    return Task(name, (listing, detail), hashcode=("list.url",))
+    return Task(name, (list_filter, detail), hashcode=("list.url",))
 
 
 def suggest_list(page: TaskPage) -> Filter:
     """The filter that reads the page's rows."""
-    survey = survey_of(page)
-    rows = find_rows(survey)
+    measures = measures_of(page)
+    rows = find_rows(measures)
     if not rows:
-        raise UserError(f"{page.url} has no repeated rows: give a page that lists things, and needs no script to do so")
-    parts = find_parts(rows, survey)
+        raise UserError(
+            Message(
+                "{url} has no repeated rows: give a page that lists things, and needs no script to do so", url=page.url
+            )
+        )
+    parts = find_parts(rows, measures)
     keys = [_key(name, column) for name, column in parts.items()]
     if "url" not in parts and "author" not in parts and (cells := find_cells(rows)):
         keys = [Key(name, Locator(css=f"td:nth-of-type({number})"), default="") for name, number in cells.items()]
@@ -74,21 +81,20 @@ def suggest_list(page: TaskPage) -> Filter:
 
 def with_database(task: Task, url: str, table: str = "records") -> Task:
     """The task, publishing each record as a row of `table`, which is made if need be."""
-    if not re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)?", table, re.ASCII):
-        raise UserError(f"{table!r} cannot name a table: use letters, digits and underscores")
+    check_table_name(table)
     values: dict[str, str] = {}
     for one in reversed(task.filters):
         for key in one.keys:
             values[f"{one.id}_{key.id}" if key.id in values else key.id] = f"${{{one.id}.{key.id}}}"
-    kind, quote = ("LONGTEXT", "`") if re.match(r"(jdbc:)?(mysql|mariadb)", url, re.IGNORECASE) else ("TEXT", '"')
+    kind, quote = ("LONGTEXT", "`") if is_mysql(url) else ("TEXT", '"')
     columns = [f"{quote}{name}{quote}" for name in values]  # a key may be called "order", or have a dash
     create = f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(f'{column} {kind}' for column in columns)})"
     insert = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(values.values())})"
     return replace(task, database=Database(url, (create, insert)))
 
 
-def survey_of(page: TaskPage) -> Survey:
-    return Survey(page.selector.root, page.url, page.encoding)
+def measures_of(page: TaskPage) -> PageMeasures:
+    return PageMeasures(page.selector.root, page.url, page.encoding)
 
 
 def _name_for(url: str) -> str:
@@ -123,21 +129,21 @@ def _key(name: str, column: Column) -> Key:
     return Key(name, Locator(css=selector), default="")
 
 
-def _with_paging(listing: Filter, page: TaskPage, fetch: Fetch) -> Filter:
+def _with_paging(list_filter: Filter, page: TaskPage, fetch: Fetch) -> Filter:
     """Believes a next-page link unless its page has no new rows, and prefers a selector that works there too."""
-    assert listing.row
-    records = read_records(listing, page)
-    rows = select(page.selector.root, listing.row.css)
-    link = find_next_link(survey_of(page), rows, {url for record in records if (url := record.get("url"))})
+    assert list_filter.row
+    records = read_records(list_filter, page)
+    rows = select(page.selector.root, list_filter.row.css)
+    link = find_next_link(measures_of(page), rows, {url for record in records if (url := record.get("url"))})
     if link is None:
-        return listing
+        return list_filter
     locators = [Locator(css=selector) for selector in selectors_for_next(link)]
     address = next_address(locators[0], page)
     if second := address and _try_page(address, fetch):
-        if all(record in records for record in read_records(listing, second)):
-            return listing
+        if all(record in records for record in read_records(list_filter, second)):
+            return list_filter
         locators.sort(key=lambda locator: next_address(locator, second) in (None, page.url))
-    return replace(listing, paging=Paging(locators[0], PAGES_TO_READ))
+    return replace(list_filter, paging=Paging(locators[0], PAGES_TO_READ))
 
 
 def _page(url: str, fetch: Fetch) -> TaskPage:

@@ -11,7 +11,7 @@ from topicspider.store.tasks.records import OUTBOX, Record
 from topicspider.tasks.run.filters import Values
 from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Task
 from topicspider.tasks.spec.statements import ASSOCIATES
-from topicspider.tasks.spec.steps import Step, hashes_of, steps_by_filter
+from topicspider.tasks.spec.steps import PublishStep, hashes_of, steps_by_filter
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Gathered:
 
 @dataclass(frozen=True)
 class Delivery:
-    step: Step
+    step: PublishStep
     values: Values
     hashes: tuple[str, ...]
 
@@ -118,7 +118,7 @@ class Assembler:
         originals = {name: value if name in self.task.hashcode else record.url for name, value in values.items()}
         return Gathered(values, originals, is_deleted=fields is None)
 
-    def _rows(self, record: Record, gathered: Gathered, step: Step) -> list[Gathered]:
+    def _rows(self, record: Record, gathered: Gathered, step: PublishStep) -> list[Gathered]:
         wanted = {filter_id for tip in step.tips for filter_id in self.task.lineage(tip)}
         is_owed = record.state in OUTBOX  # a row that waits is not lost with a page that can no longer be read
         return [Gathered.union([gathered, below]) for below in self._below(record, wanted, is_owed)]

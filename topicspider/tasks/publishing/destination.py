@@ -14,7 +14,7 @@ from topicspider.tasks.spec.database_url import database_url
 from topicspider.tasks.spec.model import Database, Task
 from topicspider.tasks.spec.secrets import REFERENCE, reveal
 from topicspider.tasks.spec.statements import parse_statement
-from topicspider.tasks.spec.steps import Step, is_setup
+from topicspider.tasks.spec.steps import PublishStep, is_setup
 
 CONNECT_SECONDS = 10
 LOCK_SECONDS = 10
@@ -22,7 +22,7 @@ STATEMENT_SECONDS = 120
 _LOCKED = re.compile(r"database is locked|lock timeout|lock wait timeout", re.IGNORECASE)
 _EXTRAS = {"psycopg": "postgresql", "pymysql": "mysql"}
 
-Work = Sequence[tuple[Step, Mapping[str, str | None]]]
+Work = Sequence[tuple[PublishStep, Mapping[str, str | None]]]
 
 
 class RecordRejected(Exception):

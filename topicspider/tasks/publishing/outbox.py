@@ -11,6 +11,7 @@ from topicspider.tasks.publishing.destination import Destination, RecordRejected
 from topicspider.tasks.publishing.settling import Settler
 from topicspider.tasks.publishing.sources import check_publishes_pages
 from topicspider.tasks.spec.model import Task
+from topicspider.wording.messages import Message
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +19,7 @@ _LOGGED_REFUSALS = 10
 
 
 @dataclass
-class Outcome:
+class PublishResult:
     published: list[int] = field(default_factory=list)
     problems: dict[int, str] = field(default_factory=dict)  # from record id to why it was not published
     unavailable: str | None = None  # why the database took nothing more
@@ -35,7 +36,7 @@ class Outbox:
         self.task, self.store = task, store
         self.settler = Settler(task, store)
         self.destination = destination or open_destination(task)
-        self.outcome = Outcome()
+        self.outcome = PublishResult()
 
     def flush(self, retry: bool = True) -> None:
         """Publishes the waiting records and, if `retry`, the refused ones too."""
@@ -84,10 +85,10 @@ class Outbox:
         assembler, records = self.settler.assembler, self.store.records
         assembled = assembler.assemble(record)
         due = assembled.deliveries if again else assembler.due(assembled.deliveries)
-        lacking = f"it lacks {', '.join(assembled.missing)}" if assembled.missing else None
+        lacking = Message("it lacks {keys}", keys=", ".join(assembled.missing)) if assembled.missing else None
         if assembled.gathered.is_deleted or not due:
             self._judge_again(record.id)
-            return "it was deleted, or is not kept" if assembled.gathered.is_deleted else lacking
+            return Message("it was deleted, or is not kept") if assembled.gathered.is_deleted else lacking
         if record.state == states.SENDING:
             logger.warning("A run died while it published the record of %s, which may now arrive twice", record.url)
         records.set_state(record.id, states.SENDING)
@@ -107,7 +108,7 @@ class Outbox:
 
     def _hindrance(self, record: Record) -> str | None:
         if record.stage != states.SETTLED:
-            return "it is still being read"
+            return Message("it is still being read")
         for ancestor in self.store.records.lineage(record)[:-1]:
             if ancestor.state in (states.HELD, *states.OUTBOX):
                 return f"it waits for its parent record, which is {ancestor.state}"
@@ -129,7 +130,7 @@ class Outbox:
             logger.warning("Task %s: the database refused the record of %s: %s", self.task.id, record.url, error)
 
 
-def publish_waiting(store: TaskStore, task: Task, with_held: bool = False, again: bool = False) -> Outcome:
+def publish_waiting(store: TaskStore, task: Task, with_held: bool = False, again: bool = False) -> PublishResult:
     wanted = states.OUTBOX + [states.HELD] * with_held + [states.PUBLISHED] * again
     with closing(Outbox(task, store)) as outbox:
         outbox.settler.settle()
@@ -137,7 +138,7 @@ def publish_waiting(store: TaskStore, task: Task, with_held: bool = False, again
         return outbox.outcome
 
 
-def publish_records(store: TaskStore, task: Task, record_ids: list[int], again: bool = False) -> Outcome:
+def publish_records(store: TaskStore, task: Task, record_ids: list[int], again: bool = False) -> PublishResult:
     """What the database does not take stays in the outbox."""
     with closing(Outbox(task, store)) as outbox:
         outbox.settler.settle(with_pages=False)
@@ -145,7 +146,7 @@ def publish_records(store: TaskStore, task: Task, record_ids: list[int], again: 
         return outbox.outcome
 
 
-def publish_pages(store: TaskStore, task: Task, urls: list[str], again: bool = False) -> Outcome:
+def publish_pages(store: TaskStore, task: Task, urls: list[str], again: bool = False) -> PublishResult:
     """Publishes chosen kept pages by the task's ${page.KEY} statements."""
     settler = Settler(task, store)
     check_publishes_pages(task)

@@ -10,7 +10,7 @@ from topicspider.store.tasks.inputs import DONE, FAILED, FOLLOWING, RELATED, Inp
 from topicspider.store.tasks.records import FOUND, SETTLED, WHOLE, Record
 from topicspider.tasks.publishing.assembly import Assembled, Assembler
 from topicspider.tasks.run.cascade import localised
-from topicspider.tasks.run.identity import page_record
+from topicspider.tasks.run.rounds import page_record
 from topicspider.tasks.spec.model import KEPT, Filter, Key, Task
 from topicspider.wording.reasons import Reason
 

@@ -6,15 +6,14 @@ from topicspider.errors import UserError
 from topicspider.store.tasks import TaskStore
 from topicspider.tasks.spec.loader import choose_tasks, load_tasks
 from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Database, Task
-from topicspider.tasks.spec.statements import ASSOCIATES
+from topicspider.tasks.spec.statements import ASSOCIATES, check_table_name, is_mysql
 from topicspider.tasks.spec.steps import digest, steps_by_filter
 
 
 def page_task(url: str, table: str = "pages") -> Task:
     """A task that publishes each kept page as a row of `table`, which is made if need be."""
-    if not re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)?", table, re.ASCII):
-        raise UserError(f"{table!r} cannot name a table: use letters, digits and underscores")
-    text = "LONGTEXT" if re.match(r"(jdbc:)?(mysql|mariadb)", url, re.IGNORECASE) else "TEXT"
+    check_table_name(table)
+    text = "LONGTEXT" if is_mysql(url) else "TEXT"
     keys = (*KEPT_KEYS, ASSOCIATES)
     columns = ", ".join(f"{key} {'REAL' if key == 'score' else text}" for key in keys)
     values = ", ".join(f"${{{KEPT}.{key}}}" for key in keys)

@@ -65,7 +65,7 @@ class FoundRecord:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Extract:
     """What a reply gives for one purpose."""
 
     records: tuple[FoundRecord, ...] = ()  # of a filter
@@ -80,7 +80,7 @@ class Findings:
 
     tasks: tuple[Task, ...]
     url: str
-    by_purpose: Mapping[Purpose, Finding]
+    by_purpose: Mapping[Purpose, Extract]
     has_content: bool
     may_pass: bool
     target: str | None
@@ -108,7 +108,7 @@ class TaskReader:
         has_content = not (reply.problem or reply.target or reply.is_unchanged)
         for task in self.tasks.values() if has_content and reply.may_be_kept else ():
             wanted += (Input(task.id, 0, FILTER, child.id, reply.url) for child in task.children(KEPT))
-        found: dict[Purpose, Finding] = {}
+        found: dict[Purpose, Extract] = {}
         while wanted:
             one = wanted.popleft()
             if one.purpose not in found:
@@ -126,9 +126,9 @@ class TaskReader:
             return False
         return reply.is_raw or wants_conversion(self.tasks[one.task], one) or (bool(reply.content) and not one.is_file)
 
-    def _on_same_page(self, one: Input, finding: Finding, url: str) -> Iterator[Input]:
+    def _on_same_page(self, one: Input, extract: Extract, url: str) -> Iterator[Input]:
         """The inputs that the records will hand over, as far as this very reply serves them."""
-        for record in finding.records:
+        for record in extract.records:
             for child in self.tasks[one.task].children(one.filter):
                 if record.values.get(child.source_key) == url:
                     yield Input(one.task, 0, FILTER, child.id, url)
@@ -136,30 +136,30 @@ class TaskReader:
                 if url in referred.kinds:
                     yield Input(one.task, 0, referred.kinds[url], one.filter, url, key=key)
 
-    def _find(self, one: Input, reply: TaskReply, file_store: FileStore) -> Finding:
+    def _find(self, one: Input, reply: TaskReply, file_store: FileStore) -> Extract:
         if one.is_file and reply.problem and reply.problem.code == "too_large":
-            return Finding(problem=Reason("file_too_large", **reply.problem.params))
+            return Extract(problem=Reason("file_too_large", **reply.problem.params))
         if reply.problem or reply.target:
-            return Finding(problem=reply.problem)
+            return Extract(problem=reply.problem)
         if one.is_file:
             if "html" in reply.content_type or not reply.content:
-                return Finding(problem=Reason("not_a_file"))
-            return Finding(result={"path": file_store.put(reply.content, one.address, reply.content_type)})
+                return Extract(problem=Reason("not_a_file"))
+            return Extract(result={"path": file_store.put(reply.content, one.address, reply.content_type)})
         task = self.tasks[one.task]
         reader = task.filter(one.filter)
         try:
             with unusable_if_faulty():
                 if one.kind == RELATED:
-                    return Finding(result={"title": reply.page.fields.title, "text": reply.page.fields.text})
+                    return Extract(result={"title": reply.page.fields.title, "text": reply.page.fields.text})
                 if reader and one.kind == FILTER:
                     return self._records(task, reader, reply.page)
                 if reader and (key := reader.key(one.key)):
                     return _following(key, reply.page)
         except Unusable as problem:
-            return Finding(problem=as_reason(problem))
-        return Finding(problem=Reason("task_changed"))
+            return Extract(problem=as_reason(problem))
+        return Extract(problem=Reason("task_changed"))
 
-    def _records(self, task: Task, reader: Filter, page: TaskPage) -> Finding:
+    def _records(self, task: Task, reader: Filter, page: TaskPage) -> Extract:
         rows = self._own_filters[task.id, reader.id].rows(page) if reader.class_name else read_rows(reader, page)
         records = tuple(
             FoundRecord(
@@ -171,15 +171,15 @@ class TaskReader:
         try:
             following = next_address(reader.paging.next, page) if records and reader.paging else None
         except Unusable as problem:
-            return Finding(records, problem=as_reason(problem))
-        return Finding(records, referred=Referred(following=following))
+            return Extract(records, problem=as_reason(problem))
+        return Extract(records, referred=Referred(following=following))
 
 
-def _following(key: Key, page: TaskPage) -> Finding:
+def _following(key: Key, page: TaskPage) -> Extract:
     match = read_key(key, page)
     if match is None:
-        return Finding()
-    return Finding(result={"value": value_of(key, match, page)}, referred=_referred(key, match, page))
+        return Extract()
+    return Extract(result={"value": value_of(key, match, page)}, referred=_referred(key, match, page))
 
 
 def _referred(key: Key, match: Match, page: TaskPage) -> Referred:

@@ -8,9 +8,9 @@ from topicspider.store import Store
 from topicspider.store.frontier.urls import PART_PRIORITY, SEED_PRIORITY
 from topicspider.store.tasks.inputs import DONE, FAILED, FILTER, FOLLOWING, PENDING, Input
 from topicspider.store.tasks.records import FOUND, Record
-from topicspider.tasks.run.identity import new_record, page_record
+from topicspider.tasks.run.filters import Values
 from topicspider.tasks.run.page import Unusable
-from topicspider.tasks.run.reading import Finding, Findings, FoundRecord, Referred
+from topicspider.tasks.run.reading import Extract, Findings, FoundRecord, Referred
 from topicspider.tasks.spec.model import KEPT, Filter, Task
 from topicspider.tasks.spec.steps import digest
 from topicspider.wording.reasons import Reason, as_reason
@@ -83,17 +83,17 @@ class _RoundWriter:
         if findings.target:
             self._redirect(one, findings.target, findings.is_permanent)
             return
-        finding, reader = findings.by_purpose[one.purpose], self.task.filter(one.filter)
+        extract, reader = findings.by_purpose[one.purpose], self.task.filter(one.filter)
         one.setbacks = one.setbacks + 1 if findings.may_pass else 0
-        if finding.problem and not finding.records:
-            raise Unusable(finding.problem)
+        if extract.problem and not extract.records:
+            raise Unusable(extract.problem)
         one.state = DONE
         if reader and one.kind == FILTER:
-            self._store_records(one, reader, finding)
+            self._store_records(one, reader, extract)
         elif reader and one.kind == FOLLOWING:
-            self._store_following(one, reader, finding)
+            self._store_following(one, reader, extract)
         else:
-            one.result = dict(finding.result)
+            one.result = dict(extract.result)
 
     def _redirect(self, one: Input, target: str, is_permanent: bool) -> None:
         if one.hops >= MAX_REDIRECTS:
@@ -113,10 +113,10 @@ class _RoundWriter:
         elif one.kind == FILTER and one.page_number == 1:
             self._store_blank(self.task.filter(one.filter), self.store.records.get(one.record_id), one.address, problem)
 
-    def _store_records(self, one: Input, reader: Filter, finding: Finding) -> None:
+    def _store_records(self, one: Input, reader: Filter, extract: Extract) -> None:
         parent = self.store.records.get(one.record_id)
         room = None if reader.limit is None else reader.limit - one.taken
-        found = finding.records[:room]
+        found = extract.records[:room]
         if not found and one.page_number == 1:
             if reader.limit != 1 or all(key.default is None for key in reader.keys):
                 raise Unusable(Reason("no_record", filter=reader.id))
@@ -134,23 +134,23 @@ class _RoundWriter:
         if one.is_start and one.moved_to:
             self.store.set_move(self.task.id, one.address, one.moved_to)
         if reader.paging and len(found) != room and one.page_number != reader.paging.count:
-            if finding.problem:
-                raise Unusable(finding.problem)
-            if finding.referred.following:
-                self._want(one.next_page(finding.referred.following, len(found)))
+            if extract.problem:
+                raise Unusable(extract.problem)
+            if extract.referred.following:
+                self._want(one.next_page(extract.referred.following, len(found)))
 
-    def _store_following(self, one: Input, reader: Filter, finding: Finding) -> None:
+    def _store_following(self, one: Input, reader: Filter, extract: Extract) -> None:
         key, record = reader.key(one.key), self.store.records.get(one.record_id)
         assert record and key and key.cascade and key.cascade.pages
         earlier = [
             other.result.get("value") for other in self.store.inputs.cascade_of(record.id) if other.key == key.id
         ]
-        if not finding.result or finding.result["value"] in (record.found.get(key.id), *earlier):
+        if not extract.result or extract.result["value"] in (record.found.get(key.id), *earlier):
             return  # past the last page, sites show nothing or a page again
-        one.result = dict(finding.result)
+        one.result = dict(extract.result)
         has_room = one.page_number < (key.cascade.pages.count or MAX_FOLLOWING_PAGES)
-        goes_on = has_room and finding.referred.following != one.origin
-        self._want_referred(one, finding.referred if goes_on else Referred(finding.referred.kinds))
+        goes_on = has_room and extract.referred.following != one.origin
+        self._want_referred(one, extract.referred if goes_on else Referred(extract.referred.kinds))
 
     def _store(self, record: Record) -> Record | None:
         """Stores the record and starts its children. None if this round has read it before."""
@@ -210,3 +210,27 @@ class _RoundWriter:
     def _allows(self, address: str) -> bool:
         allow = self.task.rules.allow
         return not allow or any(re.search(pattern, address) for pattern in allow)
+
+
+def new_record(
+    task: Task, reader: Filter, parent: Record | None, values: Values, url: str, origin: str, position: int
+) -> Record:
+    """Says when two readings are one record. `origin` is the filter's address, and `url` the page with the values."""
+    identity = digest(task.id, reader.id, parent.id if parent else origin, values)
+    hashed = [values[key.id] for key in reader.keys if f"{reader.id}.{key.id}" in task.hashcode]
+    if reader.limit == 1:
+        slot = digest(task.id, reader.id, origin)
+    elif hashed and None not in hashed:
+        slot = digest(task.id, reader.id, origin, hashed)
+    else:
+        slot = digest(task.id, reader.id, origin, values)
+    record = Record(task.id, reader.id, identity, slot, url, values, position=position)
+    if parent:
+        record.parent_id, record.root_id = parent.id, parent.root_id
+    return record
+
+
+def page_record(task: Task, url: str) -> Record:
+    """A kept page's fields are not copied: they are read when it is published."""
+    identity = digest(task.id, KEPT, url)
+    return Record(task.id, KEPT, identity, identity, url, {"url": url})

@@ -5,6 +5,7 @@ from typing import NoReturn
 from xml.parsers import expat
 
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 MAX_CHARACTERS = 5_000_000
 MAX_DEPTH = 20
@@ -32,8 +33,8 @@ class Element:
             return quoted
         return whole.strip() if "\n" in whole and whole.strip() else whole
 
-    def refuse(self, cause: str) -> NoReturn:
-        raise UserError(f"{self.file}, line {self.line}: {cause}")
+    def refuse(self, cause: str | Exception) -> NoReturn:
+        raise UserError(Message("{file}, line {line}: {cause}", file=self.file, line=self.line, cause=cause))
 
     def expect(self, *tags: str) -> None:
         """Refuses any other child, and stray text."""

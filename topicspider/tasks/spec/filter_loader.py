@@ -9,6 +9,7 @@ from parsel import Selector
 from topicspider.analysis.urls import normalise
 from topicspider.tasks.spec.elements import Element
 from topicspider.tasks.spec.model import FIELDS, FILE_KINDS, FORMATS, LIST, Cascade, Filter, Key, Locator, Paging
+from topicspider.wording.messages import Message
 
 _PLACES = ("start", "end", "css", "xpath")
 _ID = re.compile(r"[\w-]+")
@@ -69,7 +70,7 @@ def read_address(element: Element) -> str:
     if not element.leaf().text.lower().startswith(("http://", "https://")):
         element.refuse(f"<{element.tag}> needs an address that starts with http:// or https://")
     if re.match(r"\w+://[^/?#]*@", element.text):
-        element.refuse("an address must not hold a user name or password: use <login>")
+        element.refuse(Message("an address must not hold a user name or password: use <login>"))
     try:
         return normalise(element.text)
     except ValueError:

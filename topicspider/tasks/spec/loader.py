@@ -10,11 +10,11 @@ from topicspider.analysis.formats.textfiles import read_text
 from topicspider.errors import UserError
 from topicspider.tasks.spec.elements import Element, parse_elements
 from topicspider.tasks.spec.filter_loader import read_address, read_class, read_filter, read_flag, read_id
-from topicspider.tasks.spec.model import KEPT, Database, Login, Task, Topic, UrlRules
+from topicspider.tasks.spec.model import KEPT, Database, Login, Task, TopicArguments, UrlRules
 from topicspider.tasks.spec.schedule import trigger_for
 from topicspider.tasks.spec.statements import check_name, parse_statement, tips_of
 
-_TOPIC_TAGS = [field.name for field in fields(Topic)]
+_TOPIC_TAGS = [field.name for field in fields(TopicArguments)]
 
 
 def load_tasks(path: Path | str) -> list[Task]:
@@ -64,7 +64,7 @@ def _task(element: Element, path: Path) -> Task:
         autotime=_autotime(element),
         login=_login(element.one("login")),
         rules=_rules(element.one("urlrules")),
-        topic=Topic(**{tag: element.value(tag) for tag in _TOPIC_TAGS}),
+        topic=TopicArguments(**{tag: element.value(tag) for tag in _TOPIC_TAGS}),
         path=path,
     )
     _check_tree(task, filters)
@@ -76,7 +76,7 @@ def _autotime(element: Element) -> str:
     try:
         trigger_for(text)
     except ValueError as error:
-        element.at("autotime").refuse(str(error))
+        element.at("autotime").refuse(error)
     return text
 
 
@@ -108,7 +108,7 @@ def _database(task: Task, element: Element | None) -> Database | None:
         try:
             tips_of(task, parse_statement(child.leaf().text).names)
         except ValueError as error:
-            child.refuse(str(error))
+            child.refuse(error)
     class_name = read_class(element)
     if not class_name and not any(parse_statement(child.text).names for child in statements):
         element.refuse("<database> needs <sqls> with a statement that uses ${FILTER.KEY}, or a <class>")
@@ -137,7 +137,7 @@ def _hashcode(task: Task, parent: Element) -> tuple[str, ...]:
         try:
             check_name(task, names[-1])
         except ValueError as error:
-            element.refuse(str(error))
+            element.refuse(error)
     return tuple(names)
 
 

@@ -101,7 +101,7 @@ class UrlRules:
 
 
 @dataclass(frozen=True)
-class Topic:
+class TopicArguments:
     """The topic spider's arguments, as they are typed."""
 
     keywords: str = ""
@@ -122,7 +122,7 @@ class Task:
     hashcode: tuple[str, ...] = ()  # each as FILTER.KEY
     login: Login | None = None
     rules: UrlRules = UrlRules()
-    topic: Topic = Topic()
+    topic: TopicArguments = TopicArguments()
     path: Path | None = field(default=None, compare=False)
 
     @property

@@ -16,6 +16,7 @@ from topicspider.tasks.spec.model import LIST, Database, Task
 from topicspider.tasks.spec.secrets import REFERENCE
 from topicspider.tasks.spec.statements import parse_statement
 from topicspider.tasks.spec.writer import task_xml
+from topicspider.wording.messages import Message
 
 VARIABLE_PREFIX = "TOPIC_"
 _DRIVERS = ("sqlite", "postgresql+psycopg", "mysql+pymysql")
@@ -91,4 +92,4 @@ def _check_database(task: Task, database: Database, folder: Path) -> None:
 
 def _check_inside(path: Path, folder: Path, name: str) -> None:
     if not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
-        raise UserError(f"{name} lies outside {folder}")
+        raise UserError(Message("{name} lies outside {folder}", name=name, folder=folder))

@@ -63,7 +63,7 @@ def trigger_for(autotime: str) -> timedelta | Cron | None:
         try:
             cron.after(datetime.now(UTC))
         except CronSimError as error:
-            advice = Message("check the cron line ({cause})", cause=str(error).lower())
+            advice = Message("check the cron line ({error})", error=str(error).lower())
         else:
             return cron
-    raise ValueError(Message("{text} is not a schedule: {advice}", text=repr(autotime.strip()), advice=advice))
+    raise ValueError(Message("{text!r} is not a schedule: {advice}", text=autotime.strip(), advice=advice))

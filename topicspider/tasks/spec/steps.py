@@ -18,7 +18,7 @@ _USES_EARLIER_STATEMENT = re.compile(r"last_insert|lastval|currval", re.IGNORECA
 
 
 @dataclass(frozen=True)
-class Step:
+class PublishStep:
     """One statement, or one call of a publisher class."""
 
     statement: Statement | None
@@ -34,15 +34,15 @@ class Step:
         return self.statement.verb in ("insert", "replace") and not _USES_EARLIER_STATEMENT.search(self.statement.sql)
 
 
-def steps_by_filter(task: Task) -> dict[str, list[Step]]:
+def steps_by_filter(task: Task) -> dict[str, list[PublishStep]]:
     """A step belongs to the lowest filter whose records hold or lead to all its values."""
     if task.database is None:
         return {}
     if task.database.class_name:
-        return {leaf: [Step(None, lineage_names(task, leaf), (leaf,), leaf)] for leaf in leaves(task)}
+        return {leaf: [PublishStep(None, lineage_names(task, leaf), (leaf,), leaf)] for leaf in leaves(task)}
     statements = [one for one in map(parse_statement, task.database.statements) if not is_setup(one)]
     tips = tips_of(task, next(one.names for one in statements if one.names))
-    steps: dict[str, list[Step]] = defaultdict(list)
+    steps: dict[str, list[PublishStep]] = defaultdict(list)
     labels: Counter[str] = Counter()
     for statement in statements:
         tips = tips_of(task, statement.names) or tips  # a statement without values goes with its neighbour
@@ -50,7 +50,7 @@ def steps_by_filter(task: Task) -> dict[str, list[Step]]:
         label = re.sub(r"[^\w.]", "", table[1].lower()) if table else ""
         labels[label] += 1
         steps[_common_ancestor(task, tips)].append(
-            Step(statement, statement.names, tuple(tips), f"{label}#{labels[label]}")
+            PublishStep(statement, statement.names, tuple(tips), f"{label}#{labels[label]}")
         )
     return dict(steps)
 
@@ -76,7 +76,7 @@ def lineage_names(task: Task, filter_id: str) -> tuple[str, ...]:
     return tuple(names)
 
 
-def hashes_of(task: Task, step: Step, values: Mapping[str, str | None], crowded: set[str]) -> tuple[str, ...]:
+def hashes_of(task: Task, step: PublishStep, values: Mapping[str, str | None], crowded: set[str]) -> tuple[str, ...]:
     """The step has run if any of these is known. `crowded` are the filters whose input gave several records."""
 
     def hash_of(names: Iterable[str]) -> str:

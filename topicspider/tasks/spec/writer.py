@@ -1,9 +1,13 @@
-"""Writes a task as the XML that the loader reads."""
+"""Writes a task as the XML that the loader reads, and makes a task file of URLs and keywords."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from xml.sax.saxutils import escape
 
-from topicspider.tasks.spec.model import Cascade, Database, Filter, Key, Locator, Paging, Task
+from topicspider.errors import UserError
+from topicspider.tasks.spec.model import Cascade, Database, Filter, Key, Locator, Paging, Task, TopicArguments
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _SHORT_LINE = 90
@@ -109,3 +113,27 @@ def _leaf(tag: str, value: str | int | None) -> Lines:
     if "<" in text or "&" in text or text != text.strip():
         return [f"<{tag}><![CDATA[{text.replace(']]>', ']]]]><![CDATA[>')}]]></{tag}>"]
     return [f"<{tag}>{escape(text) if ']]>' in text else text}</{tag}>"]
+
+
+def write_seeded_task(path: Path, urls: Sequence[str], keywords: str) -> Task:
+    """A topic crawl of the sites of `urls`. `keywords` is a typed list, or a file's absolute path."""
+    name = re.sub(r"[^\w-]+", "-", path.stem).strip("-").lower() or "task"
+    task = Task(name, topic=TopicArguments(keywords=keywords, seeds="\n".join(urls)))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(task_xml(task))
+    except FileExistsError:
+        raise UserError(f"{path} exists already: name another file") from None
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from None
+    return task
+
+
+def anchored(keywords: str) -> str:
+    """A keyword file by its absolute path, since a task's paths start from its own folder."""
+    try:
+        path = Path(keywords.strip()).expanduser()
+        return str(path.resolve()) if path.is_file() else keywords
+    except (OSError, RuntimeError):  # a long list is no valid file name
+        return keywords

@@ -27,14 +27,14 @@ class Measure:
     menus: int = 0  # how surely it lies in a menu or the like, up to FRAME
 
 
-class Survey:
+class PageMeasures:
     def __init__(self, root: Element, url: str, encoding: str = "utf-8") -> None:
         self.root = root
         self.url = url
         self._encoding = encoding
         self._base = url
         self._base = self.address(next(iter(root.xpath("//base/@href")), "")) or url
-        self.measures: dict[Element, Measure] = {}
+        self.by_element: dict[Element, Measure] = {}
         self._targets: dict[str, str | None] = {}
         self._walk()
         self._add_up()
@@ -62,21 +62,21 @@ class Survey:
         while pending:
             element, parent_path = pending.pop()
             path = paths.setdefault((parent_path, element.tag), len(paths))
-            self.measures[element] = Measure(path, own_chars(element), images=int(element.tag == "img"))
+            self.by_element[element] = Measure(path, own_chars(element), images=int(element.tag == "img"))
             pending += [(child, path) for child in reversed(children(element))]
 
     def _add_up(self) -> None:
-        for element, measure in reversed(self.measures.items()):
+        for element, measure in reversed(self.by_element.items()):
             if element.tag == "a" and element.get("href") is not None:
                 measure.link_chars = measure.chars
-            if parent := self.measures.get(element.getparent()):
+            if parent := self.by_element.get(element.getparent()):
                 parent.chars += measure.chars
                 parent.link_chars += measure.link_chars
                 parent.images += measure.images
 
     def _mark_menus(self) -> None:
-        for element, measure in self.measures.items():
-            parent = self.measures.get(element.getparent())
+        for element, measure in self.by_element.items():
+            parent = self.by_element.get(element.getparent())
             measure.menus = min(FRAME, (parent.menus if parent else 0) + self._menus_of(element, measure))
 
     def _menus_of(self, element: Element, measure: Measure) -> int:
@@ -90,7 +90,7 @@ class Survey:
             return int(element.get("hidden") is not None or bool(_HIDDEN.search(element.get("style") or "")))
         # A wrapper is often named after its layout, as in "with-sidebar".
         is_mostly_links = measure.link_chars > 0.8 * measure.chars
-        is_large = measure.chars > 0.6 * self.measures[self.root].chars and not is_mostly_links
+        is_large = measure.chars > 0.6 * self.by_element[self.root].chars and not is_mostly_links
         has_title = element.tag not in ("header", "footer") and element.xpath(".//h1 | .//main")
         return 0 if is_large or has_title else sureness
 
