@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from tests.download_models import UNQUANTISED
 from topicspider.analysis.embeddings import models
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.priority.cues import read_cues
@@ -15,7 +16,7 @@ def load(model, keywords=()):
     """Only the small English model is downloaded for tests."""
     if not models.is_at_hand(model):
         if model != models.ENGLISH:
-            pytest.skip(f"{model} is not in the hub's cache")
+            pytest.skip(f"{model} is not in the hub's cache: run python -m tests.download_models")
         try:
             models.reach_hub(model)
         except Exception:
@@ -71,7 +72,7 @@ def test_a_forgotten_text_does_not_take_on_the_meaning_of_another():
 
 def test_safetensors_and_onnx_give_the_same_vectors():
     texts = ["Saturn", "How comets form in the outer solar system"]
-    encoders = load("sentence-transformers/all-MiniLM-L6-v2"), load(models.ENGLISH)
+    encoders = load(UNQUANTISED), load(models.ENGLISH)
     exact, quantised = (encoder.encode([encoder.tokenize(text) for text in texts]) for encoder in encoders)
     assert (exact * quantised).sum(axis=1).min() > 0.97
 
