@@ -10,9 +10,7 @@ All that is known of a run lies in the crawl's folder, so any process can watch 
 """
 
 import json
-import os
 import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -22,6 +20,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from topicspider import processes
 from topicspider.errors import UserError
 
 
@@ -64,23 +63,19 @@ def start_command(
         (folder / "logs").mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(f"cannot write to {folder}: {error.strerror}") from None
-    package_parent = str(Path(__file__).resolve().parent.parent)
-    python_path = os.pathsep.join(filter(None, [package_parent, os.environ.get("PYTHONPATH")]))
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-u", "-m", "topicspider.engine.launched", str(folder.resolve())],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        cwd=cwd,
-        env={**os.environ, **(environment or {}), "PYTHONPATH": python_path, "PYTHONIOENCODING": "utf-8"},
-        encoding="utf-8",
-        start_new_session=True,
+    process = processes.start(
+        "topicspider.engine.launched", str(folder.resolve()), env=environment or {}, stderr=subprocess.STDOUT, cwd=cwd
     )
     assert process.stdin and process.stdout
-    # The command goes through a pipe: a database URL may hold a password, and `ps` shows arguments to everyone.
+    answer = ""
     with process.stdin, process.stdout:
-        print(json.dumps(list(command)), file=process.stdin, flush=True)
-        answer = process.stdout.read().strip().rpartition("\n")[2]
+        # The command goes through a pipe: a database URL may hold a password, and `ps` shows arguments to everyone.
+        process.stdin.write(json.dumps(list(command)).encode() + b"\n")
+        process.stdin.flush()
+        for line in process.stdout:  # warnings may come first; on Windows the pipe stays open until the run ends
+            answer = line.decode(errors="replace").strip() or answer
+            if answer == "busy" or answer.startswith("{"):
+                break
     threading.Thread(target=process.wait, daemon=True).start()
     if answer == "busy":
         raise AlreadyRunning(f"{folder.name} is already running")

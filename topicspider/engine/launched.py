@@ -42,7 +42,6 @@ def _begin(folder: Path) -> Run:
     (folder / "run.json").write_text(json.dumps(asdict(run)), "utf-8")
     with (folder / run.log).open("ab") as log:
         print(json.dumps(asdict(run)), flush=True)
-        # This closes the pipe, which tells the starter that we are under way.
         os.dup2(log.fileno(), sys.stdout.fileno())
         os.dup2(log.fileno(), sys.stderr.fileno())
     return run

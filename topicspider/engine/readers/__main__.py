@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import sys
 from collections.abc import Iterator
 from typing import IO, Any
@@ -16,7 +15,6 @@ from topicspider.engine.readers.messages import LENGTH_BYTES, framed, results_of
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # at Ctrl-C the crawl still wants its pages in flight
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints stays out of the pipe
     messages = _messages(sys.stdin.buffer)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import os
-import sys
 from collections import deque
 from typing import Any
 
+from topicspider import processes
 from topicspider.analysis.reading import Reading
 from topicspider.engine.readers.messages import LENGTH_BYTES, fill, framed, unpacked
 
@@ -41,7 +40,8 @@ class Reader:
 
     async def _run(self, topic: dict[str, Any] | None) -> None:
         with contextlib.suppress(OSError, NotImplementedError, asyncio.IncompleteReadError):
-            process = self._process = await _start()
+            process = self._process = await processes.start_async(
+"topicspider.engine.readers", processes.ONE_THREAD, limit=_PIPE_BYTES, pipesize=_PIPE_BYTES)
             assert process.stdin and process.stdout
             process.stdin.write(framed(topic))
             await _receive(process.stdout)
@@ -54,19 +54,6 @@ class Reader:
         self.started.set()
         while self.waiting:
             self.waiting.popleft().set_result(None)
-
-
-async def _start() -> asyncio.subprocess.Process:
-    environment = os.environ | {
-        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),  # under scrapyd, the package is in an egg
-        "OPENBLAS_NUM_THREADS": "1",
-        "OMP_NUM_THREADS": "1",
-    }
-    pipe = asyncio.subprocess.PIPE
-    command = (sys.executable, "-P", "-m", "topicspider.engine.readers")
-    return await asyncio.create_subprocess_exec(
-        *command, stdin=pipe, stdout=pipe, env=environment, limit=_PIPE_BYTES, pipesize=_PIPE_BYTES
-    )
 
 
 async def _receive(pipe: asyncio.StreamReader) -> Any:
