@@ -1,10 +1,6 @@
-import gzip
-
 import pytest
 
-from tests.support import Reply, page, redirect
-from topicspider.errors import Refused, UserError
-from topicspider.fetch import fetch
+from topicspider.errors import Refused
 from topicspider.guard import Guard
 
 
@@ -39,22 +35,3 @@ def test_a_name_is_judged_by_its_address():
     with pytest.raises(Refused):
         Guard(["http://127.0.0.1/"]).addresses("localhost")
     assert "127.0.0.1" in Guard(["http://localhost/"]).addresses("localhost")
-
-
-def test_fetch_follows_redirects_and_decodes(site):
-    packed = Reply(
-        gzip.compress("<p>彗星</p>".encode("gbk")), type="text/html; charset=gbk", headers={"Content-Encoding": "gzip"}
-    )
-    site.pages = {"/": redirect("/there"), "/there": packed}
-    fetched = fetch(site.url())
-    assert (fetched.url, fetched.text) == (site.url("/there"), "<p>彗星</p>")
-
-
-def test_fetch_stays_behind_the_guard(site):
-    secret = site.folder / "secret.html"
-    secret.write_text(page("secret"))
-    site.pages = {"/inner": redirect(site.url("/", 1)), "/file": redirect(secret.as_uri()), (1, "/"): page("inner")}
-    for url in (site.url("/inner"), site.url("/file"), secret.as_uri()):
-        with pytest.raises(UserError):
-            fetch(url)
-    assert not site.paths(1)

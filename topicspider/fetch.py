@@ -1,27 +1,31 @@
 """Fetches single pages outside a crawl, within the same limits and behind the same address guard."""
 
-from __future__ import annotations
-
-import http.client
-import socket
-import time
-import urllib.error
-import urllib.request
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from http.client import responses
+from string import punctuation
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote
 
+from scrapy import Request
 from scrapy.http import HtmlResponse
-from scrapy.utils.gz import gunzip
+from scrapy.http.cookies import CookieJar
+from scrapy.settings import BaseSettings
 
-from topicspider.analysis.urls import host_of, normalise
-from topicspider.engine.defaults import DEFAULTS
-from topicspider.errors import Refused, UserError
+from topicspider.analysis.urls import join, normalise, origin_of
+from topicspider.errors import UserError
 from topicspider.guard import Guard
+from topicspider.net.client import DOWNLOAD_DEFAULTS, Client, RequestFailed
+from topicspider.wording.messages import Message
+from topicspider.wording.reasons import Reason
+
+_MAX_REDIRECTS = 10
+_HARMLESS_HEADERS = ("user-agent", "accept", "accept-language")  # any other may hold a secret
 
 
 @dataclass(frozen=True)
-class Fetched:
+class WebPage:
     url: str  # after redirects
     body: bytes
     content_type: str
@@ -29,74 +33,66 @@ class Fetched:
     encoding: str
 
 
-def fetch(url: str, guard: Guard | None = None) -> Fetched:
-    """GETs `url`, or raises UserError with the cause. Without a `guard`, the user is taken to have named its host."""
-    opener = urllib.request.OpenerDirector()  # built by hand, so that it knows no file: or ftp:
-    for handler in (
-        urllib.request.ProxyHandler(),
-        urllib.request.HTTPCookieProcessor(),
-        GuardedOpener(guard or Guard([url])),
-        urllib.request.HTTPRedirectHandler(),
-        urllib.request.HTTPDefaultErrorHandler(),
-        urllib.request.HTTPErrorProcessor(),
-        urllib.request.UnknownHandler(),
-    ):
-        opener.add_handler(handler)
-    opener.addheaders = [("User-Agent", DEFAULTS["USER_AGENT"])]
+def fetch(url: str, guard: Guard | None = None, settings: Mapping[str, Any] | None = None) -> WebPage:
+    """GETs `url`, or raises UserError with the cause. Without a `guard`, the user is taken to have named its host.
+
+    `settings` may change any of DOWNLOAD_DEFAULTS.
+    """
     try:
-        with opener.open(url, timeout=DEFAULTS["DOWNLOAD_TIMEOUT"]) as reply:
-            content_type = reply.headers.get("Content-Type", "")
-            page = HtmlResponse(normalise(reply.url), body=_read(reply), headers={"Content-Type": content_type})
-    except urllib.error.HTTPError as error:
-        raise UserError(f"cannot fetch {url}: HTTP {error.code}") from None
-    except (Refused, OSError, ValueError, http.client.HTTPException) as error:
-        raise UserError(f"cannot fetch {url}: {getattr(error, 'reason', error)}") from None
-    return Fetched(page.url, page.body, content_type, page.text, page.encoding)
+        named = normalise(url)
+    except ValueError:
+        raise UserError(Message("cannot fetch {url}: {cause}", url=url, cause=Reason("malformed_link"))) from None
+    try:
+        return _follow(url, *_client_for(named, guard, BaseSettings(settings)))
+    except RequestFailed as failure:
+        raise UserError(Message("cannot fetch {url}: {cause}", url=named, cause=failure.reason)) from None
 
 
-def _read(reply: http.client.HTTPResponse) -> bytes:
-    body, deadline = bytearray(), time.monotonic() + DEFAULTS["DOWNLOAD_TIMEOUT"]
-    while chunk := reply.read1(2**16):
-        body += chunk
-        if len(body) > DEFAULTS["DOWNLOAD_MAXSIZE"]:
-            raise Refused(f"larger than {DEFAULTS['DOWNLOAD_MAXSIZE'] // 2**20} MB")
-        if time.monotonic() > deadline:
-            raise Refused(f"took longer than {DEFAULTS['DOWNLOAD_TIMEOUT']} s")
-    if reply.headers.get("Content-Encoding", "").lower() == "gzip":  # some servers compress without being asked
-        return gunzip(bytes(body), max_size=DEFAULTS["DOWNLOAD_MAXSIZE"])
-    return bytes(body)
-
-
-class GuardedOpener(urllib.request.AbstractHTTPHandler):
-    http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_
-
-    def __init__(self, guard: Guard) -> None:
-        super().__init__()
-        self._guard = guard
-
-    def http_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
-        return self._open(http.client.HTTPConnection, request)
-
-    def https_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
-        return self._open(http.client.HTTPSConnection, request)
-
-    def _open(
-        self, kind: type[http.client.HTTPConnection], request: urllib.request.Request
-    ) -> http.client.HTTPResponse:
-        is_proxied = request.host != urlsplit(request.full_url).netloc
+def _client_for(url: str, guard: Guard | None, given: BaseSettings) -> tuple[Client, dict[str, str]]:
+    """Scrapy's own defaults, which have the priority 0, give way to ours."""
+    chosen = BaseSettings({name: given[name] if given.getpriority(name) else DOWNLOAD_DEFAULTS[name] for name in DOWNLOAD_DEFAULTS})
+    values: list[Any] = []
+    for name, read in (
+        ("DOWNLOAD_TIMEOUT", chosen.getfloat),
+        ("DOWNLOAD_MAXSIZE", chosen.getint),
+        ("DOWNLOAD_VERIFY_CERTIFICATES", chosen.getbool),
+        ("DEFAULT_REQUEST_HEADERS", chosen.getdict),
+    ):
         try:
-            addresses = self._guard.addresses(host_of(normalise(request.full_url)))
-        except OSError:
-            if not is_proxied:  # a proxy may know names that this machine does not
-                raise
+            values.append(read(name))
+        except (TypeError, ValueError):
+            raise UserError(f"the setting {name} must be like {json.dumps(DOWNLOAD_DEFAULTS[name])}") from None
+    timeout, max_size, verifies, headers = values
+    client = Client(guard or Guard([url], chosen.getlist("TOPIC_ALLOW_NETWORKS")), timeout, max_size, verifies)
+    headers = {"User-Agent": chosen["USER_AGENT"], **headers}
+    return client, {name.lower(): str(value) for name, value in headers.items() if value is not None}
 
-        def connect(target: tuple[str, int], *options: Any) -> socket.socket:
-            return socket.create_connection((addresses[0], target[1]), *options)
 
-        def connection(host: str, **options: Any) -> http.client.HTTPConnection:
-            made = kind(host, **options)
-            if not is_proxied:
-                made._create_connection = connect  # type: ignore[attr-defined]
-            return made
+def _follow(url: str, client: Client, headers: dict[str, str]) -> WebPage:
+    jar = CookieJar()
+    for _ in range(_MAX_REDIRECTS + 1):
+        request = Request(normalise(url))
+        jar.add_cookie_header(request)
+        cookies = request.headers.get("Cookie")
+        reply = client.send(url, ({"cookie": cookies.decode()} if cookies else {}) | headers)
+        received = {name: reply.headers.getlist(name) for name in ("Content-Type", "Set-Cookie")}
+        page = HtmlResponse(request.url, headers=received, body=reply.body)
+        if not reply.location:
+            if reply.status >= 300:
+                raise RequestFailed(Reason("http_error", status=reply.status, phrase=responses.get(reply.status, "")))
+            return WebPage(normalise(url), page.body, reply.headers.get("Content-Type", ""), page.text, page.encoding)
+        jar.extract_cookies(page, request)
+        url = _target(reply.location, url)
+        if origin_of(normalise(url)) != origin_of(request.url):
+            headers = {name: headers[name] for name in _HARMLESS_HEADERS if name in headers}
+    raise RequestFailed(Reason("too_many_redirects"))
 
-        return self.do_open(connection, request)
+
+def _target(location: str, url: str) -> str:
+    try:
+        target = join(quote(location, punctuation, "latin-1"), url)
+    except ValueError:
+        raise RequestFailed(Reason("redirect_malformed")) from None
+    if not target.startswith(("http://", "https://")):
+        raise RequestFailed(Reason("redirect_off_web"))
+    return target

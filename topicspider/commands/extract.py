@@ -13,7 +13,6 @@ from topicspider.wording.terminal import plain
 
 if TYPE_CHECKING:
     from topicspider.analysis.extraction import Page
-    from topicspider.fetch import Fetched
 
 _FIELDS = ("title", "author", "published", "source", "language")
 _FILE_NAME = re.compile(r"[./~]|[^/]*\.(?:x?html?|txt|pdf)$|[^./:]*(?:/|$)", re.IGNORECASE)
@@ -36,13 +35,15 @@ class Command(PlainCommand):
 
     def work(self, opts: argparse.Namespace) -> None:
         from topicspider.analysis.extraction import extract_document
+        from topicspider.analysis.formats.conversion import to_html
         from topicspider.analysis.html.document import Document, Unreadable
         from topicspider.analysis.urls.seeds import typed_url
 
-        fetched = _load(opts.page)
-        url = typed_url(opts.url) if opts.url else fetched.url or None
+        body, content_type, url = self._load(opts.page)
+        url = typed_url(opts.url) if opts.url else url
         try:
-            page = extract_document(Document(_html_of(fetched, opts.page), url, fetched.encoding))
+            html = to_html(body, content_type, url)
+            page = extract_document(Document(html.text, url, html.encoding))
         except Unreadable as error:
             raise UserError(f"cannot read {opts.page}: {error}") from None
         if opts.format == "json":
@@ -57,39 +58,21 @@ class Command(PlainCommand):
             _print_fields(page)
         print(_CONTROL.sub("", page.markdown if opts.format == "markdown" else page.text))
 
+    def _load(self, name: str) -> tuple[bytes, str, str | None]:
+        """The body, its content type and its address."""
+        from topicspider.analysis.urls.seeds import typed_url
+        from topicspider.fetch import fetch
 
-def _load(name: str) -> Fetched:
-    from scrapy.http import HtmlResponse
-
-    from topicspider.analysis.urls.seeds import typed_url
-    from topicspider.fetch import Fetched, fetch
-
-    path = Path(name)
-    try:
-        if name == "-":
-            body = sys.stdin.buffer.read()
-        elif "://" not in name and (path.exists() or _FILE_NAME.match(name)):
-            body = path.read_bytes()
-        else:
-            return fetch(typed_url(name))
-    except OSError as error:
-        raise UserError(f"cannot read {name}: {error.strerror}") from None
-    saved = HtmlResponse("about:blank", body=body)
-    return Fetched("", body, "text/html" if path.suffix.lower().startswith(".htm") else "", saved.text, saved.encoding)
-
-
-def _html_of(fetched: Fetched, name: str) -> str:
-    from topicspider.analysis.formats.pdf import pdf_to_html
-    from topicspider.analysis.formats.sniff import kind_of, text_to_html
-
-    kind = kind_of(fetched.body, fetched.content_type)
-    if kind == "html":
-        return fetched.text
-    if kind == "text":
-        return text_to_html(fetched.text)
-    if kind == "pdf":
-        return pdf_to_html(fetched.body)
-    raise UserError(f"{name} is not a web page, a text file or a PDF document")
+        path = Path(name)
+        try:
+            if name == "-":
+                return sys.stdin.buffer.read(), "", None
+            if "://" not in name and (path.exists() or _FILE_NAME.match(name)):
+                return path.read_bytes(), "text/html" if path.suffix.lower().startswith(".htm") else "", None
+        except OSError as error:
+            raise UserError(f"cannot read {name}: {error.strerror}") from None
+        page = fetch(typed_url(name), settings=self.settings)
+        return page.body, page.content_type, page.url
 
 
 def _print_fields(page: Page) -> None:

@@ -26,7 +26,7 @@ class Command(PlainCommand):
             raise UserError("--count must be 1 or more")
         own = keywords_in(opts.file) if opts.file else []
         own += read_keywords(opts.keywords) if opts.keywords is not None else []
-        known, proposed = build_library(opts.sources, own, opts.count)
+        known, proposed = build_library(opts.sources, own, opts.count, self.settings)
         if not known and not proposed:
             raise UserError("the sources have too little text to propose keywords from")
         if opts.file:

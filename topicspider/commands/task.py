@@ -40,7 +40,7 @@ class Command(PlainCommand):
             raise UserError(f"{opts.output} exists already: name another file")
         url = typed_url(opts.subject)
         guard = Guard([url], self.settings.getlist("TOPIC_ALLOW_NETWORKS"))
-        task = suggest_task(url, lambda address: fetch(address, guard))
+        task = suggest_task(url, lambda address: fetch(address, guard, self.settings))
         text = task_xml(with_database(task, opts.database, opts.table) if opts.database else task)
         if not opts.output:
             sys.stdout.buffer.write(text.encode())

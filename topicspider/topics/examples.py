@@ -1,18 +1,19 @@
 """Reads the text of pages that the user names: URLs, saved pages, text files, lists of URLs, folders."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from topicspider.analysis.extraction import extract
-from topicspider.analysis.formats.pdf import pdf_to_html
-from topicspider.analysis.formats.sniff import kind_of
+from topicspider.analysis.formats.conversion import to_html
 from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.html.document import Unreadable
 from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES, read_seeds
-from topicspider.engine.defaults import DEFAULTS
+from topicspider.net.client import DOWNLOAD_DEFAULTS
+from topicspider.wording.reasons import Reason
 from topicspider.errors import UserError
 from topicspider.fetch import fetch
 
@@ -34,14 +35,14 @@ def list_sources(argument: str | Iterable[str]) -> list[str]:
     return read_seeds(argument)
 
 
-def read_sources(sources: Iterable[str]) -> list[tuple[str, str]]:
+def read_sources(sources: Iterable[str], settings: Mapping[str, Any] | None = None) -> list[tuple[str, str]]:
     """(source, text) for each page. A source that gives no text at all is an error."""
     found: list[tuple[str, str]] = []
     for source in sources:
         path = Path(url2pathname(urlsplit(source).path)) if source.startswith("file:") else None
         before = len(found)
         try:
-            for text in _texts_on_disk(path) if path else [_text_on_web(source)]:
+            for text in _texts_on_disk(path) if path else [_text_on_web(source, settings)]:
                 if text.strip():
                     found.append((source, text))
                 if len(found) > MAX_PAGES:
@@ -83,19 +84,18 @@ def _text_of_file(path: Path) -> str:
     if path.suffix.lower() not in SAVED_PAGE_SUFFIXES:
         return read_text(path)
     try:
-        if path.stat().st_size > DEFAULTS["DOWNLOAD_MAXSIZE"]:
-            raise Unreadable(f"larger than {DEFAULTS['DOWNLOAD_MAXSIZE'] // 2**20} MB")
+        if path.stat().st_size > (limit := DOWNLOAD_DEFAULTS["DOWNLOAD_MAXSIZE"]):
+            raise Unreadable(Reason("too_large", megabytes=limit / 2**20))
         body = path.read_bytes()
     except OSError as error:
         raise Unreadable(error.strerror) from None
-    return extract(pdf_to_html(body) if path.suffix.lower() == ".pdf" else body).text
+    return _text_of(body, "application/pdf" if path.suffix.lower() == ".pdf" else "text/html")
 
 
-def _text_on_web(url: str) -> str:
-    page = fetch(url)
-    kind = kind_of(page.body, page.content_type)
-    if kind == "text":
-        return page.text
-    if kind not in ("html", "pdf"):
-        raise Unreadable("it is not a page")
-    return extract(pdf_to_html(page.body) if kind == "pdf" else page.text, page.url).text
+def _text_on_web(url: str, settings: Mapping[str, Any] | None) -> str:
+    page = fetch(url, settings=settings)
+    return _text_of(page.body, page.content_type, page.url)
+
+
+def _text_of(body: bytes, content_type: str, url: str | None = None) -> str:
+    return extract(to_html(body, content_type, url).text, url).text

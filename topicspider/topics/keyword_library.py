@@ -1,6 +1,7 @@
 """Builds a keyword file from pages and crawls."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 from pathlib import Path
 
 from topicspider.analysis.formats.textfiles import read_text
@@ -21,11 +22,11 @@ def suggest_for_crawl(store: Store, count: int = 30) -> list[Keyword]:
     return suggest(best, count, topic.keywords if topic else [], others)
 
 
-def build_library(sources: Sequence[str], own: Sequence[Keyword], count: int) -> tuple[list[Keyword], list[Keyword]]:
+def build_library(sources: Sequence[str], own: Sequence[Keyword], count: int, settings: Mapping[str, Any] | None = None) -> tuple[list[Keyword], list[Keyword]]:
     """The user's keywords, which default to those of the crawls among `sources`, and `count` new ones."""
     crawls = [source for source in sources if is_shared(source) or ("://" not in source and may_exist(source))]
     pages = list_sources(source for source in sources if source not in crawls)
-    texts = [text for _, text in read_sources(pages)]
+    texts = [text for _, text in read_sources(pages, settings)]
     inherited: list[Keyword] = []
     others: list[str] = []
     for crawl in crawls:

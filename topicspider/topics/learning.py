@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from typing import Any
 
 from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.analysis.relevance.likeness import Classifier, train
@@ -15,7 +16,7 @@ NewExamples = Mapping[bool, list[tuple[str, str]]]  # by whether they are releva
 _STAND_INS = 10
 
 
-def read_new_examples(store: Store | None, examples: Sources, counterexamples: Sources) -> NewExamples:
+def read_new_examples(store: Store | None, examples: Sources, counterexamples: Sources, settings: Mapping[str, Any] | None = None) -> NewExamples:
     """Reads the examples of each kind whose sources are not the ones that the crawl already has."""
     new = {}
     for name, argument, is_relevant in (("examples", examples, True), ("counterexamples", counterexamples, False)):
@@ -24,7 +25,7 @@ def read_new_examples(store: Store | None, examples: Sources, counterexamples: S
         try:
             sources = list_sources(argument)
             if set(sources) != (store.examples.sources(is_relevant) if store else set()):
-                new[is_relevant] = read_sources(sources)
+                new[is_relevant] = read_sources(sources, settings)
         except UserError as error:
             raise UserError(f"{name}: {error}") from None
     return new

@@ -2,13 +2,14 @@
 
 import re
 from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from topicspider.analysis.formats.sniff import kind_of
 from topicspider.analysis.html.limits import Unreadable, check_limits
 from topicspider.console.language import _
 from topicspider.errors import UserError
-from topicspider.fetch import Fetched, fetch
+from topicspider.fetch import WebPage, fetch
 from topicspider.guard import Guard
 from topicspider.tasks.induce import pointing
 from topicspider.tasks.induce.details import detail_keys
@@ -26,13 +27,14 @@ _SAMPLES = 3
 class Draft:
     task: Task
     guard: Guard
+    settings: Mapping[str, str]
     saved: Task | None = None  # as it was, if it is being edited
-    _fetched: dict[str, Fetched] = field(default_factory=dict)
+    _fetched: dict[str, WebPage] = field(default_factory=dict)
 
-    def fetch(self, url: str) -> Fetched:
+    def fetch(self, url: str) -> WebPage:
         """Each page is fetched once, so that its elements keep their numbers."""
         if url not in self._fetched:
-            fetched = fetch(url, self.guard)
+            fetched = fetch(url, self.guard, self.settings)
             if kind_of(fetched.body, fetched.content_type) != "html":
                 raise UserError(_("{url} is not a web page.", url=url))
             try:

@@ -68,7 +68,7 @@ def _suggestions(known: list[Keyword]) -> list[Keyword]:
     if not urls and not crawl:
         raise UserError(_("Give the address of a page on your subject, or choose a crawl that has kept some."))
     # These are web addresses by now, so none of them names a file.
-    return build_library([*urls, crawl.out] if crawl else urls, known, _SUGGESTED)[1]
+    return build_library([*urls, crawl.out] if crawl else urls, known, _SUGGESTED, workspace().settings)[1]
 
 
 def _file(name: str) -> Path:

@@ -36,7 +36,7 @@ def new() -> str:
 def begin() -> ResponseReturnValue:
     url = typed_url(typed("url"))
     name = host_of(url).removeprefix("www.")
-    draft = Draft(Task(name, (Filter("list", (), (url,)),)), workspace().guard([url]))
+    draft = Draft(Task(name, (Filter("list", (), (url,)),)), workspace().guard([url]), workspace().settings)
     draft.fetch(url)
     if "suggest" in request.form:
         try:
@@ -52,7 +52,7 @@ def edit(task_id: str) -> ResponseReturnValue:
     starts = [url for root in task.roots for url in root.urls]
     if not starts or not all(url.startswith("http") for url in starts) or task.topic.keywords:
         raise UserError(_("This task has no single page to point at. Edit its file instead."))
-    draft = Draft(task, workspace().guard(starts), saved=task)
+    draft = Draft(task, workspace().guard(starts), workspace().settings, saved=task)
     draft.page_of(task.roots[0])
     return _open(draft)
 

@@ -61,7 +61,7 @@ def glimpse(url_id: int) -> str:
     try:
         if page["crawl_verdict"] not in (KEPT, IRRELEVANT) or not page["url"].startswith("http"):
             raise UserError(_("Its text was not stored."))
-        fetched = fetch(page["url"], workspace().guard(store().frontier.seeds(NAMED_SEED)))
+        fetched = fetch(page["url"], workspace().guard(store().frontier.seeds(NAMED_SEED)), workspace().settings)
         if kind_of(fetched.body, fetched.content_type) not in ("html", "text"):
             raise UserError(_("Its text was not stored."))
         text = extract(fetched.text, fetched.url).text[:_READ]

@@ -1,20 +1,22 @@
 """scrapyd nodes, and the calls that we make to them: https://scrapyd.readthedocs.io/en/stable/api.html"""
 
+import json
 import os
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote, urlencode, urlsplit
 
-import requests
-from requests.auth import HTTPBasicAuth
 from scrapy.utils.conf import get_config
 
 from topicspider.errors import UserError
-from topicspider.topics.discovery.api import failure_of, one_line
+from topicspider.net.client import Client, Reply, RequestFailed
+from topicspider.wording.messages import Message
+from topicspider.wording.terminal import plain
 
 PROJECT = "topicspider"
-_TIMEOUT = (10, 120)  # before its first job, a node starts Python to list the spiders
+_CLIENT = Client(timeout=120)  # before its first job, a node starts Python to list the spiders
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Node:
     login: tuple[str, str] | None = field(default=None, repr=False)
 
     def jobs(self) -> list[Job]:
-        listed = self._call("GET", "listjobs.json")
+        listed = self._call("listjobs.json")
         return [
             Job(self, job["id"], job["spider"], state, job.get("start_time", "")[:19])
             for state in ("pending", "running", "finished")
@@ -42,43 +44,47 @@ class Node:
 
     def schedule(self, job_id: str, spider: str, arguments: Mapping[str, str], settings: Mapping[str, str]) -> None:
         setting = [f"{name}={value}" for name, value in settings.items()]
-        self._call("POST", "schedule.json", {**arguments, "spider": spider, "jobid": job_id, "setting": setting})
+        self._call("schedule.json", {**arguments, "spider": spider, "jobid": job_id, "setting": setting})
 
     def cancel(self, job_id: str) -> None:
-        self._call("POST", "cancel.json", {"job": job_id})
+        self._call("cancel.json", {"job": job_id})
 
     def last_words(self, job: Job) -> str:
         """The end of a job's log, or nothing if the node keeps none."""
         path = "/".join(quote(part, safe="") for part in ("logs", self.project, job.spider, f"{job.id}.log"))
-        response = self._request("GET", path, headers={"Range": "bytes=-2000"})
-        if response.status_code == 500:  # Twisted's answer when the log is shorter than the range
-            response = self._request("GET", path)
-        text = response.content[-2000:].decode("utf-8", "replace") if response.ok else ""
-        return one_line(text.strip().rpartition("\n")[2])
+        reply = self._request(path, {"Range": "bytes=-2000"})
+        if reply.status == 500:  # Twisted's answer when the log is shorter than the range
+            reply = self._request(path, {})
+        text = reply.body[-2000:].decode("utf-8", "replace") if reply.status < 300 else ""
+        return plain(text.strip().rpartition("\n")[2])
 
-    def _call(self, method: str, path: str, fields: Mapping[str, object] | None = None) -> dict[str, Any]:
-        fields = {**(fields or {}), "project": self.project}
-        response = self._request(method, path, **{"params" if method == "GET" else "data": fields})
-        if response.status_code == 401:
+    def _call(self, path: str, fields: Mapping[str, object] = {}) -> dict[str, Any]:
+        """With `fields` it is a POST."""
+        form = urlencode({**fields, "project": self.project}, doseq=True)
+        if fields:
+            reply = self._request(path, {"Content-Type": "application/x-www-form-urlencoded"}, form.encode())
+        else:
+            reply = self._request(f"{path}?{form}", {})
+        if reply.status == 401:
             cause = "refuses the password" if self.login else "wants a password"
             raise UserError(f"{self.url} {cause}: set SCRAPYD_USERNAME and SCRAPYD_PASSWORD")
         try:
-            answer = dict(response.json())
+            answer = dict(json.loads(reply.body))
         except (TypeError, ValueError):
-            raise UserError(f"{self.url} does not answer like scrapyd (HTTP {response.status_code})") from None
+            raise UserError(f"{self.url} does not answer like scrapyd (HTTP {reply.status})") from None
         if answer.get("status") != "ok":
-            message = one_line(str(answer.get("message")).strip().rpartition("\n")[2])
+            message = plain(str(answer.get("message")).strip().rpartition("\n")[2])
             advice = ": deploy it with scrapyd-deploy" if message.startswith("project") else ""
             raise UserError(f"{self.url}: {message}{advice}")
         return answer
 
-    def _request(self, method: str, path: str, **options: Any) -> requests.Response:
-        login = HTTPBasicAuth(self.login[0].encode(), self.login[1].encode()) if self.login else None
+    def _request(self, path: str, headers: dict[str, str], body: bytes | None = None) -> Reply:
+        if self.login:
+            headers["Authorization"] = f"Basic {b64encode(':'.join(self.login).encode()).decode()}"
         try:
-            url = f"{self.url}/{path}"
-            return requests.request(method, url, auth=login, timeout=_TIMEOUT, allow_redirects=False, **options)
-        except requests.RequestException as error:
-            raise UserError(f"cannot reach {self.url}: {failure_of(error)}") from None
+            return _CLIENT.send(f"{self.url}/{path}", headers, body)
+        except RequestFailed as failure:
+            raise UserError(Message("cannot reach {name}: {cause}", name=self.url, cause=failure.reason)) from None
 
 
 def find_nodes(names: Sequence[str]) -> list[Node]:

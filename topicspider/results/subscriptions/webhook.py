@@ -2,15 +2,14 @@
 
 import base64
 import hmac
-import http.client
 import os
 import time
-import urllib.request
 from collections.abc import Iterable
 
-from topicspider import __version__
 from topicspider.analysis.urls import host_of, normalise, origin_of
-from topicspider.errors import Refused, UserError
+from topicspider.errors import UserError
+from topicspider.net.client import Client, RequestFailed
+from topicspider.wording.messages import Message
 from topicspider.guard import Guard
 from topicspider.store.subscriptions import Subscription
 
@@ -27,29 +26,23 @@ def checked_target(target: str, is_named: bool) -> str:
 
 def post(subscription: Subscription, delivery_id: str, body: bytes, networks: Iterable[str]) -> None:
     """Raises UserError unless the receiver answers 2xx. A redirect is not followed."""
-    from topicspider.fetch import GuardedOpener
-
     url, now = _url(subscription.target or "", bool(subscription.is_named)), str(int(time.time()))
     signature = hmac.digest(_key(), f"{delivery_id}.{now}.".encode() + body, "sha256")
     headers = {
         "Content-Type": "application/json",
-        "User-Agent": f"topicspider/{__version__}",
         "Webhook-Id": delivery_id,
         "Webhook-Timestamp": now,
         "Webhook-Signature": f"v1,{base64.b64encode(signature).decode()}",
     }
-    opener = urllib.request.OpenerDirector()
-    opener.add_handler(urllib.request.ProxyHandler())
-    opener.add_handler(GuardedOpener(Guard([url] if subscription.is_named else [], networks)))
+    client = Client(Guard([url] if subscription.is_named else [], networks), _TIMEOUT)
     try:
-        with opener.open(urllib.request.Request(url, body, headers), timeout=_TIMEOUT) as reply:
-            status = reply.status
-    except Refused:
+        status = client.send(url, headers, body, wants_body=False).status
+    except RequestFailed as failure:
+        if failure.reason.code != "private_address":
+            raise UserError(Message("cannot reach {name}: {cause}", name=origin_of(url), cause=failure.reason)) from None
         raise UserError(
             f"{host_of(url)} has a private address: add the webhook on the command line, or set TOPIC_ALLOW_NETWORKS"
         ) from None
-    except (OSError, http.client.HTTPException) as error:
-        raise UserError(f"cannot reach {origin_of(url)}: {getattr(error, 'reason', error)}") from None
     if not 200 <= status < 300:
         remark = ", and a webhook follows no redirect" if 300 <= status < 400 else ""
         raise UserError(f"{origin_of(url)} answered HTTP {status}{remark}")

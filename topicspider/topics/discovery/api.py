@@ -3,15 +3,14 @@
 import html
 import json
 import re
-import time
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
-
-import requests
+from urllib.parse import urlencode
 
 from topicspider.analysis.urls import MAX_URL_LENGTH, normalise
 from topicspider.errors import UserError
+from topicspider.net.client import Client, Reply, RequestFailed
+from topicspider.wording.messages import Message
 from topicspider.topics.discovery.results import Result
 
 MAX_REPLY_BYTES = 10 * 2**20
@@ -21,45 +20,19 @@ LONGEST_WAIT_SECONDS = 30
 _CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
-@dataclass(frozen=True)
-class Reply:
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-
-def get(name: str, url: str, parameters: Mapping[str, str | int], headers: Mapping[str, str] | None = None) -> Reply:
+def get(name: str, url: str, parameters: Mapping[str, str | int], headers: Mapping[str, str] = {}) -> Reply:
     """Follows no redirect, since a key or a password would go along."""
-    headers = {"Accept": "application/json", "Accept-Language": "*", "User-Agent": "topicspider", **(headers or {})}
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    body = bytearray()
+    url += ("&" if "?" in url else "?") + urlencode(parameters)
+    # SearXNG's limiter turns away a client that names no language or compression.
+    usual = {"Accept": "application/json", "Accept-Language": "*", "Accept-Encoding": "gzip, deflate"}
     try:
-        with requests.get(
-            url, parameters, headers=headers, timeout=TIMEOUT_SECONDS, allow_redirects=False, stream=True
-        ) as response:
-            for chunk in response.iter_content(2**14):
-                body += chunk
-                if len(body) > MAX_REPLY_BYTES:
-                    raise UserError(f"{name} sent more than {MAX_REPLY_BYTES // 2**20} MB for one page of results")
-                if time.monotonic() > deadline:
-                    raise requests.Timeout
-    except requests.RequestException as error:
-        raise UserError(f"cannot reach {name}: {failure_of(error)}") from None
-    if response.is_redirect:
-        target = one_line(response.headers["Location"].partition("?")[0])[:200]
+        reply = Client(None, TIMEOUT_SECONDS, MAX_REPLY_BYTES).send(url, {**usual, **headers})
+    except RequestFailed as failure:
+        raise UserError(Message("cannot reach {name}: {cause}", name=name, cause=failure.reason)) from None
+    if reply.location:
+        target = one_line(reply.location.partition("?")[0])[:200]
         raise UserError(f"{name} redirects to {target}: if you trust that address, give it instead")
-    return Reply(response.status_code, response.headers, bytes(body))
-
-
-def failure_of(error: requests.RequestException) -> str:
-    """In our own words, because the library's may quote a header or a URL with its password."""
-    if isinstance(error, requests.Timeout):
-        return "it did not answer in time"
-    if isinstance(error, requests.exceptions.SSLError):
-        return "its TLS certificate was refused, or it does not speak HTTPS"
-    if isinstance(error, requests.ConnectionError):
-        return "the connection failed"
-    return type(error).__name__
+    return reply
 
 
 def content_of(name: str, reply: Reply) -> dict[str, Any]:

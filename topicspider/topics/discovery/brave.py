@@ -5,6 +5,7 @@ import re
 import time
 
 from topicspider.errors import UserError
+from topicspider.net.client import Reply
 from topicspider.topics.discovery import api
 from topicspider.topics.discovery.results import ResultPage
 
@@ -41,12 +42,12 @@ class Brave:
         results = api.results_of(_nested(content, "web", "results"), "description")
         return ResultPage(results, bool(_nested(content, "query", "more_results_available")) and page < _LAST_PAGE)
 
-    def _ask(self, query: str, page: int) -> api.Reply:
+    def _ask(self, query: str, page: int) -> Reply:
         words = " ".join(query.split()[:50])[:400]
         parameters = {"q": words, "count": "20", "offset": str(page - 1), "text_decorations": "false"}
         return api.get(self.name, self._endpoint, parameters, {"X-Subscription-Token": self._key})
 
-    def _wait_for(self, reply: api.Reply) -> int:
+    def _wait_for(self, reply: Reply) -> int:
         """The headers list one figure for the one-second window and one for the month's."""
         resets = _numbers(reply.headers.get("X-RateLimit-Reset", "")) or [1]
         remaining = _numbers(reply.headers.get("X-RateLimit-Remaining", ""))

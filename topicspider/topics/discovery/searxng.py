@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl
 
 from topicspider.analysis.urls import normalise
 from topicspider.errors import UserError
+from topicspider.net.client import Reply
 from topicspider.topics.discovery import api
 from topicspider.topics.discovery.results import ResultPage
 
@@ -47,6 +48,6 @@ class Searxng:
         # The reply has no total: only an empty page says that there are no more.
         return ResultPage(api.results_of(content["results"], "content"), bool(content["results"]), note)
 
-    def _ask(self, query: str, page: int) -> api.Reply:
+    def _ask(self, query: str, page: int) -> Reply:
         parameters = {**self._parameters, "q": _COMMAND.sub("", query), "format": "json", "pageno": str(page)}
         return api.get(self.name, self._endpoint, parameters)
