@@ -50,7 +50,9 @@ def fetch(url: str, guard: Guard | None = None, settings: Mapping[str, Any] | No
 
 def _client_for(url: str, guard: Guard | None, given: BaseSettings) -> tuple[Client, dict[str, str]]:
     """Scrapy's own defaults, which have the priority 0, give way to ours."""
-    chosen = BaseSettings({name: given[name] if given.getpriority(name) else DOWNLOAD_DEFAULTS[name] for name in DOWNLOAD_DEFAULTS})
+    chosen = BaseSettings(
+        {name: given[name] if given.getpriority(name) else DOWNLOAD_DEFAULTS[name] for name in DOWNLOAD_DEFAULTS}
+    )
     values: list[Any] = []
     for name, read in (
         ("DOWNLOAD_TIMEOUT", chosen.getfloat),

@@ -12,15 +12,15 @@ ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 def start(module: str, *arguments: str, env: Mapping[str, str] = {}, **options: Any) -> subprocess.Popen[bytes]:
     """Its input and output are pipes. `env` adds to our environment, and `options` are those of Popen."""
-    return subprocess.Popen([*_command(module), *arguments], **_options(env), **options)
+    return subprocess.Popen([sys.executable, *_running(module), *arguments], **_options(env), **options)
 
 
 async def start_async(module: str, env: Mapping[str, str] = {}, **options: Any) -> asyncio.subprocess.Process:
-    return await asyncio.create_subprocess_exec(*_command(module), **_options(env), **options)
+    return await asyncio.create_subprocess_exec(sys.executable, *_running(module), **_options(env), **options)
 
 
-def _command(module: str) -> list[str]:
-    return [sys.executable, "-P", "-u", "-m", module]
+def _running(module: str) -> tuple[str, ...]:
+    return ("-P", "-u", "-m", module)
 
 
 def _options(env: Mapping[str, str]) -> dict[str, Any]:

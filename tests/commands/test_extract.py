@@ -29,7 +29,7 @@ def test_a_frameset_names_its_frames(site):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "No such file"), (b"", "has no text"), (b"PK\x03\x04", "not a web page"), (b"<div>" * 50_000, "nested")],
+    [(None, "No such file"), (b"", "has no text"), (b"PK\x03\x04", "not a page"), (b"<div>" * 50_000, "nested")],
     ids=["missing", "empty", "archive", "deep"],
 )
 def test_what_cannot_be_read_is_named(tmp_path, content, cause):

@@ -160,4 +160,8 @@ def _reason_for(error: BaseException) -> Reason:
     fitting = (code for kind, code in _FAILURES if any(isinstance(cause, kind) for cause in causes))
     if code := next(fitting, None):
         return Reason(code)
-    return as_reason("the address, a header or a limit is malformed") if isinstance(error, ValueError) else Reason("connection_broke")
+    return (
+        as_reason("the address, a header or a limit is malformed")
+        if isinstance(error, ValueError)
+        else Reason("connection_broke")
+    )

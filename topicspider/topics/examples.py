@@ -12,10 +12,10 @@ from topicspider.analysis.formats.conversion import to_html
 from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.html.document import Unreadable
 from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES, read_seeds
-from topicspider.net.client import DOWNLOAD_DEFAULTS
-from topicspider.wording.reasons import Reason
 from topicspider.errors import UserError
 from topicspider.fetch import fetch
+from topicspider.net.client import DOWNLOAD_DEFAULTS
+from topicspider.wording.reasons import Reason
 
 MAX_PAGES = 5000
 _TEXT_SUFFIXES = (".txt", ".md", ".rst")

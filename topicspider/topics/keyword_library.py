@@ -1,8 +1,8 @@
 """Builds a keyword file from pages and crawls."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 from pathlib import Path
+from typing import Any
 
 from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.relevance.keywords import Keyword, format_keywords, identity, parse_keyword_file
@@ -22,7 +22,9 @@ def suggest_for_crawl(store: Store, count: int = 30) -> list[Keyword]:
     return suggest(best, count, topic.keywords if topic else [], others)
 
 
-def build_library(sources: Sequence[str], own: Sequence[Keyword], count: int, settings: Mapping[str, Any] | None = None) -> tuple[list[Keyword], list[Keyword]]:
+def build_library(
+    sources: Sequence[str], own: Sequence[Keyword], count: int, settings: Mapping[str, Any] | None = None
+) -> tuple[list[Keyword], list[Keyword]]:
     """The user's keywords, which default to those of the crawls among `sources`, and `count` new ones."""
     crawls = [source for source in sources if is_shared(source) or ("://" not in source and may_exist(source))]
     pages = list_sources(source for source in sources if source not in crawls)

@@ -16,7 +16,9 @@ NewExamples = Mapping[bool, list[tuple[str, str]]]  # by whether they are releva
 _STAND_INS = 10
 
 
-def read_new_examples(store: Store | None, examples: Sources, counterexamples: Sources, settings: Mapping[str, Any] | None = None) -> NewExamples:
+def read_new_examples(
+    store: Store | None, examples: Sources, counterexamples: Sources, settings: Mapping[str, Any] | None = None
+) -> NewExamples:
     """Reads the examples of each kind whose sources are not the ones that the crawl already has."""
     new = {}
     for name, argument, is_relevant in (("examples", examples, True), ("counterexamples", counterexamples, False)):

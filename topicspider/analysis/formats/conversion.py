@@ -28,4 +28,6 @@ def to_html(body: bytes, content_type: str, url: str | None = None) -> Html:
 
 def why_no_page(content_type: str) -> Reason:
     label = content_type.partition(";")[0][:80]
-    return Reason("mislabelled" if "html" in label else "other_type", type=label) if label else Reason("no_content_type")
+    return (
+        Reason("mislabelled" if "html" in label else "other_type", type=label) if label else Reason("no_content_type")
+    )

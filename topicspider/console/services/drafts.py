@@ -1,8 +1,8 @@
 """A task's rules while someone makes them by pointing."""
 
 import re
-from contextlib import suppress
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from topicspider.analysis.formats.sniff import kind_of

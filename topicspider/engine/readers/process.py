@@ -41,7 +41,8 @@ class Reader:
     async def _run(self, topic: dict[str, Any] | None) -> None:
         with contextlib.suppress(OSError, NotImplementedError, asyncio.IncompleteReadError):
             process = self._process = await processes.start_async(
-"topicspider.engine.readers", processes.ONE_THREAD, limit=_PIPE_BYTES, pipesize=_PIPE_BYTES)
+                "topicspider.engine.readers", processes.ONE_THREAD, limit=_PIPE_BYTES, pipesize=_PIPE_BYTES
+            )
             assert process.stdin and process.stdout
             process.stdin.write(framed(topic))
             await _receive(process.stdout)

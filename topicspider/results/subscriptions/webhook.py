@@ -8,10 +8,10 @@ from collections.abc import Iterable
 
 from topicspider.analysis.urls import host_of, normalise, origin_of
 from topicspider.errors import UserError
-from topicspider.net.client import Client, RequestFailed
-from topicspider.wording.messages import Message
 from topicspider.guard import Guard
+from topicspider.net.client import Client, RequestFailed
 from topicspider.store.subscriptions import Subscription
+from topicspider.wording.messages import Message
 
 SECRET_VARIABLE = "TOPIC_WEBHOOK_SECRET"
 _FROM_VARIABLE = "env:"  # for an address that is itself a secret
@@ -39,7 +39,9 @@ def post(subscription: Subscription, delivery_id: str, body: bytes, networks: It
         status = client.send(url, headers, body, wants_body=False).status
     except RequestFailed as failure:
         if failure.reason.code != "private_address":
-            raise UserError(Message("cannot reach {name}: {cause}", name=origin_of(url), cause=failure.reason)) from None
+            raise UserError(
+                Message("cannot reach {name}: {cause}", name=origin_of(url), cause=failure.reason)
+            ) from None
         raise UserError(
             f"{host_of(url)} has a private address: add the webhook on the command line, or set TOPIC_ALLOW_NETWORKS"
         ) from None

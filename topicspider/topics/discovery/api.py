@@ -10,8 +10,8 @@ from urllib.parse import urlencode
 from topicspider.analysis.urls import MAX_URL_LENGTH, normalise
 from topicspider.errors import UserError
 from topicspider.net.client import Client, Reply, RequestFailed
-from topicspider.wording.messages import Message
 from topicspider.topics.discovery.results import Result
+from topicspider.wording.messages import Message
 
 MAX_REPLY_BYTES = 10 * 2**20
 TIMEOUT_SECONDS = 30
