@@ -1,6 +1,7 @@
 import argparse
 
 from topicspider.command import PlainCommand
+from topicspider.wording.messages import capitalised
 from topicspider.wording.terminal import plain
 
 
@@ -23,7 +24,7 @@ class Command(PlainCommand):
             why = explain(store, opts.url)
         print(f"{plain(why.url)}: {why.verdict}")
         for reason in why.reasons:
-            print(f"  {plain(reason)}")
+            print(f"  {capitalised(plain(reason))}")
         if why.findings:
             print("\nPoints")
             for finding in why.findings:

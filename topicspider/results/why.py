@@ -10,6 +10,7 @@ from topicspider.items import KEPT
 from topicspider.store import Store
 from topicspider.store.frontier.urls import DONE, HELD, LEASED, UNFOLLOWED, UrlRow
 from topicspider.store.queries.trails import Step
+from topicspider.wording.messages import N_, Message
 
 
 class Finding(NamedTuple):
@@ -22,7 +23,7 @@ class Finding(NamedTuple):
 class Explanation:
     url: str
     verdict: str  # a page's verdict, or "not fetched"
-    reasons: list[str]  # whole sentences
+    reasons: list[Message]  # sentences, of which one may lack its capital
     trail: list[Step]  # from a seed to the URL, both included
     linked_from: dict[str, int]  # pages that link to it, by verdict
     findings: list[Finding]  # best first
@@ -57,42 +58,45 @@ def _find(store: Store, typed: str) -> UrlRow:
     raise UserError(f"{store.name} does not know {url}: it is no seed, and no page fetched so far links to it")
 
 
-def _judgement(store: Store, record: dict[str, Any]) -> list[str]:
+def _judgement(store: Store, record: dict[str, Any]) -> list[Message]:
     topic, detail, score = Topic.load(store), record["detail"] or {}, record["score"]
     reasons = []
     if record["verdict"] == KEPT and record["label"] == KEPT:
-        reasons.append("It was marked relevant in review.")
+        reasons.append(Message("It was marked relevant in review."))
     if record["verdict"] == KEPT and topic and score is not None and score >= topic.threshold:
-        reasons.append(f"Its score of {score:g} reaches the threshold of {topic.threshold:g}.")
+        reasons.append(
+            Message("Its score of {score:g} reaches the threshold of {least:g}.", score=score, least=topic.threshold)
+        )
     if reason := record["reason"]:
-        is_name = reason.startswith("robots.txt")
-        reasons.append(f"{reason if is_name else reason[0].upper() + reason[1:]}.")
+        reasons.append(Message("{reason}.", reason=reason))
     if record["same_as"]:
-        reasons.append(f"It stands for {record['same_as']}")
+        reasons.append(Message("It stands for {url}", url=record["same_as"]))
     if (examples := detail.get("examples")) and score is not None and round(score, 2) != round(examples["before"], 2):
-        terms = f", mostly by these words: {', '.join(examples['terms'])}" if examples["terms"] else ""
-        reasons.append(f"The examples moved its score from {examples['before']:g} to {score:g}{terms}.")
+        terms = examples["terms"] and Message(", mostly by these words: {words}", words=", ".join(examples["terms"]))
+        moved = N_("The examples moved its score from {before:g} to {score:g}{terms}.")
+        reasons.append(Message(moved, before=examples["before"], score=score, terms=terms or ""))
     if score is not None and topic and topic.keywords and not detail.get("keywords"):
-        reasons.append("It has none of the keywords.")
+        reasons.append(Message("It has none of the keywords."))
     return reasons
 
 
-def _wait(store: Store, row: UrlRow, again: bool) -> str:
+def _wait(store: Store, row: UrlRow, again: bool) -> Message:
     if row.state == LEASED:
-        return "It is being fetched, or was when the crawl stopped."
+        return Message("It is being fetched, or was when the crawl stopped.")
     if row.state == UNFOLLOWED:
-        return 'Only pages that say "nofollow" link to it.'
+        return Message('Only pages that say "nofollow" link to it.')
     if row.state == HELD:
         limit = store.state.get("rules", {}).get("depth")
         if limit is not None and row.depth > limit:
-            return f"It lies {row.depth} links from a seed, and the crawl has depth={limit}."
-        return "It is outside the seeds' sites; scope=web would follow it."
+            return Message("It lies {n} links from a seed, and the crawl has depth={limit}.", n=row.depth, limit=limit)
+        return Message("It is outside the seeds' sites; scope=web would follow it.")
     trails = store.trails
-    waits = "It waits to be fetched again" if again else "It waits in the queue"
+    waits = Message("It waits to be fetched again") if again else Message("It waits in the queue")
     if trouble := trails.host_trouble(row.host_id):
-        return f"{waits}; its host is left alone until the next run: {trouble}."
+        return Message("{waits}; its host is left alone until the next run: {cause}.", waits=waits, cause=trouble)
     place = trails.queued_ahead(row.id, row.priority) + 1
-    return f"{waits}, at place {place:,} of {store.frontier.queued_count():,} with priority {row.priority:.2f}."
+    template = N_("{waits}, at place {place:,} of {total:,} with priority {priority:.2f}.")
+    return Message(template, waits=waits, place=place, total=store.frontier.queued_count(), priority=row.priority)
 
 
 def _places(counts: dict[str, int]) -> str:

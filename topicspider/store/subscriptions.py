@@ -9,6 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from topicspider.store.db.database import Database
+from topicspider.wording.messages import dump_message, load_message
 
 _LOCK_FILE = "deliveries.lock"
 _ADVISORY_LOCK = "hashtext('deliveries'), hashtext(current_schema())"
@@ -42,7 +43,8 @@ class Subscriptions:
         self._db = db
 
     def all(self) -> list[Subscription]:
-        return [Subscription(**row) for row in self._db.dicts("SELECT * FROM subscriptions ORDER BY id")]
+        rows = self._db.dicts("SELECT * FROM subscriptions ORDER BY id")
+        return [Subscription(**row | {"error": load_message(row["error"])}) for row in rows]
 
     def add(self, subscription: Subscription) -> None:
         self._db.upsert("subscriptions", "id", asdict(subscription))
@@ -50,6 +52,8 @@ class Subscriptions:
     def amend(self, subscription: Subscription, **columns: Any) -> bool:
         """False if it was removed meanwhile. A later subscription may have its number, but never its uid."""
         vars(subscription).update(columns)
+        if "error" in columns:
+            columns["error"] = dump_message(columns["error"])
         assignments = ", ".join(f"{name} = ?" for name in columns)
         update = f"UPDATE subscriptions SET {assignments} WHERE uid = ?"
         return bool(self._db.execute(update, [*columns.values(), subscription.uid]).rowcount)

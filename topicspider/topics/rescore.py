@@ -16,6 +16,7 @@ from topicspider.errors import UserError
 from topicspider.items import KEPT
 from topicspider.store import Store
 from topicspider.topics.learning import Sources, learn, load_classifier, read_new_examples, save_learned
+from topicspider.wording.messages import Message
 
 _NOTHING = Relevance(0.0, [], {"keywords": {}})
 
@@ -50,7 +51,7 @@ def rescore(
         relevances = {url_id: _score(store, scorer, url_id, url) for url_id, url in verdicts.stored()}
         with store.db.transaction():
             if store.runs.latest(1) != last_run:
-                raise UserError(f"a crawl of {store.name} began meanwhile, so nothing was changed")
+                raise UserError(Message("a crawl of {crawl} began meanwhile, so nothing was changed", crawl=store.name))
             kept_before = store.pages.counts().get(KEPT, 0)
             topic.save(store)
             save_learned(store, classifier, new_examples)
@@ -112,7 +113,7 @@ def _new_topic(
     part_weights: Mapping[str, float] | None,
 ) -> Topic:
     if old is None or not (keywords or old.keywords):
-        raise UserError(f"{store.name} has no keywords to judge its pages by")
+        raise UserError(Message("{crawl} has no keywords to judge its pages by", crawl=store.name))
     if threshold is None:
         threshold = old.threshold if old.keywords else DEFAULT_THRESHOLD
     return Topic(list(keywords or old.keywords), threshold, dict(part_weights or old.part_weights))
@@ -124,14 +125,14 @@ def _score(store: Store, scorer: Scorer, url_id: int, url: str) -> Relevance:
     try:
         document = Document(content.html, url, content.encoding)
     except Unreadable as error:
-        raise UserError(f"cannot read the stored copy of {url}: {error}") from None
+        raise UserError(Message("cannot read the stored copy of {url}: {cause}", url=url, cause=error)) from None
     return scorer.score(document, find_body(document))
 
 
 @contextmanager
 def _without_crawlers(store: Store) -> Iterator[None]:
     """A running crawl would go on judging by the old topic."""
-    busy = UserError(f"{store.name} is being crawled: stop the crawl before you rescore it")
+    busy = UserError(Message("{crawl} is being crawled: stop the crawl before you rescore it", crawl=store.name))
     if store.folder is None and store.runs.live_count():
         raise busy
     try:

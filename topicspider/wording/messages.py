@@ -1,6 +1,7 @@
 """Sentences that can be said in the reader's language."""
 
 import json
+import re
 from typing import Any, Self, overload
 
 _MARK = "\x1e"  # begins a stored message, as it begins a record in RFC 7464
@@ -29,6 +30,11 @@ class Message(str):
 def N_(template: str) -> str:
     """Marks a template for the catalogues."""
     return template
+
+
+def capitalised(words: str) -> str:
+    """For the start of a sentence. An address or a name such as robots.txt keeps its spelling."""
+    return words[0].upper() + words[1:] if re.match(r"[a-z]+[ ,]", words) else words
 
 
 def words_of(thing: object) -> str:

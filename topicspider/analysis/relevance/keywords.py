@@ -12,6 +12,7 @@ from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.text.matching import PhraseFinder, searchable
 from topicspider.analysis.text.words import fold
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 MAX_KEYWORDS = 100_000
 MAX_KEYWORD_LENGTH = 200
@@ -148,7 +149,11 @@ def _weight(cell: str, place: str) -> float:
     except ValueError:
         weight = math.nan
     if math.isnan(weight):
-        raise UserError(f"{place}: the weight {cell[:40]!r} is not a number (write one keyword a line)")
+        raise UserError(
+            Message(
+                "{place}: the weight {text!r} is not a number (write one keyword a line)", place=place, text=cell[:40]
+            )
+        )
     if abs(weight) > MAX_WEIGHT:
         raise UserError(f"{place}: the weight {cell[:40]!r} is larger than {MAX_WEIGHT:,.0f}")
     return weight
@@ -160,7 +165,7 @@ def _keyword(entry: str, weight: float, place: str) -> Keyword:
     if re.search(r"[\x00-\x1f]", text):
         raise UserError(f"{place}: the keyword {entry[:40]!r} has a control character")
     if not any(character.isalnum() for character in text):
-        raise UserError(f"{place}: the keyword {entry[:40]!r} has no letter or digit")
+        raise UserError(Message("{place}: the keyword {text!r} has no letter or digit", place=place, text=entry[:40]))
     if len(text) > MAX_KEYWORD_LENGTH:
         raise UserError(f"{place}: the keyword {text[:40]!r}... is longer than {MAX_KEYWORD_LENGTH} characters")
     if sign == "-":
@@ -173,11 +178,17 @@ def _checked(keywords: list[Keyword], name: str) -> list[Keyword]:
     for keyword in keywords:
         first = distinct.setdefault(identity(keyword), keyword)
         if (first.weight, first.required, first.excluded) != (keyword.weight, keyword.required, keyword.excluded):
-            raise UserError(f"{name} has the keyword {keyword.text!r} twice, with different weights or signs")
+            raise UserError(
+                Message(
+                    "{name} has the keyword {text!r} twice, with different weights or signs",
+                    name=name,
+                    text=keyword.text,
+                )
+            )
     if not distinct:
-        raise UserError(f"no keywords in {name}")
+        raise UserError(Message("no keywords in {name}", name=name))
     if len(distinct) > MAX_KEYWORDS:
-        raise UserError(f"{name} has more than {MAX_KEYWORDS:,} keywords")
+        raise UserError(Message("{name} has more than {limit:,} keywords", name=name, limit=MAX_KEYWORDS))
     if not any(keyword.weight > 0 for keyword in distinct.values()):
-        raise UserError(f"{name} has only negative keywords: add one that relevant pages contain")
+        raise UserError(Message("{name} has only negative keywords: add one that relevant pages contain", name=name))
     return list(distinct.values())

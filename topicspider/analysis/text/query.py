@@ -11,6 +11,7 @@ from topicspider.analysis.text.terms import indexed, is_unspaced
 from topicspider.analysis.text.words import has_chinese, words
 from topicspider.analysis.urls import host_of, normalise
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 MAX_CHARACTERS = 20_000
 MAX_PHRASES = 200
@@ -147,7 +148,7 @@ def _site(value: str) -> str:
     except ValueError:
         host = ""
     if not host:
-        raise UserError(f"{value!r} is not a site's name, such as example.org")
+        raise UserError(Message("{value!r} is not a site's name, such as example.org", value=value))
     return host.removeprefix("www.")
 
 
@@ -157,5 +158,5 @@ def _day(value: str, is_last: bool) -> str:
         year, month, day = _DAY.fullmatch(value).groups()  # type: ignore[union-attr]
         first = date(int(year), int(month or 1), int(day or 1))
     except (AttributeError, ValueError):
-        raise UserError(f"{value!r} is not a date: write 2024, 2024-05 or 2024-05-17") from None
+        raise UserError(Message("{value!r} is not a date: write 2024, 2024-05 or 2024-05-17", value=value)) from None
     return f"{year}-{int(month or 12):02}-{int(day or 31):02}" if is_last else first.isoformat()

@@ -10,6 +10,7 @@ from filelock import FileLock
 from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.urls.seeds import read_seeds, seeds_in_row, typed_url
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 _NAME = re.compile(r"\w[\w .-]{0,79}")
 
@@ -20,7 +21,9 @@ def list_path(name: str, folder: Path | str = ".") -> Path:
     if name.lower().endswith(".txt"):
         name = name[:-4]
     if not _NAME.fullmatch(name):
-        raise UserError(f"{name!r} cannot name a list: use up to 80 letters, digits, spaces, dots and dashes")
+        raise UserError(
+            Message("{name!r} cannot name a list: use up to 80 letters, digits, spaces, dots and dashes", name=name)
+        )
     known = {known.casefold(): known for known in list_names(folder)}
     return Path(folder, "lists", f"{known.get(name.casefold(), name)}.txt")
 
@@ -69,7 +72,7 @@ def remove_urls(name: str, urls: Iterable[str], folder: Path | str = ".") -> lis
 def delete_list(name: str, folder: Path | str = ".") -> None:
     with _editing(name, folder) as path:
         if not path.exists():
-            raise UserError(f"there is no list {name!r}")
+            raise UserError(Message("there is no list {name!r}", name=name))
         path.unlink()
 
 
@@ -81,7 +84,7 @@ def _editing(name: str, folder: Path | str) -> Iterator[Path]:
         with FileLock(path.parent / ".lock"):
             yield path
     except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None
+        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error.strerror)) from None
 
 
 def _lines(path: Path) -> list[str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.urls import host_of, normalise
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 SAVED_PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml", ".pdf")
 
@@ -55,16 +56,20 @@ def typed_url(text: str) -> str:
     text = re.sub(r"""^["'<](.*)["'>]$""", r"\1", text.strip())
     if not _SCHEME.match(text):
         if _FILE_NAME.fullmatch(text) or not _BARE_ADDRESS.fullmatch(text):
-            raise UserError(f"{text!r} is neither a web address nor an existing file or folder")
+            raise UserError(Message("{text!r} is neither a web address nor an existing file or folder", text=text))
         text = f"http://{text}" if _is_local(text) else f"https://{text}"
     if re.match(r"https?://[^/?#]*@", text, re.IGNORECASE):
-        raise UserError("an address must not hold a user name or password: use -a username=... and TOPIC_PASSWORD")
+        raise UserError(
+            Message("an address must not hold a user name or password: use -a username=... and TOPIC_PASSWORD")
+        )
     try:
         url = normalise(text)
     except ValueError:
-        raise UserError(f"{text!r} is not a valid address") from None
+        raise UserError(Message("{text!r} is not a valid address", text=text)) from None
     if not url.startswith(("http://", "https://")):
-        raise UserError(f"{text!r} is not a web address: give http://, https://, or the path of a folder")
+        raise UserError(
+            Message("{text!r} is not a web address: give http://, https://, or the path of a folder", text=text)
+        )
     return url
 
 
@@ -103,7 +108,9 @@ def _read_file(path: Path) -> list[str]:
         except UserError as error:
             is_heading = not seeds and position < _TITLE_ROWS and "://" not in line
             if not is_heading:
-                raise UserError(f"{path}, line {number}: {error}") from None
+                raise UserError(
+                    Message("{path}, line {number}: {cause}", path=path, number=number, cause=error)
+                ) from None
             has_columns = "," in line
     return seeds
 

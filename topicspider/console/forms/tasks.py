@@ -19,6 +19,7 @@ from topicspider.tasks.spec.model import Database, Key, Locator, Login, Task
 from topicspider.tasks.spec.schedule import trigger_for
 from topicspider.tasks.spec.secrets import REFERENCE
 from topicspider.tasks.spec.writer import task_xml
+from topicspider.wording.messages import words_of
 
 _HIDDEN = "********"
 _PASSWORD_IN_URL = re.compile(r"://[^:/@]*:(.*)@|[?&]password=([^&#]*)")
@@ -34,7 +35,7 @@ def typed_schedule() -> str:
         if trigger_for(autotime) is None and autotime != "-1":
             raise UserError(_("Say when the task should run."))
     except ValueError as error:
-        raise UserError(str(error)) from None
+        raise UserError(words_of(error)) from None
     return autotime
 
 

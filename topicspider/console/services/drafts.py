@@ -19,6 +19,7 @@ from topicspider.tasks.run.filters import Values, next_address, read_records, re
 from topicspider.tasks.run.matches import find_all
 from topicspider.tasks.run.page import TaskPage
 from topicspider.tasks.spec.model import Filter, Key, Locator, Paging, Task
+from topicspider.wording.messages import Message
 
 _SAMPLES = 3
 
@@ -40,7 +41,7 @@ class Draft:
             try:
                 check_limits(fetched.text)
             except Unreadable as error:
-                raise UserError(f"cannot study {url}: {error}") from None
+                raise UserError(Message("cannot study {url}: {cause}", url=url, cause=error)) from None
             self._fetched[url] = self._fetched[fetched.url] = fetched
         return self._fetched[url]
 

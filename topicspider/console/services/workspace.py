@@ -13,6 +13,7 @@ from topicspider.engine.arguments import default_folder
 from topicspider.errors import UserError
 from topicspider.guard import Guard
 from topicspider.store import DATABASE_FILE, Store, may_exist, open_store, printable
+from topicspider.wording.messages import Message
 
 _RESERVED = ("new", "crawls", "tasks", "lists", "keywords", "logs", "files")
 
@@ -100,7 +101,7 @@ def write_file(path: Path, text: str, encoding: str = "utf-8", private: bool = F
         draft.write_text(text, encoding)
         draft.replace(path)
     except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None
+        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error.strerror)) from None
 
 
 def free(name: str, taken: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from topicspider.console.context import number, store, typed, workspace
 from topicspider.console.failures import or_again
-from topicspider.console.language import _
+from topicspider.console.language import _, ngettext
 from topicspider.console.screens import crawl_screen
 from topicspider.results import subscriptions as saved
 from topicspider.results.subscriptions.delivery import deliver_due
@@ -40,7 +40,7 @@ def remove() -> ResponseReturnValue:
 @views.post("/crawls/<crawl>/subscriptions/deliver")
 def deliver() -> ResponseReturnValue:
     outcomes = deliver_due(store(), workspace().networks, force=True)
-    flash(_("{n} page sent.|{n} pages sent.", n=sum(outcome.pages for outcome in outcomes)))
+    flash(ngettext("{n} page sent.", "{n} pages sent.", n=sum(outcome.pages for outcome in outcomes)))
     return redirect(url_for(".index"))
 
 

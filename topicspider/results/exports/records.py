@@ -6,11 +6,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from topicspider.store import Store
+from topicspider.wording.reasons import as_reason
 
 FIELDS = (
     *("url", "verdict", "reason", "same_as", "score", "matched"),
     *("title", "text", "author", "published", "source", "language", "keywords", "images"),
-    *("parent", "depth", "link_count", "image_count", "pagerank", "status", "change", "fetched_at"),
+    *("parent", "depth", "link_count", "image_count", "pagerank", "status", "change", "fetched_at", "reason_code"),
 )
 CELL_LIMIT = 32_767  # Excel's, in UTF-16 units
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
@@ -19,6 +20,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 def public(record: dict[str, Any]) -> dict[str, Any]:
     """The documented fields, followed by those that a site's own spider added."""
     fields = {name: record.get(name) for name in FIELDS}
+    if (reason := fields["reason"]) is not None:
+        fields |= {"reason": str(reason), "reason_code": as_reason(reason).code}
     fields["fetched_at"] = datetime.fromtimestamp(record["fetched_at"], UTC).isoformat(timespec="seconds")
     return fields | {name: value for name, value in (record.get("extra") or {}).items() if name not in fields}
 

@@ -10,8 +10,8 @@ from topicspider.errors import UserError
 from topicspider.results.exports.files import replacing
 from topicspider.results.exports.records import short_name
 from topicspider.results.report import figures
-from topicspider.results.report.words import say
 from topicspider.store import Store
+from topicspider.wording.catalogues import catalogue, translate
 
 _LISTED = 15
 
@@ -30,7 +30,8 @@ def report(store: Store, language: str = "en") -> str:
         harvest, topic = store.figures.harvest(), store.state.get("topic", {})
         return template.render(
             language=language,
-            _=lambda english: say(english, language),
+            _=catalogue(language).gettext,
+            phrase=lambda reason: translate(reason or "", language).removesuffix("。"),
             figure=lambda name: getattr(figures, name)(store, language),
             name=short_name(store),
             keywords=[keyword["text"] for keyword in topic.get("keywords", []) if not keyword.get("excluded")],

@@ -11,8 +11,8 @@ from topicspider.items import KEPT
 from topicspider.results.report.charts import legend
 from topicspider.results.report.layout import layout
 from topicspider.results.report.svg import ACCENT, MUTED, element, picture, shortened, text, tooltip, width_of
-from topicspider.results.report.words import say
 from topicspider.store import Store
+from topicspider.wording.catalogues import gettext
 
 _WIDTH, _HEIGHT, _MARGIN = 1000, 560, 44
 _BEST, _MOST_NODES, _LINKS_A_PAGE, _LABELS = 80, 120, 2, 36
@@ -45,8 +45,8 @@ def network(store: Store, language: str) -> Markup | None:
         colour = ACCENT if dot.page["verdict"] == KEPT else MUTED
         shape = {"cx": dot.x, "cy": dot.y, "r": dot.radius, "opacity": 0.9}
         parts.append(element("circle", note, fill=colour, data_id=dot.page["id"], **shape))
-    parts += [*_labels(dots), *legend({say("kept", language): ACCENT, say("not kept", language): MUTED}, 0)]
-    return picture("network", say("Link graph", language), _WIDTH, _HEIGHT, parts)
+    parts += [*_labels(dots), *legend({gettext("kept", language): ACCENT, gettext("not kept", language): MUTED}, 0)]
+    return picture("network", gettext("Link graph", language), _WIDTH, _HEIGHT, parts)
 
 
 def _pages(store: Store) -> dict[int, dict[str, Any]]:

@@ -9,6 +9,7 @@ from topicspider.analysis.text.query import parse
 from topicspider.errors import UserError
 from topicspider.store import Store
 from topicspider.store.subscriptions import Subscription
+from topicspider.wording.messages import Message
 
 FEED, WEBHOOK, EMAIL = KINDS = ("feed", "webhook", "email")
 _LONGEST_QUERY = 2000
@@ -31,14 +32,18 @@ def add(
     """An empty query takes every kept page. Only the command line sets `is_named`, which allows a private address."""
     query = " ".join(query.encode(errors="replace").decode().split())
     if len(query) > _LONGEST_QUERY:
-        raise UserError(f"a subscription's query has at most {_LONGEST_QUERY:,} characters")
+        raise UserError(Message("a subscription's query has at most {limit:,} characters", limit=_LONGEST_QUERY))
     if query and parse(query).is_empty:
-        raise UserError(f"there is no word in {query!r}: an empty query takes every kept page")
+        raise UserError(Message("there is no word in {query!r}: an empty query takes every kept page", query=query))
     target = _checked_target(kind, (target or "").strip(), is_named)
     with store.db.transaction():
         for other in subscriptions(store):
             if (other.kind, other.target) == (kind, target) and (other.query == query or (kind == FEED and target)):
-                raise UserError(f"subscription {other.id} already delivers {other.query!r} there")
+                raise UserError(
+                    Message(
+                        "subscription {number} already delivers {query!r} there", number=other.id, query=other.query
+                    )
+                )
         start = 0 if from_start else store.index.latest_revision()
         subscription = Subscription(
             id=store.db.next_id("subscriptions"),
@@ -62,7 +67,7 @@ def add(
 def remove(store: Store, number: int) -> None:
     found = next((one for one in subscriptions(store) if one.id == number), None)
     if found is None:
-        raise UserError(f"{store.name} has no subscription {number}")
+        raise UserError(Message("{crawl} has no subscription {number}", crawl=store.name, number=number))
     store.subscriptions.remove(found)
 
 

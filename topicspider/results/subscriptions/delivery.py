@@ -17,6 +17,7 @@ from topicspider.results.subscriptions import EMAIL, FEED, WEBHOOK, feed, mail, 
 from topicspider.results.subscriptions.entries import entries, stable_id, timestamp
 from topicspider.store import Store
 from topicspider.store.subscriptions import Subscription
+from topicspider.wording.messages import Message, words_of
 from topicspider.wording.terminal import plain
 
 PAGES_A_DELIVERY = {WEBHOOK: 100, EMAIL: 500}
@@ -25,7 +26,7 @@ _TURN_WAIT = 30
 _ALL = 2**31 - 1
 
 
-class Outcome(NamedTuple):
+class DeliveryResult(NamedTuple):
     subscription: Subscription
     pages: int
     error: str | None
@@ -37,7 +38,7 @@ class Outcome(NamedTuple):
 
 def deliver_due(
     store: Store, networks: Sequence[str] = (), after_run: bool = False, force: bool = False
-) -> list[Outcome]:
+) -> list[DeliveryResult]:
     """Cheap when nothing is due. `networks` is TOPIC_ALLOW_NETWORKS. A receiver's refusal raises nothing."""
     saved = store.subscriptions
 
@@ -52,7 +53,9 @@ def deliver_due(
                 return [_deliver(store, one, networks) for one in due()]
         if time.monotonic() >= deadline:
             if force:
-                raise UserError(f"another process is delivering the subscriptions of {store.name} right now")
+                raise UserError(
+                    Message("another process is delivering the subscriptions of {crawl} right now", crawl=store.name)
+                )
             break
         time.sleep(0.2)
     return []
@@ -72,7 +75,7 @@ def _is_due(store: Store, subscription: Subscription, after_run: bool) -> bool:
     return after_run or not store.runs.live_count()
 
 
-def _deliver(store: Store, subscription: Subscription, networks: Sequence[str]) -> Outcome:
+def _deliver(store: Store, subscription: Subscription, networks: Sequence[str]) -> DeliveryResult:
     saved, pages = store.subscriptions, 0
     try:
         if subscription.kind == FEED:
@@ -84,12 +87,17 @@ def _deliver(store: Store, subscription: Subscription, networks: Sequence[str]) 
         raise
     except UserError as error:
         cause = plain(str(error), 300)
-        saved.amend(subscription, error=cause, failures=subscription.failures + 1, failed_at=store.db.now())
-        return Outcome(subscription, pages, cause)
+        saved.amend(
+            subscription,
+            error=words_of(error) if cause == str(error) else cause,
+            failures=subscription.failures + 1,
+            failed_at=store.db.now(),
+        )
+        return DeliveryResult(subscription, pages, cause)
     saved.amend(subscription, error=None, failures=0, failed_at=None)
     if pages:
         saved.amend(subscription, caught_up_at=store.db.now())
-    return Outcome(subscription, pages, None)
+    return DeliveryResult(subscription, pages, None)
 
 
 def write_feed(store: Store, subscription: Subscription) -> int:

@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 from topicspider.wording.terminal import plain
 
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(?:\.[\w-]+)*")
@@ -21,7 +22,7 @@ _TIMEOUT = 20
 
 def checked_target(address: str) -> str:
     if not _ADDRESS.fullmatch(address):
-        raise UserError(f"{address!r} is not one e-mail address, such as name@example.org")
+        raise UserError(Message("{address!r} is not one e-mail address, such as name@example.org", address=address))
     _server()
     return address
 
@@ -37,11 +38,13 @@ def send(address: str, delivery: dict[str, Any]) -> None:
         finally:
             smtp.close()
     except smtplib.SMTPAuthenticationError:
-        raise UserError(f"{server.hostname} refused the user name or TOPIC_SMTP_PASSWORD") from None
+        raise UserError(Message("{host} refused the user name or TOPIC_SMTP_PASSWORD", host=server.hostname)) from None
     except UnicodeError:
-        raise UserError("the mail server's name, user and password must be ASCII") from None
+        raise UserError(Message("the mail server's name, user and password must be ASCII")) from None
     except OSError as error:  # smtplib's own errors too
-        raise UserError(f"cannot send mail through {server.hostname}: {error}") from None
+        raise UserError(
+            Message("cannot send mail through {host}: {cause}", host=server.hostname, cause=error)
+        ) from None
 
 
 def _server() -> SplitResult:
@@ -51,7 +54,9 @@ def _server() -> SplitResult:
     except ValueError:
         is_valid = False
     if not is_valid:
-        raise UserError("set the variable TOPIC_SMTP_URL to your mail server, as in smtp://user@mail.example.org:587")
+        raise UserError(
+            Message("set the variable TOPIC_SMTP_URL to your mail server, as in smtp://user@mail.example.org:587")
+        )
     return server
 
 
@@ -70,7 +75,7 @@ def _log_in(smtp: smtplib.SMTP, server: SplitResult) -> None:
         if smtp.has_extn("starttls"):
             smtp.starttls(context=ssl.create_default_context())
         elif server.username:
-            raise UserError(f"{server.hostname} offers no encryption, so the password was not sent")
+            raise UserError(Message("{host} offers no encryption, so the password was not sent", host=server.hostname))
     if server.username:
         smtp.login(unquote(server.username), os.environ.get("TOPIC_SMTP_PASSWORD") or unquote(server.password or ""))
 
@@ -79,7 +84,7 @@ def _digest(address: str, delivery: dict[str, Any]) -> EmailMessage:
     pages, query = delivery["pages"], delivery["query"]
     sender = plain(os.environ.get("TOPIC_MAIL_FROM", "")) or address
     if not _ADDRESS.fullmatch(parseaddr(sender)[1]):
-        raise UserError("TOPIC_MAIL_FROM is not an e-mail address")
+        raise UserError(Message("TOPIC_MAIL_FROM is not an e-mail address"))
     counts = {change: sum(page["change"] == change for page in pages) for change in ("new", "changed")}
     news = " and ".join(f"{count} {change}" for change, count in counts.items() if count)
     message = EmailMessage(SMTP.clone(cte_type="7bit"))

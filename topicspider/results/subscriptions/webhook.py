@@ -43,7 +43,10 @@ def post(subscription: Subscription, delivery_id: str, body: bytes, networks: It
                 Message("cannot reach {name}: {cause}", name=origin_of(url), cause=failure.reason)
             ) from None
         raise UserError(
-            f"{host_of(url)} has a private address: add the webhook on the command line, or set TOPIC_ALLOW_NETWORKS"
+            Message(
+                "{host} has a private address: add the webhook on the command line, or set TOPIC_ALLOW_NETWORKS",
+                host=host_of(url),
+            )
         ) from None
     if not 200 <= status < 300:
         remark = ", and a webhook follows no redirect" if 300 <= status < 400 else ""
@@ -61,16 +64,26 @@ def _url(target: str, is_named: bool) -> str:
     except ValueError:
         url = ""
     if not url.startswith(("http://", "https://")):
-        raise UserError("a webhook's address must be a valid one that starts with https:// or http://")
+        raise UserError(Message("a webhook's address must be a valid one that starts with https:// or http://"))
     if "@" in "".join(target.split("/")[2:3]):
-        raise UserError(f"a webhook's address must not hold a password: deliveries are signed with {SECRET_VARIABLE}")
+        raise UserError(
+            Message(
+                "a webhook's address must not hold a password: deliveries are signed with {variable}",
+                variable=SECRET_VARIABLE,
+            )
+        )
     return url
 
 
 def _key() -> bytes:
     secret = os.environ.get(SECRET_VARIABLE, "")
     if not secret:
-        raise UserError(f"set the variable {SECRET_VARIABLE} to a secret that the webhook's receiver knows too")
+        raise UserError(
+            Message(
+                "set the variable {variable} to a secret that the webhook's receiver knows too",
+                variable=SECRET_VARIABLE,
+            )
+        )
     try:
         return (
             base64.b64decode(secret.removeprefix("whsec_") + "==") if secret.startswith("whsec_") else secret.encode()

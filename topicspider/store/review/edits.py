@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from topicspider.errors import UserError
 from topicspider.items import IRRELEVANT, KEPT
 from topicspider.store.review.history import PAGE, Subject
+from topicspider.wording.messages import Message
 
 if TYPE_CHECKING:
     from topicspider.store import Store
@@ -68,7 +69,7 @@ class PageEdits:
     def _as_seen(self, version: int) -> Edit:
         edit = self.current()
         if edit.version != version:
-            raise Conflict("someone else has edited this page since you opened it, so nothing was changed")
+            raise Conflict(Message("someone else has edited this page since you opened it, so nothing was changed"))
         return edit
 
     def _save(self, edit: Edit) -> None:

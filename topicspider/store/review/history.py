@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from topicspider.errors import UserError
 from topicspider.store.db.database import Database
+from topicspider.wording.messages import Message
 
 PAGE = "page"
 RECORD = "record"
@@ -36,7 +37,7 @@ class History:
         latest = "SELECT id, earlier FROM edit_history WHERE kind = ? AND subject = ? ORDER BY id DESC LIMIT 1"
         row = self._db.row(latest, self._subject)
         if row is None:
-            raise UserError("there is nothing to undo")
+            raise UserError(Message("there is nothing to undo"))
         self._db.execute("DELETE FROM edit_history WHERE id = ?", [row[0]])
         return json.loads(row[1])
 
