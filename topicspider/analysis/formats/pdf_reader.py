@@ -16,7 +16,7 @@ import pypdfium2.raw as raw
 
 from topicspider.analysis.formats.sniff import linked
 from topicspider.analysis.html.limits import Unreadable
-from topicspider.wording.reasons import Reason
+from topicspider.wording.reasons import Reason, dump_reason
 
 MAX_PAGES = 2000
 MAX_CHARACTERS = 5_000_000
@@ -183,7 +183,7 @@ def main() -> int:
     try:
         output, status = convert(sys.stdin.buffer.read()), 0
     except Unreadable as cause:
-        output, status = str(cause), 1
+        output, status = dump_reason(cause.reason), 1
     sys.stdout.buffer.write(output.encode(errors="replace"))
     return status
 
