@@ -1,11 +1,13 @@
 """Brings a database up to the current schema.
 
 Version N is the folder `schema/vN`, whose files run in the order of their names. A file named
-`*.sqlite.sql` or `*.postgresql.sql` is for that database alone. A released folder never changes.
+`*.sqlite.sql` or `*.postgresql.sql` is for that database alone. A `*.py` file has a function `migrate(db)`, for
+what SQL cannot do. All of it happens in one transaction. A released folder never changes.
 """
 
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from typing import Any
 
 from topicspider.errors import StoreError
 from topicspider.store.db.database import Database
@@ -17,8 +19,8 @@ def stored_version(db: Database) -> int:
     return db.value("SELECT version FROM schema_version") if "schema_version" in db.tables() else 0
 
 
-def migrate(db: Database, schema: Traversable = SCHEMA) -> None:
-    latest = sum(folder.name.startswith("v") for folder in schema.iterdir())
+def migrate(db: Database, schema: Traversable = SCHEMA, latest: int | None = None) -> None:
+    latest = latest or sum(folder.name.startswith("v") for folder in schema.iterdir())
     if stored_version(db) == latest:
         return
     with db.transaction():
@@ -38,7 +40,12 @@ def migrate(db: Database, schema: Traversable = SCHEMA) -> None:
 
 def _run_folder(db: Database, folder: Traversable) -> None:
     for file in sorted(folder.iterdir(), key=lambda file: file.name):
-        if file.name.partition(".")[2] in ("sql", f"{db.dialect}.sql"):
+        kind = file.name.partition(".")[2]
+        if kind == "py":  # not imported: its name begins with a number, and its folder is no package
+            step: dict[str, Any] = {"__name__": file.name}
+            exec(compile(file.read_bytes(), str(file), "exec"), step)
+            step["migrate"](db)
+        elif kind in ("sql", f"{db.dialect}.sql"):
             script = file.read_text("utf-8")
             for name, spelling in db.types.items():
                 script = script.replace(f"{{{name}}}", spelling)
