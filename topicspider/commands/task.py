@@ -75,7 +75,7 @@ class Command(PlainCommand):
 
     def _records(self, opts: argparse.Namespace) -> None:
         from topicspider.store import open_store
-        from topicspider.tasks.export import record_rows, write_records
+        from topicspider.tasks.review import record_rows, write_records
 
         with open_store(opts.subject) as crawl:
             store, task_id = crawl.tasks, opts.id and opts.id.lower()

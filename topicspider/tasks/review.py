@@ -1,12 +1,17 @@
-"""Lists, searches and corrects a crawl's task records."""
+"""Lists, searches, corrects and exports a crawl's task records."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import csv
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
 
 from topicspider.analysis.text.words import fold
 from topicspider.errors import UserError
+from topicspider.results.exports.records import cell
 from topicspider.store.tasks import TaskStore
-from topicspider.store.tasks.records import OUTDATED, PUBLISHED, SETTLED, Record, RecordEdit
+from topicspider.store.tasks.records import OUTDATED, PUBLISHED, SETTLED, STATES, Record, RecordEdit
 from topicspider.tasks.publishing.assembly import Assembler, Gathered
 from topicspider.tasks.publishing.settling import Settler
 from topicspider.tasks.run.filters import Values
@@ -14,6 +19,7 @@ from topicspider.tasks.spec.model import KEPT, Task
 from topicspider.wording.messages import Message
 
 _MOST_WORDS = 20
+_COLUMNS = ("id", "task", "filter", "url", "state", "missing", "error")
 
 
 class EditConflict(UserError):
@@ -126,3 +132,36 @@ def _record(store: TaskStore, record_id: int) -> Record:
     if record is None:
         raise UserError(f"there is no record {record_id}")
     return record
+
+
+def record_rows(store: TaskStore, task_id: str | None = None, state: str | None = None) -> Iterator[dict[str, Any]]:
+    if state and state.lower() not in STATES:
+        raise UserError(f"unknown state {state!r}: choose from {', '.join(STATES)}")
+    if task_id and task_id not in store.files():
+        raise UserError(f"no task {task_id} has run in this crawl")
+    records = (record for record in store.records.each(task_id) if not state or record.state == state.lower())
+    views = (asdict(view_of(store, record)) for record in records)
+    return ({name: view[name] for name in (*_COLUMNS, "values", "subtasks")} for view in views)
+
+
+def write_records(store: TaskStore, path: Path, task_id: str | None = None, state: str | None = None) -> int:
+    """Returns how many it wrote."""
+    is_table = path.suffix.lower() == ".csv"
+    if not is_table and path.suffix.lower() != ".jsonl":
+        raise UserError(f"cannot tell the format of {path.name}: end the name in .jsonl or .csv")
+    rows, count = record_rows(store, task_id, state), 0
+    names = {name: None for row in record_rows(store, task_id, state) for name in row["values"]} if is_table else {}
+    try:
+        with path.open("w", encoding="utf-8-sig" if is_table else "utf-8", newline="") as file:
+            table = csv.writer(file)
+            if is_table:
+                table.writerow([*_COLUMNS, *map(cell, names)])
+            for row in rows:
+                if is_table:
+                    table.writerow(map(cell, [*map(row.get, _COLUMNS), *map(row["values"].get, names)]))
+                else:
+                    file.write(json.dumps(row, ensure_ascii=False) + "\n")
+                count += 1
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from None
+    return count

@@ -6,7 +6,7 @@ import pytest
 from topicspider.errors import UserError
 from topicspider.tasks.publishing.destination import RecordRejected, Unavailable, open_destination
 from topicspider.tasks.spec.database_url import database_url
-from topicspider.tasks.spec.model import Database, Filter, Key, Locator, Task
+from topicspider.tasks.spec.model import Filter, Key, Locator, Task, TaskDatabase
 from topicspider.tasks.spec.statements import parse_statement
 from topicspider.tasks.spec.steps import steps_by_filter
 
@@ -15,7 +15,7 @@ AWKWARD = "Captain's \\ log'); DROP TABLE goods; -- :name %s ? ${f.b} 船锚 �
 
 def send(database, statements, *records):
     keys = tuple(Key(name, Locator(css=name)) for name in "ab")
-    task = Task("t", (Filter("f", keys, urls=("https://example.org/",)),), database=Database(database, statements))
+    task = Task("t", (Filter("f", keys, urls=("https://example.org/",)),), database=TaskDatabase(database, statements))
     with closing(open_destination(task)) as destination:
         for a, b in records:
             destination.send([(step, {"f.a": a, "f.b": b}) for step in steps_by_filter(task)["f"]])
@@ -61,11 +61,11 @@ def test_a_wrong_password_is_not_repeated(mariadb_server):
 @pytest.mark.parametrize(
     ("database", "wanted"),
     [
-        (Database("jdbc:mysql://db:3306/shop?useSSL=false", (), "com.mysql.jdbc.Driver", "me", "a@b"), "mysql+pymysql://me:a%40b@db:3306/shop"),
-        (Database("jdbc:postgresql://db/shop?user=me&password=x&ssl=true"), "postgresql+psycopg://me:x@db/shop?sslmode=verify-full"),
-        (Database("postgres://me:${env:SECRET}@db/shop"), "postgresql+psycopg://me:p%40%2Fw@db/shop"),
-        (Database("postgresql://db/shop", driver="pg8000"), "postgresql+pg8000://db/shop"),
-        (Database("jdbc:sqlite:shop.db"), "sqlite:////tasks/shop.db"),
+        (TaskDatabase("jdbc:mysql://db:3306/shop?useSSL=false", (), "com.mysql.jdbc.Driver", "me", "a@b"), "mysql+pymysql://me:a%40b@db:3306/shop"),
+        (TaskDatabase("jdbc:postgresql://db/shop?user=me&password=x&ssl=true"), "postgresql+psycopg://me:x@db/shop?sslmode=verify-full"),
+        (TaskDatabase("postgres://me:${env:SECRET}@db/shop"), "postgresql+psycopg://me:p%40%2Fw@db/shop"),
+        (TaskDatabase("postgresql://db/shop", driver="pg8000"), "postgresql+pg8000://db/shop"),
+        (TaskDatabase("jdbc:sqlite:shop.db"), "sqlite:////tasks/shop.db"),
     ],
 )  # fmt: skip
 def test_urls(monkeypatch, database, wanted):

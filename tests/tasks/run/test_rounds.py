@@ -13,7 +13,7 @@ from topicspider.tasks.publishing.outbox import publish_waiting
 from topicspider.tasks.run import rounds
 from topicspider.tasks.run.files import FileStore
 from topicspider.tasks.run.reading import TaskReader, TaskReply
-from topicspider.tasks.spec.model import Cascade, Database, Filter, Key, Locator, Paging, Task
+from topicspider.tasks.spec.model import Cascade, Filter, Key, Locator, Paging, Task, TaskDatabase
 from topicspider.wording.reasons import Reason
 
 START = "https://example.org/list/0"
@@ -156,7 +156,7 @@ def test_users_classes_run_once_and_with_no_transaction_open(tmp_path, monkeypat
     monkeypatch.setattr(LockTaker, "path", tmp_path / "crawl.db")
     monkeypatch.setattr(LockTaker, "calls", [])
     name = f"{__name__}.LockTaker"
-    task = Task("t", (Filter("own", HEADING, (START,), class_name=name),), database=Database(class_name=name))
+    task = Task("t", (Filter("own", HEADING, (START,), class_name=name),), database=TaskDatabase(class_name=name))
     with open_store(tmp_path, create=True) as store:
         worker = Worker(store, task, tmp_path)
         findings = worker.read(START, "<p></p>")

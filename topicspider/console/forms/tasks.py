@@ -15,9 +15,8 @@ from topicspider.errors import UserError
 from topicspider.store import printable
 from topicspider.tasks.induce import with_database
 from topicspider.tasks.publishing.sources import page_task
-from topicspider.tasks.spec.model import Database, Key, Locator, Login, Task
+from topicspider.tasks.spec.model import REFERENCE, Key, Locator, Task, TaskDatabase, TaskLogin
 from topicspider.tasks.spec.schedule import trigger_for
-from topicspider.tasks.spec.secrets import REFERENCE
 from topicspider.tasks.spec.writer import task_xml
 from topicspider.wording.messages import words_of
 
@@ -44,7 +43,7 @@ def schedule_kind(autotime: str) -> str:
     return next((kind for kind, form in forms.items() if re.fullmatch(form, autotime)), "cron")
 
 
-def typed_login(saved: Login | None) -> Login | None:
+def typed_login(saved: TaskLogin | None) -> TaskLogin | None:
     if not typed("login"):
         return None
     url, password = typed_url(typed("login")), request.form.get("password", "")
@@ -55,10 +54,10 @@ def typed_login(saved: Login | None) -> Login | None:
         password = saved.password
     if not typed("username") or not password.strip():  # the file would have none, and TOPIC_PASSWORD would be sent
         raise UserError(_("A login needs a user name and a password."))
-    return Login(url, typed("username"), password)
+    return TaskLogin(url, typed("username"), password)
 
 
-def typed_database(task: Task) -> Database | None:
+def typed_database(task: Task) -> TaskDatabase | None:
     if not (url := typed("database")):
         return None
     saved, password = task.database, request.form.get("database_password", "")
@@ -96,7 +95,7 @@ def table_of(task: Task) -> str | None:
     return named[1] if named and is_ours else None
 
 
-def database_address(database: Database | None) -> str:
+def database_address(database: TaskDatabase | None) -> str:
     return printable(database.url).removeprefix("sqlite:///") if database else ""
 
 
@@ -113,16 +112,16 @@ def version_of(task: Task) -> str:
     return digest(shown_xml(task))
 
 
-def _new_database(url: str, password: str) -> Database:
+def _new_database(url: str, password: str) -> TaskDatabase:
     """Elsewhere or under another name, a SQLite file could be taken for a program or for settings."""
     if named := _FILE_NAME.fullmatch(url):
-        return Database(f"sqlite:///{url}" if named["suffix"] else f"sqlite:///{url}.db")
+        return TaskDatabase(f"sqlite:///{url}" if named["suffix"] else f"sqlite:///{url}.db")
     if not _SERVER.match(url):
         raise UserError(_("Give a file name such as records.db, or the address of a PostgreSQL or MySQL database."))
     if in_url := _PASSWORD_IN_URL.search(url):
         password = password or unquote(in_url[1] or in_url[2] or "")
     _refuse_variables(url, password)
-    return Database(printable(url), password=password)
+    return TaskDatabase(printable(url), password=password)
 
 
 def _refuse_variables(*texts: str) -> None:

@@ -12,9 +12,8 @@ from topicspider.errors import UserError
 from topicspider.fetch import WebPage, fetch
 from topicspider.guard import Guard
 from topicspider.tasks.induce import pointing
-from topicspider.tasks.induce.details import detail_keys
 from topicspider.tasks.induce.elements import Element
-from topicspider.tasks.induce.suggest import PAGES_TO_READ
+from topicspider.tasks.induce.suggest import PAGES_TO_READ, detail_keys
 from topicspider.tasks.run.filters import Values, next_address, read_records, read_rows, whole_page
 from topicspider.tasks.run.matches import find_all
 from topicspider.tasks.run.page import TaskPage

@@ -13,7 +13,7 @@ from topicspider.console.language import _, language
 from topicspider.console.screens import crawl_screen
 from topicspider.results.exports import FORMATS, export_to
 from topicspider.results.report import report
-from topicspider.tasks.export import write_records
+from topicspider.tasks.review import write_records
 
 views = crawl_views("downloads")
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Protocol
@@ -13,7 +13,7 @@ from protego import Protego
 from topicspider.analysis.html.limits import Unreadable, check_limits
 from topicspider.analysis.urls import host_of, origin_of
 from topicspider.errors import UserError
-from topicspider.tasks.induce.details import detail_keys
+from topicspider.tasks.induce.elements import HEADINGS, Element, text_of
 from topicspider.tasks.induce.measures import PageMeasures
 from topicspider.tasks.induce.paging import find_next_link, selectors_for_next
 from topicspider.tasks.induce.row_keys import Column, find_cells, find_parts
@@ -21,12 +21,15 @@ from topicspider.tasks.induce.rows import find_rows, sample_of
 from topicspider.tasks.induce.selectors import select, selector_for_all, selector_within
 from topicspider.tasks.run.filters import next_address, read_records
 from topicspider.tasks.run.page import TaskPage
-from topicspider.tasks.spec.model import Database, Filter, Key, Locator, Paging, Task
+from topicspider.tasks.spec.model import Filter, Key, Locator, Paging, Task, TaskDatabase
 from topicspider.tasks.spec.statements import check_table_name, is_mysql
 from topicspider.wording.messages import Message
 
 DETAILS_STUDIED = 4
 PAGES_TO_READ = 5  # a first run should not walk through a site's whole archive
+Sample = tuple[TaskPage, str]  # a page, and the title that the list gave it
+
+_FIELDS = {"body": "text", "author": "author", "source": "source", "date": "published"}
 
 
 class FetchedPage(Protocol):
@@ -90,7 +93,7 @@ def with_database(task: Task, url: str, table: str = "records") -> Task:
     columns = [f"{quote}{name}{quote}" for name in values]  # a key may be called "order", or have a dash
     create = f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(f'{column} {kind}' for column in columns)})"
     insert = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(values.values())})"
-    return replace(task, database=Database(url, (create, insert)))
+    return replace(task, database=TaskDatabase(url, (create, insert)))
 
 
 def measures_of(page: TaskPage) -> PageMeasures:
@@ -163,3 +166,38 @@ def _try_page(url: str, fetch: Fetch) -> TaskPage | None:
         return _page(url, fetch)
     except UserError:
         return None
+
+
+def detail_keys(samples: Sequence[Sample]) -> tuple[Key, ...]:
+    """Automatic fields outlast a redesign, so a selector is written only where the samples show a need.
+
+    Each key has a default, since a page without an author is still worth publishing.
+    """
+    keys = [Key("title", _title_locator(samples), default="")]
+    keys += [Key(name, Locator(field=field), default="") for name, field in _FIELDS.items()]
+    return tuple(keys)
+
+
+def _title_locator(samples: Sequence[Sample]) -> Locator:
+    """Some sites give all their pages one title, and name the article only in the text."""
+    disagreeing = [page for page, listed in samples if listed and not _agree(page.fields.title or "", listed)]
+    if len(disagreeing) > len(samples) / 2:
+        pairs = [(page.selector.root, _holder_of(listed, page)) for page, listed in samples]
+        if len(pairs) > 1 and all(holder is not None for _, holder in pairs):
+            return Locator(css=selector_within(pairs))
+    return Locator(field="title")
+
+
+def _agree(title: str, listed: str) -> bool:
+    title, listed = (" ".join(text.casefold().split()).rstrip(".…") for text in (title, listed))
+    return bool(title) and (listed in title or title in listed)
+
+
+def _holder_of(title: str, page: TaskPage) -> Element | None:
+    """The element that says just `title`: a heading if possible, and never a link, as in a list of other articles."""
+    start = title.split()[0] if title.split() else None
+    if start is None:
+        return None
+    near = page.selector.root.xpath("//body//*[text()[contains(., $start)]][not(ancestor-or-self::a)]", start=start)
+    holders = [element for element in near if text_of(element) == " ".join(title.split())]
+    return min(holders, key=lambda element: element.tag not in HEADINGS, default=None)

@@ -11,8 +11,7 @@ from sqlalchemy.exc import ArgumentError, DataError, IntegrityError, SQLAlchemyE
 from topicspider.errors import UserError
 from topicspider.tasks.run.extensions import Publisher, describe, make_instance
 from topicspider.tasks.spec.database_url import database_url
-from topicspider.tasks.spec.model import Database, Task
-from topicspider.tasks.spec.secrets import REFERENCE, reveal
+from topicspider.tasks.spec.model import REFERENCE, Task, TaskDatabase, reveal
 from topicspider.tasks.spec.statements import parse_statement
 from topicspider.tasks.spec.steps import PublishStep, is_setup
 
@@ -53,7 +52,7 @@ def open_destination(task: Task) -> Destination:
 
 
 class SqlDestination:
-    def __init__(self, task: Task, database: Database) -> None:
+    def __init__(self, task: Task, database: TaskDatabase) -> None:
         self.url = database_url(database, task.folder)
         self.engine = _engine(self.url)
         self.setup = [statement for statement in map(parse_statement, database.statements) if is_setup(statement)]
@@ -89,7 +88,7 @@ class SqlDestination:
 
 
 class ClassDestination:
-    def __init__(self, task: Task, database: Database) -> None:
+    def __init__(self, task: Task, database: TaskDatabase) -> None:
         password = reveal(database.password)
         in_url = re.search(r"://[^:/@]*:(.+)@", reveal(database.url))
         self.secrets = [

@@ -5,7 +5,7 @@ import re
 from topicspider.errors import UserError
 from topicspider.store.tasks import TaskStore
 from topicspider.tasks.spec.loader import choose_tasks, load_tasks
-from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Database, Task
+from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Task, TaskDatabase
 from topicspider.tasks.spec.statements import ASSOCIATES, check_table_name, is_mysql
 from topicspider.tasks.spec.steps import digest, steps_by_filter
 
@@ -20,7 +20,7 @@ def page_task(url: str, table: str = "pages") -> Task:
     create = f"CREATE TABLE IF NOT EXISTS {table} ({columns})"
     insert = f"INSERT INTO {table} ({', '.join(keys)}) VALUES ({values})"
     place = url.rpartition("@")[2].partition("?")[0].rpartition("//")[2]  # without any password
-    return Task(f"{table.lower().replace('.', '-')}-{digest(place)[:6]}", database=Database(url, (create, insert)))
+    return Task(f"{table.lower().replace('.', '-')}-{digest(place)[:6]}", database=TaskDatabase(url, (create, insert)))
 
 
 def load_page_tasks(file_or_url: str) -> list[Task]:

@@ -22,7 +22,7 @@ class RecordReader(Protocol):
 
 
 class Publisher(Protocol):
-    """A database's <class>. It is made with the task's `Database`, whose secrets are filled in."""
+    """A database's <class>. It is made with the task's `TaskDatabase`, whose secrets are filled in."""
 
     def publish(self, values: Mapping[str, str | None]) -> None:
         """Delivers one record, given from FILTER.KEY to value. If this raises, the record stays in the outbox."""

@@ -6,8 +6,7 @@ from dataclasses import asdict, replace
 from topicspider.analysis.urls.lists import list_path
 from topicspider.analysis.urls.seeds import read_seeds
 from topicspider.errors import UserError
-from topicspider.tasks.spec.model import LIST, Task
-from topicspider.tasks.spec.secrets import reveal
+from topicspider.tasks.spec.model import LIST, Task, reveal
 
 
 def crawl_arguments(tasks: list[Task]) -> dict[str, object]:

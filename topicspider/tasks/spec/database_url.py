@@ -8,8 +8,7 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from topicspider.errors import UserError
-from topicspider.tasks.spec.model import Database
-from topicspider.tasks.spec.secrets import REFERENCE, reveal
+from topicspider.tasks.spec.model import REFERENCE, TaskDatabase, reveal
 
 DRIVERS = {
     "sqlite": "sqlite",
@@ -22,7 +21,7 @@ _TRUE = ("true", "1", "yes", "")
 _FORMS = "write it as sqlite:///FILE, postgresql://HOST/NAME, mysql://HOST/NAME or their jdbc: forms"
 
 
-def database_url(database: Database, folder: Path) -> URL:
+def database_url(database: TaskDatabase, folder: Path) -> URL:
     """The URL with its secrets filled in. A relative SQLite path starts at `folder`."""
     text = _revealed(database.url)
     is_jdbc = text.lower().startswith("jdbc:")

@@ -10,7 +10,7 @@ from topicspider.analysis.formats.textfiles import read_text
 from topicspider.errors import UserError
 from topicspider.tasks.spec.elements import Element, parse_elements
 from topicspider.tasks.spec.filter_loader import read_address, read_class, read_filter, read_flag, read_id
-from topicspider.tasks.spec.model import KEPT, Database, Login, Task, TopicArguments, UrlRules
+from topicspider.tasks.spec.model import KEPT, Task, TaskDatabase, TaskLogin, TopicArguments, UrlRules
 from topicspider.tasks.spec.schedule import trigger_for
 from topicspider.tasks.spec.statements import check_name, parse_statement, tips_of
 
@@ -99,7 +99,7 @@ def _check_tree(task: Task, elements: list[Element]) -> None:
             element.at("in").refuse(f"the inputs form a cycle: {' -> '.join([one.id, *lineage])}")
 
 
-def _database(task: Task, element: Element | None) -> Database | None:
+def _database(task: Task, element: Element | None) -> TaskDatabase | None:
     if element is None:
         return None
     element.expect("url", "driver", "username", "password", "sqls", "review", "class")
@@ -112,7 +112,7 @@ def _database(task: Task, element: Element | None) -> Database | None:
     class_name = read_class(element)
     if not class_name and not any(parse_statement(child.text).names for child in statements):
         element.refuse("<database> needs <sqls> with a statement that uses ${FILTER.KEY}, or a <class>")
-    return Database(
+    return TaskDatabase(
         element.value("url") if class_name else element.required("url"),
         tuple(child.text for child in statements),
         element.value("driver"),
@@ -141,12 +141,12 @@ def _hashcode(task: Task, parent: Element) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _login(element: Element | None) -> Login | None:
+def _login(element: Element | None) -> TaskLogin | None:
     if element is None:
         return None
     element.expect("url", "username", "password")
     element.required("url")
-    return Login(read_address(element.at("url")), element.required("username"), element.value("password"))
+    return TaskLogin(read_address(element.at("url")), element.required("username"), element.value("password"))
 
 
 def _rules(element: Element | None) -> UrlRules:

@@ -1,7 +1,11 @@
 """A task: an immutable tree of filters, and where its records go. All ids are in lower case."""
 
+import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from topicspider.errors import UserError
 
 FIELDS = ("url", "title", "text", "markdown", "author", "published", "source", "language", "keywords")
 FORMATS = ("text", "html", "address")
@@ -11,6 +15,7 @@ LIST = "list:"  # among a filter's addresses, the name of a URL list follows
 # The kept pages of a topic crawl act as the records of a filter with this id.
 KEPT = "page"
 KEPT_KEYS = ("url", "title", "text", "author", "published", "source", "language", "keywords", "score", "matched")
+REFERENCE = re.compile(r"\$\{env:([^{}]*)\}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ class Filter:
 
 
 @dataclass(frozen=True)
-class Database:
+class TaskDatabase:
     url: str = field(default="", repr=False)
     statements: tuple[str, ...] = ()
     driver: str = ""
@@ -86,7 +91,7 @@ class Database:
 
 
 @dataclass(frozen=True)
-class Login:
+class TaskLogin:
     url: str
     username: str
     password: str = field(default="", repr=False)
@@ -118,9 +123,9 @@ class Task:
     id: str
     filters: tuple[Filter, ...] = ()
     autotime: str = "-1"
-    database: Database | None = None
+    database: TaskDatabase | None = None
     hashcode: tuple[str, ...] = ()  # each as FILTER.KEY
-    login: Login | None = None
+    login: TaskLogin | None = None
     rules: UrlRules = UrlRules()
     topic: TopicArguments = TopicArguments()
     path: Path | None = field(default=None, compare=False)
@@ -152,3 +157,14 @@ class Task:
             found = self.filter(filter_id)
             filter_id = found.parent if found else ""
         return ids
+
+
+def reveal(text: str) -> str:
+    """A task holds ${env:NAME} as it was typed; the variable is read only where its value is used."""
+    return REFERENCE.sub(lambda reference: _variable(reference[1].strip()), text)
+
+
+def _variable(name: str) -> str:
+    if name not in os.environ:
+        raise UserError(f"the task needs the environment variable {name}, which is not set")
+    return os.environ[name]

@@ -12,8 +12,7 @@ from topicspider.errors import UserError
 from topicspider.tasks.spec.crawl_arguments import located
 from topicspider.tasks.spec.database_url import database_url
 from topicspider.tasks.spec.loader import parse_tasks, read_task_file
-from topicspider.tasks.spec.model import LIST, Database, Task
-from topicspider.tasks.spec.secrets import REFERENCE
+from topicspider.tasks.spec.model import LIST, REFERENCE, Task, TaskDatabase
 from topicspider.tasks.spec.statements import parse_statement
 from topicspider.tasks.spec.writer import task_xml
 from topicspider.wording.messages import Message
@@ -68,7 +67,7 @@ def _check_topic(task: Task, folder: Path) -> None:
         raise UserError(f"task {task.id} may have only web addresses as its seeds")
 
 
-def _check_database(task: Task, database: Database, folder: Path) -> None:
+def _check_database(task: Task, database: TaskDatabase, folder: Path) -> None:
     url = database_url(replace(database, password=""), task.folder)
     if url.drivername not in _DRIVERS:
         raise UserError(f"task {task.id} names a database driver; here only sqlite, postgresql and mysql are allowed")

@@ -9,8 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from topicspider.errors import UserError
-from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Task
-from topicspider.tasks.spec.secrets import reveal
+from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Task, reveal
 from topicspider.tasks.spec.statements import CASCADE_RESULTS, Statement, filter_of, parse_statement, tips_of
 
 _TABLE = re.compile(r"\b(?:into|from|update|call)\s+([^\s(]+)", re.IGNORECASE)

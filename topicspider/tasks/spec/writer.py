@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from topicspider.errors import UserError
-from topicspider.tasks.spec.model import Cascade, Database, Filter, Key, Locator, Paging, Task, TopicArguments
+from topicspider.tasks.spec.model import Cascade, Filter, Key, Locator, Paging, Task, TaskDatabase, TopicArguments
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _SHORT_LINE = 90
@@ -80,7 +80,7 @@ def _place(tag: str, locator: Locator | None) -> Lines:
     return _group(tag, _leaves(asdict(locator))) if locator else []
 
 
-def _database(database: Database) -> Lines:
+def _database(database: TaskDatabase) -> Lines:
     return _group(
         "database",
         _leaf("url", database.url),
