@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import FULL_SPEED, environment, page, wait_until
 from topicspider import launch
+from topicspider.store import open_store
 
 
 def start(site, **arguments):
@@ -50,6 +51,16 @@ def test_a_failed_run_names_its_cause(site):
     start(site, depth="deep")
     [run] = ended(site)
     assert run.outcome == "failed" and "'deep'" in run.message
+
+
+def test_a_failure_before_the_crawl_begins_goes_into_its_record(site, out):
+    open_store(out, create=True).close()
+    run = start(site, depth="deep", out=out)
+    ended(site)
+    with open_store(out) as store:
+        [record] = store.runs.history()
+        assert (record.kind, record.log, record.outcome) == ("attempt", run.log, "failed")
+        assert "'deep'" in record.message and not store.runs.latest()
 
 
 def test_a_killed_run_is_remembered(site):

@@ -36,8 +36,7 @@ class PlainCommand(ScrapyCommand):
             self.work(opts)
             sys.stdout.flush()
         except UserError as error:
-            print(f"error: {plain(str(error))}", file=sys.stderr)
-            self.exitcode = 1
+            raise SystemExit(f"error: {plain(str(error))}") from error
         except BrokenPipeError:  # as when the output goes to `head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except KeyboardInterrupt:

@@ -1,6 +1,7 @@
 """Runs a crawl as a process of its own, which outlives whoever started it and records how it ended.
 
-All that is known of a run lies in the crawl's folder, so any process can watch or stop it:
+The outcome goes into the crawl's record of runs. Files in its folder let any process watch or stop it, even while
+there is no database yet, or none that the watcher can reach:
 
     run.lock      held for as long as the run's process lives
     run.json      the run that has not ended yet
@@ -22,6 +23,7 @@ from filelock import FileLock, Timeout
 
 from topicspider import processes
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 
 class AlreadyRunning(UserError):
@@ -48,7 +50,7 @@ def start_crawl(
     """Starts `scrapy crawl`. The crawl is stored in `folder` too, unless `arguments` has an `out`."""
     arguments = {"out": folder.resolve(), **arguments}
     command = ["crawl", spider, *options("-a", arguments), *options("-s", settings or {})]
-    return start_command(command, folder, environment, cwd)
+    return start_command(command, folder, environment, cwd, str(arguments["out"]))
 
 
 def options(flag: str, values: Mapping[str, object]) -> list[str]:
@@ -56,9 +58,16 @@ def options(flag: str, values: Mapping[str, object]) -> list[str]:
 
 
 def start_command(
-    command: Sequence[str], folder: Path, environment: Mapping[str, str] | None = None, cwd: Path | None = None
+    command: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
+    crawl: str | None = None,
 ) -> Run:
-    """Starts one of our commands, and returns once it is the folder's only run. Raises AlreadyRunning."""
+    """Starts one of our commands, and returns once it is the folder's only run. Raises AlreadyRunning.
+
+    `crawl` is where the crawl is stored, if not in `folder`.
+    """
     try:
         (folder / "logs").mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -70,7 +79,7 @@ def start_command(
     answer = ""
     with process.stdin, process.stdout:
         # The command goes through a pipe: a database URL may hold a password, and `ps` shows arguments to everyone.
-        process.stdin.write(json.dumps(list(command)).encode() + b"\n")
+        process.stdin.write(json.dumps([list(command), crawl or str(folder.resolve())]).encode() + b"\n")
         process.stdin.flush()
         for line in process.stdout:  # warnings may come first; on Windows the pipe stays open until the run ends
             answer = line.decode(errors="replace").strip() or answer
@@ -78,7 +87,7 @@ def start_command(
                 break
     threading.Thread(target=process.wait, daemon=True).start()
     if answer == "busy":
-        raise AlreadyRunning(f"{folder.name} is already running")
+        raise AlreadyRunning(Message("{name} is already running", name=folder.name))
     if not answer.startswith("{"):
         raise UserError(f"cannot start a run in {folder}: {answer}")
     return Run(**json.loads(answer))
@@ -120,7 +129,7 @@ def current_run(folder: Path) -> Run | None:
 
 
 def as_died(run: Run) -> Run:
-    return replace(run, outcome="died", message="the process was killed, or the machine went down")
+    return replace(run, outcome="died", message=Message("the process was killed, or the machine went down"))
 
 
 def record_end(folder: Path, run: Run) -> None:

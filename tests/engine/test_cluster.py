@@ -83,7 +83,7 @@ def test_nodes_share_one_crawl_until_it_is_cancelled(cluster, farm, site, postgr
             assert "already working" in cluster("start", "topic", *arguments).stderr
         finally:
             assert "Cancelled 2" in cluster("cancel", postgresql_url).stdout
-        wait_until(lambda: all(run["ended_at"] for run in store.runs.latest()))
+        wait_until(lambda: all(run.outcome == "stopped" for run in store.runs.latest()))
         assert [keyword["weight"] for keyword in store.state.get("topic")["keywords"]] == [3, 0.5]
     assert "/a,1.html" in site.paths() and max(Counter(site.paths()).values()) == 1
     logs = "".join(path.read_text() for path in farm.glob("[ab]/**/*.log"))

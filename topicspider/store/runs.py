@@ -1,31 +1,68 @@
-"""When workers ran, and how each run ended."""
+"""The record of runs: when each worked on the crawl, how it ended, and what it did."""
 
-from typing import Any
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from topicspider.store.db.database import Database
+from topicspider.wording.messages import Message, dump_message, load_message
 from topicspider.wording.reasons import Reason, load_reason
 
 SILENCE_SECONDS = 20  # a run that has not been heard from for longer is taken for dead
+LOG_VARIABLE = "TOPIC_RUN_LOG"  # in a process that `launch` started, the name of its log, which no other run has
+
+Kind = Literal["crawl", "rescore", "attempt"]  # an attempt ended before its work began
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    id: int
+    kind: Kind
+    log: str | None
+    started: float
+    seen: float
+    outcome: str = field(compare=False)  # running, finished, stopped, failed or died; time alone may change it
+    failure: str | None
+    counts: dict[str, int]
+
+    @property
+    def message(self) -> str:
+        if self.failure or not self.counts:
+            return self.failure or ""
+        if self.kind == "rescore":
+            return Message("{judged:,} judged again, {kept:,} kept", **self.counts)
+        return Message("{fetched:,} fetched, {kept:,} kept", **self.counts)
 
 
 class Runs:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def begin(self) -> int:
+    def begin(self, kind: Kind = "crawl") -> int:
         with self._db.transaction():
             run_id, now = self._db.next_id("runs"), self._db.now()
-            self._db.execute("INSERT INTO runs (id, started_at, seen_at) VALUES (?, ?, ?)", [run_id, now, now])
+            self._db.execute(
+                "INSERT INTO runs (id, kind, log, started_at, seen_at) VALUES (?, ?, ?, ?, ?)",
+                [run_id, kind, os.environ.get(LOG_VARIABLE), now, now],
+            )
         return run_id
 
     def beat(self, run_id: int) -> None:
         self._db.execute("UPDATE runs SET seen_at = ? WHERE id = ?", [self._db.now(), run_id])
 
-    def end(self, run_id: int, outcome: str, failure: str | None) -> None:
+    def end(self, run_id: int, outcome: str, failure: str | None, counts: Mapping[str, int] = {}) -> None:
+        """`outcome` is Scrapy's reason for closing. `counts` has those that RunRecord.message names."""
         self._db.execute(
-            "UPDATE runs SET ended_at = ?, outcome = ?, failure = ? WHERE id = ?",
-            [self._db.now(), outcome, failure, run_id],
+            "UPDATE runs SET ended_at = ?, outcome = ?, failure = ?, counts = ? WHERE id = ?",
+            [self._db.now(), outcome, dump_message(failure), json.dumps(counts), run_id],
         )
+
+    def end_launch(self, log: str, outcome: str, failure: str | None) -> None:
+        """A launched process has ended badly or early. Its run may not know that, or may never have begun."""
+        found = self._select("log = ?", [log], 1)
+        self.end(found[0].id if found else self.begin("attempt"), outcome, failure, found[0].counts if found else {})
 
     def live_count(self) -> int:
         recently = self._db.now() - SILENCE_SECONDS
@@ -45,5 +82,24 @@ class Runs:
                 return {}
         return troubles
 
-    def latest(self, count: int = 20) -> list[dict[str, Any]]:
-        return self._db.dicts("SELECT * FROM runs ORDER BY id DESC LIMIT ?", [count])
+    def latest(self, count: int = 20) -> list[RunRecord]:
+        """The runs that crawled, newest first."""
+        return self._select("kind = ?", ["crawl"], count)
+
+    def history(self, count: int = 20) -> list[RunRecord]:
+        """Runs of every kind, newest first."""
+        return self._select("1 = 1", [], count)
+
+    def _select(self, condition: str, values: list[str], count: int) -> list[RunRecord]:
+        rows = self._db.dicts(f"SELECT * FROM runs WHERE {condition} ORDER BY id DESC LIMIT ?", [*values, count])
+        now = self._db.now()
+        return [_record(row, now) for row in rows]
+
+
+def _record(row: dict[str, Any], now: float) -> RunRecord:
+    if row["ended_at"] is None:
+        outcome = "running" if now - row["seen_at"] < SILENCE_SECONDS else "died"
+    else:
+        outcome = "failed" if row["failure"] else "finished" if row["outcome"] == "finished" else "stopped"
+    failure, counts = load_message(row["failure"]), json.loads(row["counts"] or "{}")
+    return RunRecord(row["id"], row["kind"], row["log"], row["started_at"], row["seen_at"], outcome, failure, counts)

@@ -4,9 +4,10 @@ import json
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from topicspider import launch
 from topicspider.tasks.spec.model import Task
 from topicspider.tasks.spec.schedule import trigger_for
-from topicspider.timetable.runs import folder_of, past_runs
+from topicspider.timetable.runs import folder_of
 
 PLAN_FILE = "next-start.json"
 
@@ -25,7 +26,7 @@ def next_start(task: Task, crawls: Path, now: datetime | None = None) -> datetim
     now = now or datetime.now().astimezone()
     if not isinstance(trigger, timedelta):
         return trigger.after(now)
-    last = past_runs(task.id, crawls, 1)
+    last = launch.runs(folder_of(task.id, crawls), 1)
     return datetime.fromisoformat(last[0].started) + trigger if last else now
 
 

@@ -4,12 +4,15 @@
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from topicspider import launch
 from topicspider.errors import UserError
+from topicspider.store import open_store
 from topicspider.tasks.spec.model import Task
 
 LOCK_FILE = "timetable.lock"
@@ -43,8 +46,12 @@ def run_now(
 
 
 def past_runs(task_id: str, crawls: Path, limit: int = 50) -> list[launch.Run]:
-    """Newest first, with the one under way."""
-    return launch.runs(folder_of(task_id, crawls), limit)
+    """Newest first, with the one under way. Where the folder holds the crawl, its record says how each ended."""
+    folder, messages = folder_of(task_id, crawls), {}
+    launched = launch.runs(folder, limit)
+    with suppress(UserError), open_store(folder) as store:
+        messages = {record.log: record.message for record in store.runs.history(limit)}
+    return [replace(run, message=messages.get(run.log) or run.message) for run in launched]
 
 
 def claim(crawls: Path) -> FileLock:

@@ -1,7 +1,7 @@
 """How a crawl is doing."""
 
+import time
 from dataclasses import dataclass
-from datetime import datetime
 
 from topicspider import launch
 from topicspider.console.services.workspace import Crawl
@@ -46,23 +46,16 @@ class Status:
 
 
 def status_of(crawl: Crawl, store: Store) -> Status:
-    launched = next(iter(launch.runs(crawl.folder, 1)), None)
-    stored = next(iter(store.runs.latest(1)), None)
-    if launched and launched.ended and stored and _seconds(launched.ended) + 1 < stored["started_at"]:
-        launched = None  # it has been run from the command line since
+    last = next(iter(store.runs.history(1)), None)
     queued = store.frontier.queued_count(MOST_COUNTED)
-    can_stop = bool(launched and launched.outcome == "running")
-    state, cause = "paused" if queued else "finished" if stored else "new", ""
+    can_stop = launch.is_running(crawl.folder)
+    state, cause = "paused" if queued else "finished" if store.runs.latest(1) else "new", ""
     if can_stop:
         state = "stopping" if (crawl.folder / "run.stop").exists() else "running"
     elif store.runs.live_count():
         state = "running"
-    elif launched and launched.outcome == "failed":
-        state, cause = "failed", launched.message
-    elif stored and stored["failure"]:
-        state, cause = "failed", stored["failure"]
-    elif stored and not stored["ended_at"]:
-        state = "died"
+    elif last and last.outcome in ("failed", "died"):
+        state, cause = last.outcome, last.failure or ""
     tasks = store.tasks
     return Status(
         state=state,
@@ -73,9 +66,5 @@ def status_of(crawl: Crawl, store: Store) -> Status:
         topic=Topic.load(store),
         is_task=bool(store.browsing.tasks_run()),
         can_stop=can_stop,
-        active_at=stored["seen_at"] if stored else _seconds(launched.started) if launched else 0,
+        active_at=last.seen if last else time.time() if can_stop else 0,
     )
-
-
-def _seconds(timestamp: str) -> float:
-    return datetime.fromisoformat(timestamp).timestamp()

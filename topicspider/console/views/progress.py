@@ -1,7 +1,6 @@
 """Watching a crawl."""
 
-from topicspider import launch
-from topicspider.console.context import crawl, crawl_views, store
+from topicspider.console.context import crawl_views, store
 from topicspider.console.language import language
 from topicspider.console.screens import crawl_screen
 from topicspider.console.services.status import MOST_COUNTED
@@ -16,7 +15,7 @@ def watch() -> str:
         "progress.html",
         "progress",
         latest=store().browsing.latest(8),
-        runs=launch.runs(crawl().folder, 8),
+        runs=store().runs.history(8),
         parked=list(store().hosts.parked().items())[:8],
         most_counted=MOST_COUNTED,
     )

@@ -55,6 +55,8 @@ def _rescore(*options: str) -> ResponseReturnValue:
     if status().is_running:
         raise UserError(_("Stop the crawl first: it would go on judging pages the old way."))
     launch.start_command(
-        ["rescore", crawl().out, *options, *launch.options("-s", workspace().settings)], crawl().folder
+        ["rescore", crawl().out, *options, *launch.options("-s", workspace().settings)],
+        crawl().folder,
+        crawl=crawl().out,
     )
     return redirect(url_for("progress.watch"))

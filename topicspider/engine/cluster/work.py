@@ -23,7 +23,7 @@ class Work:
     def start(self, workers: int = 1) -> list[str]:
         """Brings each node up to `workers` for this crawl. Returns why some nodes were left out."""
         with open_store(self._crawl, create=True) as store:
-            self._last_run_before = max((run["id"] for run in store.runs.latest(1)), default=0)
+            self._last_run_before = max((run.id for run in store.runs.latest(1)), default=0)
         faults = []
         for node in self._nodes:
             try:
@@ -38,10 +38,10 @@ class Work:
         """A line on how it ended. scrapyd keeps no exit status, but each worker leaves its outcome in the crawl."""
         await_jobs(self.jobs)
         with open_store(self._crawl, patience=60) as store:
-            runs = [run for run in store.runs.latest(1000) if run["id"] > self._last_run_before]
-        if failure := next((run["failure"] for run in runs if run["failure"]), None):
+            runs = [run for run in store.runs.latest(1000) if run.id > self._last_run_before]
+        if failure := next((run.failure for run in runs if run.failure), None):
             raise UserError(failure)
-        ended = sum(run["ended_at"] is not None for run in runs)
+        ended = sum(run.outcome not in ("running", "died") for run in runs)
         if ended < len(self.jobs):
             words = "; ".join(f"{job.node.url}: {job.node.last_words(job) or 'see its own log'}" for job in self.jobs)
             raise UserError(f"{len(self.jobs) - ended} of {len(self.jobs)} workers did not reach their end: {words}")
