@@ -36,8 +36,8 @@ class Command(PlainCommand):
             self._cancel(opts.subject)
 
     def _start(self, opts: argparse.Namespace) -> None:
+        from topicspider.engine.cluster.jobs import Work
         from topicspider.engine.cluster.shipping import for_nodes
-        from topicspider.engine.cluster.work import Work
 
         if opts.workers < 1:
             raise UserError("--workers must be 1 or more")

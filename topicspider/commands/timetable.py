@@ -49,8 +49,8 @@ class Command(PlainCommand):
 def _serve(files: "TaskFiles", opts: argparse.Namespace, networks: list[str]) -> None:
     from topicspider.engine.cluster.nodes import find_nodes
     from topicspider.store import is_shared
+    from topicspider.timetable import claim, run_now
     from topicspider.timetable.deliveries import Deliveries
-    from topicspider.timetable.runs import claim, run_now
     from topicspider.timetable.service import Timetable
 
     nodes = opts.node or ([] if opts.cluster else None)

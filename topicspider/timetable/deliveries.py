@@ -8,7 +8,7 @@ from pathlib import Path
 from topicspider.errors import UserError
 from topicspider.results.subscriptions.delivery import deliver_due
 from topicspider.store import DATABASE_FILE, open_store, printable
-from topicspider.timetable.plan import PLAN_FILE
+from topicspider.timetable import PLAN_FILE
 
 logger = logging.getLogger(__name__)
 

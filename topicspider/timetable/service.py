@@ -10,9 +10,8 @@ from pathlib import Path
 from topicspider import launch
 from topicspider.errors import UserError
 from topicspider.tasks.spec.model import Task
+from topicspider.timetable import folder_of, next_start, past_runs, save_plan, start_after
 from topicspider.timetable.files import TaskFiles
-from topicspider.timetable.plan import next_start, save_plan, start_after
-from topicspider.timetable.runs import folder_of, past_runs
 
 logger = logging.getLogger(__name__)
 
