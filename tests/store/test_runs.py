@@ -19,5 +19,6 @@ def test_a_launch_that_fails_after_its_crawl_is_still_one_run(store, monkeypatch
     monkeypatch.setenv(LOG_VARIABLE, "logs/1.log")
     store.runs.end(store.runs.begin(), "finished", None, {"fetched": 2, "kept": 1})
     store.runs.end_launch("logs/1.log", "failed", "no feed")
+    store.runs.end_launch("logs/1.log", "failed", "the first cause stays")
     [record] = store.runs.history()
     assert (record.kind, record.outcome, record.message, record.counts["kept"]) == ("crawl", "failed", "no feed", 1)

@@ -62,7 +62,10 @@ class Runs:
     def end_launch(self, log: str, outcome: str, failure: str | None) -> None:
         """A launched process has ended badly or early. Its run may not know that, or may never have begun."""
         found = self._select("log = ?", [log], 1)
-        self.end(found[0].id if found else self.begin("attempt"), outcome, failure, found[0].counts if found else {})
+        if not found:
+            self.end(self.begin("attempt"), outcome, failure)
+        elif not found[0].failure:
+            self.end(found[0].id, outcome, failure, found[0].counts)
 
     def live_count(self) -> int:
         recently = self._db.now() - SILENCE_SECONDS
