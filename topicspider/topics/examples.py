@@ -15,6 +15,7 @@ from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES, read_seeds
 from topicspider.errors import UserError
 from topicspider.fetch import fetch
 from topicspider.net.client import DOWNLOAD_DEFAULTS
+from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason
 
 MAX_PAGES = 5000
@@ -48,9 +49,9 @@ def read_sources(sources: Iterable[str], settings: Mapping[str, Any] | None = No
                 if len(found) > MAX_PAGES:
                     raise UserError(f"more than {MAX_PAGES:,} pages were named; a few dozen good ones are enough")
         except Unreadable as error:
-            raise UserError(f"cannot read {path or source}: {error}") from None
+            raise UserError(Message("cannot read {name}: {cause}", name=path or source, cause=error)) from None
         if len(found) == before:
-            raise UserError(f"there is no text in {path or source}")
+            raise UserError(Message("there is no text in {name}", name=path or source))
     return found
 
 
@@ -77,7 +78,7 @@ def _texts_on_disk(path: Path) -> Iterator[str]:
             try:
                 yield _text_of_file(file)
             except Unreadable as error:
-                raise UserError(f"cannot read {file}: {error}") from None
+                raise UserError(Message("cannot read {name}: {cause}", name=file, cause=error)) from None
 
 
 def _text_of_file(path: Path) -> str:
