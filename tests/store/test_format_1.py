@@ -109,6 +109,9 @@ def test_a_crawl_and_a_task_open_whole_and_continue_without_fetching_or_publishi
     exported = stored(out, "task")[1]
     listed = scrapy("task", "records", out, "-O", "records.jsonl", cwd=site.folder)
     assert read_json_lines(site.folder / "records.jsonl") == exported, listed.stderr
+    with open_store(out) as store:
+        failed = [*store.tasks.inputs.failures("shop", 1), *store.tasks.records.newest(states=["incomplete"])]
+    assert [one.problem.code for one in failed] == ["http_error"] * 2
     site.crawl(LOOPBACK, out=out, spider="task", file="shop.xml")
     assert set(site.paths(host)) - {"/shop", "/goods/tripod"} == {"/goods/lens"}
     site.crawl(LOOPBACK, out=out, spider="task", file="shop.xml")  # a new round reads every page

@@ -86,7 +86,8 @@ def test_writing_again_after_a_rollback_gives_the_same(store, tmp_path):
         "https://example.org/new",
         "https://example.org/list/1",
     ]
-    assert store.tasks.inputs.failures("shop", 1)[0].problem == "timed out"
+    assert store.tasks.inputs.failures("shop", 1)[0].problem.code == "timed_out"
+    assert store.tasks.records.newest()[0].problem.code == "timed_out"
 
 
 def test_an_input_that_comes_between_reading_and_writing_is_fetched_again(store, tmp_path):

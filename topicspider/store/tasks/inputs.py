@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict, dataclass, field, fields, replace
 
 from topicspider.store.db.database import Database, Values
-from topicspider.wording.reasons import Reason
+from topicspider.wording.reasons import Reason, dump_reason, load_reason
 
 PENDING, DONE, FAILED = "pending", "done", "failed"
 # The other kinds are those of files: images, attachments and media.
@@ -73,7 +73,8 @@ class TaskInputs:
     def save(self, one: Input) -> None:
         with self._db.transaction():
             one.id = one.id or self._db.next_id("task_inputs")
-            self._db.upsert("task_inputs", "id", asdict(one) | {"result": json.dumps(one.result, ensure_ascii=False)})
+            stored = {"result": json.dumps(one.result, ensure_ascii=False), "problem": dump_reason(one.problem)}
+            self._db.upsert("task_inputs", "id", asdict(one) | stored)
 
     def same_as(self, one: Input) -> Input | None:
         same = "record_id = ? AND address = ? AND task = ? AND filter = ? AND key = ? AND kind = ?"
@@ -125,8 +126,10 @@ class TaskInputs:
 
     def abandon(self, task: str, problem: Reason) -> None:
         failing = "UPDATE task_inputs SET state = 'failed', problem = ? WHERE state = 'pending' AND task = ?"
-        self._db.execute(failing, [problem, task])
+        self._db.execute(failing, [dump_reason(problem), task])
 
     def _where(self, condition: str, values: Values, ending: str = "") -> list[Input]:
         rows = self._db.dicts(f"SELECT {_COLUMNS} FROM task_inputs WHERE {condition}{ending}", values)
-        return [Input(**row | {"result": json.loads(row["result"])}) for row in rows]
+        return [
+            Input(**row | {"result": json.loads(row["result"]), "problem": load_reason(row["problem"])}) for row in rows
+        ]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields
 
 from topicspider.store.db.database import Database, Values
-from topicspider.wording.reasons import Reason
+from topicspider.wording.reasons import Reason, dump_reason, load_reason
 
 # A record's stage in the current round.
 FOUND = 0  # its cascade may still be fetching
@@ -67,7 +67,7 @@ class TaskRecords:
         with self._db.transaction():
             record.id = record.id or self._db.next_id("task_records")
             record.root_id = record.root_id or record.id
-            row = asdict(record)
+            row = asdict(record) | {"problem": dump_reason(record.problem)}
             self._db.upsert(
                 "task_records", "id", row | {name: json.dumps(row[name], ensure_ascii=False) for name in _JSON}
             )
@@ -186,7 +186,9 @@ class TaskRecords:
 
     def _where(self, condition: str, values: Values) -> list[Record]:
         rows = self._db.dicts(f"SELECT {_COLUMNS} FROM task_records r WHERE {condition}", values)
-        return [Record(**row | {name: json.loads(row[name]) for name in _JSON}) for row in rows]
+        for row in rows:
+            row |= {name: json.loads(row[name]) for name in _JSON} | {"problem": load_reason(row["problem"])}
+        return [Record(**row) for row in rows]
 
 
 def _equal(**columns: object) -> tuple[str, list[object]]:

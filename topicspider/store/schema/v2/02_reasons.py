@@ -10,6 +10,7 @@ from typing import Any
 from topicspider.store.db.database import Database
 
 _COLUMNS = [("pages", "url_id", "reason"), ("hosts", "id", "parked")]
+_COLUMNS += [("task_inputs", "id", "problem"), ("task_records", "id", "problem")]
 _BATCH = 1000
 _WHOLE, _DECIMAL, _WORD = r"\d[\d,]{0,20}", r"-?\d[\d.e+-]{0,20}", r"\S+"
 _SHAPES = dict.fromkeys(("count", "levels", "limit", "minutes", "seconds", "status"), _WHOLE)
