@@ -11,7 +11,7 @@ from topicspider.results.exports import export
 from topicspider.results.graph import update_ranks
 from topicspider.results.graph.coverage import compare
 from topicspider.results.graph.overview import overview
-from topicspider.results.graph.rank import Graph, hits, pagerank
+from topicspider.results.graph.rank import Adjacency, hits, pagerank
 from topicspider.store import open_store
 
 
@@ -21,7 +21,7 @@ def names(pages):
 
 def test_ranks_agree_with_networkx():
     theirs = networkx.gnm_random_graph(300, 900, seed=1, directed=True)
-    ours = Graph.of_edges(*np.array(theirs.edges).T, 300)
+    ours = Adjacency.of_edges(*np.array(theirs.edges).T, 300)
     weights = np.random.default_rng(1).random(300) * (np.arange(300) % 3 > 0)
 
     def expected(scores):

@@ -25,8 +25,7 @@ class Command(PlainCommand):
     def work(self, opts: argparse.Namespace) -> None:
         from topicspider.results.graph import printing
         from topicspider.results.graph.coverage import compare
-        from topicspider.results.graph.overview import all_broken_links, overview
-        from topicspider.results.graph.tree import outline
+        from topicspider.results.graph.overview import all_broken_links, outline, overview
         from topicspider.store import open_store, printable
 
         if opts.limit < 1:

@@ -13,7 +13,7 @@ from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
-from topicspider.console.addresses import local_address
+from topicspider.console.context import local_address
 from topicspider.console.language import _
 
 _POLICY = (

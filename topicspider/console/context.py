@@ -1,6 +1,7 @@
-"""The workspace, the crawl and the database that the current request is about."""
+"""What the current request is about: its workspace, crawl and database, what was typed, and where it came from."""
 
 from typing import Any
+from urllib.parse import urlencode, urlsplit
 
 from flask import Blueprint, Flask, abort, current_app, g, request
 from werkzeug.routing import IntegerConverter
@@ -68,3 +69,23 @@ def _supply_crawl(endpoint: str, values: dict[str, Any]) -> None:
 def _close_stores(error: BaseException | None) -> None:
     for opened in g.pop("stores", {}).values():
         opened.close()
+
+
+def local_address(address: str) -> str:
+    """`address` if it is a path on this console, else the front page."""
+    is_local = address.startswith("/") and not address.startswith("//") and "\\" not in address
+    return address if is_local and address.isprintable() else "/"
+
+
+def came_from() -> str:
+    try:
+        parts = urlsplit(request.referrer or "")
+    except ValueError:
+        return "/"
+    return local_address(f"{parts.path}?{parts.query}".rstrip("?"))
+
+
+def with_query(**changes: object) -> str:
+    """This page with other parameters. An empty one is left out."""
+    wanted = request.args.to_dict() | {"token": None} | changes
+    return "?" + urlencode({name: value for name, value in wanted.items() if value})

@@ -7,10 +7,14 @@ from urllib.parse import unquote
 from flask import Flask
 from markupsafe import Markup
 
-from topicspider.analysis.text.snippets import Marked
+from topicspider.analysis.text.query import parse
+from topicspider.analysis.text.snippets import Marked, highlight
 from topicspider.analysis.urls import origin_of
-from topicspider.console.addresses import with_query
+from topicspider.console.context import with_query
 from topicspider.console.language import _
+
+_MARKED_LENGTH = 60_000
+_MOST_KEYWORDS = 50
 
 
 def install(app: Flask) -> None:
@@ -94,3 +98,24 @@ def word(name: str | None) -> str:
         "part elsewhere": _("outside the main text"),
     }
     return words.get(name or "unfetched", name or "")
+
+
+def with_keywords(text: str | None, keywords: Iterable[str] | None) -> list[tuple[str, bool]]:
+    """The whole text, as (piece, is a keyword). Only the start of a very long one is searched."""
+    text = text or ""
+    phrases = [phrase for keyword in list(keywords or [])[:_MOST_KEYWORDS] for phrase in parse(quoted(keyword)).phrases]
+    return [*highlight(text[:_MARKED_LENGTH], phrases).pieces(), (text[_MARKED_LENGTH:], False)]
+
+
+def paragraphs(text: str | None, keywords: Iterable[str] | None) -> list[list[tuple[str, bool]]]:
+    """Each as `with_keywords` gives it."""
+    found: list[list[tuple[str, bool]]] = [[]]
+    for piece, is_keyword in with_keywords(text, keywords):
+        first, *others = piece.split("\n\n")
+        found[-1].append((first, is_keyword))
+        found += [[(other, is_keyword)] for other in others]
+    return found
+
+
+def quoted(keyword: str) -> str:
+    return '"{}"'.format(keyword.replace('"', " "))

@@ -9,7 +9,7 @@ from flask import Flask, flash, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from topicspider.console.addresses import came_from, local_address
+from topicspider.console.context import came_from, local_address
 from topicspider.console.language import _, said
 from topicspider.errors import UserError
 

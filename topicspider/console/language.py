@@ -3,7 +3,7 @@
 from flask import Flask, redirect, request
 from werkzeug import Response
 
-from topicspider.console.addresses import came_from
+from topicspider.console.context import came_from
 from topicspider.wording.catalogues import catalogue, translate
 from topicspider.wording.messages import capitalised, words_of
 

@@ -9,7 +9,7 @@ from topicspider.errors import UserError
 from topicspider.items import KEPT
 from topicspider.store import Store
 from topicspider.store.frontier.urls import DONE, HELD, LEASED, UNFOLLOWED, UrlRow
-from topicspider.store.queries.trails import Step
+from topicspider.store.queries.trails import TrailStep
 from topicspider.wording.messages import N_, Message
 
 
@@ -24,7 +24,7 @@ class Explanation:
     url: str
     verdict: str  # a page's verdict, or "not fetched"
     reasons: list[Message]  # sentences, of which one may lack its capital
-    trail: list[Step]  # from a seed to the URL, both included
+    trail: list[TrailStep]  # from a seed to the URL, both included
     linked_from: dict[str, int]  # pages that link to it, by verdict
     findings: list[Finding]  # best first
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from topicspider.analysis.body.classifier.survey import Survey
+from topicspider.analysis.body.classifier.survey import BlockSurvey
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.urls import host_of
 from topicspider.training.labels import shares_in_truth
@@ -38,7 +38,7 @@ class LabelledPage:
 class Example:
     """A page to learn from. `drawn` are the blocks that are used, and `weights` what a mistake in each costs."""
 
-    survey: Survey
+    survey: BlockSurvey
     site: str
     kind: str
     truth: np.ndarray
@@ -62,7 +62,7 @@ def make_example(page: LabelledPage, document: Document, importance: float = 1) 
     truth = shares_in_truth([block.text for block in document.blocks], page.text)
     if not (truth > 0.5).any():
         return None
-    survey = Survey(document)
+    survey = BlockSurvey(document)
     # A block costs about its share of the main text, as in F1. Short ones count for somewhat more.
     cost = survey.size + 10
     main_size = cost @ truth
@@ -73,7 +73,7 @@ def make_example(page: LabelledPage, document: Document, importance: float = 1) 
     return Example(survey, page.site, page.kind, truth, drawn, importance * weights[drawn] / likelihood[drawn])
 
 
-def _cut_off(survey: Survey, truth: np.ndarray) -> np.ndarray:
+def _cut_off(survey: BlockSurvey, truth: np.ndarray) -> np.ndarray:
     """The blocks that a label omits only because it stops early, as many do on long pages.
 
     Learning from them would teach the model to drop the end of a long text.

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from topicspider.analysis.body.classifier.features import features
-from topicspider.analysis.body.classifier.lexicon import Reading
+from topicspider.analysis.body.classifier.lexicon import NumberedPage
 from topicspider.analysis.body.classifier.model import Model
 from topicspider.analysis.body.classifier.terms import TfIdf
 from topicspider.analysis.html.document import Document
@@ -44,10 +44,10 @@ def fit_model(examples: list[Example]) -> Model:
     for fold in range(_INNER_FOLDS):
         linear = fit_linear([one for one in designs if _inner_fold(one.example) != fold])
         for number, example in enumerate(one for one in examples if _inner_fold(one) == fold):
-            reading = lexicon.read(example.survey)
-            foreign = _as_foreign(reading, lexicon.idf[0], keeps_names=number % 3 > 0)
-            trust = 1 if example.is_made_up else _trust(example, linear.opinion(reading).chance)
-            for version, importance in ((reading, trust), (foreign, trust * _FOREIGN_IMPORTANCE)):
+            numbered = lexicon.read(example.survey)
+            foreign = _as_foreign(numbered, lexicon.idf[0], keeps_names=number % 3 > 0)
+            trust = 1 if example.is_made_up else _trust(example, linear.opinion(numbered).chance)
+            for version, importance in ((numbered, trust), (foreign, trust * _FOREIGN_IMPORTANCE)):
                 columns.append(features(version, linear.opinion(version))[:, example.drawn])
                 truth.append(example.truth[example.drawn] > 0.5)
                 weights.append(example.weights * importance)
@@ -66,11 +66,11 @@ def _inner_fold(example: Example) -> int:
     return fold_of(example.site, _INNER_FOLDS, salt="inner")
 
 
-def _as_foreign(reading: Reading, unknown_idf: float, keeps_names: bool) -> Reading:
+def _as_foreign(numbered: NumberedPage, unknown_idf: float, keeps_names: bool) -> NumberedPage:
     """The page as if it were in a language that the corpus lacks, and perhaps had its class names in it too."""
-    idf = np.where(reading.tfidf.idf > 0, unknown_idf, 0)
-    foreign = replace(reading, words=np.zeros_like(reading.words), tfidf=TfIdf(reading.tfidf.terms, idf))
+    idf = np.where(numbered.tfidf.idf > 0, unknown_idf, 0)
+    foreign = replace(numbered, words=np.zeros_like(numbered.words), tfidf=TfIdf(numbered.tfidf.terms, idf))
     if not keeps_names:
-        foreign.names = reading.names * reading.survey.outline.names.is_tag
-        foreign.clues = np.zeros_like(reading.clues)
+        foreign.names = numbered.names * numbered.survey.outline.names.is_tag
+        foreign.clues = np.zeros_like(numbered.clues)
     return foreign

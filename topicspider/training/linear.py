@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.linear_model import LogisticRegression
 
-from topicspider.analysis.body.classifier.lexicon import PAGE_KINDS, Lexicon, LinearWeights, Reading
-from topicspider.analysis.body.classifier.survey import Survey
+from topicspider.analysis.body.classifier.lexicon import PAGE_KINDS, Lexicon, LinearWeights, NumberedPage
+from topicspider.analysis.body.classifier.survey import BlockSurvey
 from topicspider.analysis.body.classifier.terms import Vocabulary
 from topicspider.analysis.text.words import has_chinese
 from topicspider.training.corpus import Example
@@ -35,7 +35,7 @@ def fit_lexicon(examples: list[Example]) -> Lexicon:
     return Lexicon(Vocabulary(list(words)), Vocabulary(list(names)), Vocabulary(list(clues)), idf.astype(np.float32))
 
 
-def _site_counts(examples: list[Example], tokens_of: Callable[[Survey], Iterable[str]]) -> dict[str, int]:
+def _site_counts(examples: list[Example], tokens_of: Callable[[BlockSurvey], Iterable[str]]) -> dict[str, int]:
     by_site: dict[str, set[str]] = defaultdict(set)
     for example in examples:
         by_site[example.site].update(tokens_of(example.survey))
@@ -56,16 +56,16 @@ class Design:
     clues: sparse.csr_array
 
 
-def design(example: Example, reading: Reading, lexicon: Lexicon) -> Design:
+def design(example: Example, numbered: NumberedPage, lexicon: Lexicon) -> Design:
     survey, drawn = example.survey, example.drawn
     outline, terms, names = survey.outline, survey.terms, survey.outline.names
-    labels = _matrix(names.strength, names.owner, reading.names, (names.label_count, len(lexicon.names)))
+    labels = _matrix(names.strength, names.owner, numbered.names, (names.label_count, len(lexicon.names)))
     boxes = labels[outline.label]
     holds = sparse.csr_array((outline.start <= drawn[:, None]) & (drawn[:, None] < outline.end))
     own = outline.box[drawn]
     word_scale = terms.lengths[terms.text] ** -0.5
-    words = _matrix(word_scale, terms.text, reading.words[terms.term], (terms.text_count, len(lexicon.words)))[drawn]
-    first_words = _matrix(np.ones(len(drawn)), np.arange(len(drawn)), reading.first_words()[drawn], words.shape)
+    words = _matrix(word_scale, terms.text, numbered.words[terms.term], (terms.text_count, len(lexicon.words)))[drawn]
+    first_words = _matrix(np.ones(len(drawn)), np.arange(len(drawn)), numbered.first_words()[drawn], words.shape)
     parts = [holds @ boxes, boxes[own] + boxes[outline.parent[own]], labels[outline.opener[drawn]], words, first_words]
     joint = sparse.hstack([*parts, sparse.csr_array(survey.traits[:, drawn].T)], "csr", np.float32)
 
@@ -77,7 +77,7 @@ def design(example: Example, reading: Reading, lexicon: Lexicon) -> Design:
     label_weights = np.bincount(outline.label, box_weights, names.label_count)
     used = np.flatnonzero(label_weights)
     label_truth = np.bincount(outline.label, box_weights * box_truth)[used] / label_weights[used]
-    clues = sparse.hstack([_bag(reading.clues, lexicon.clues), _bag(np.unique(reading.names), lexicon.names)], "csr")
+    clues = sparse.hstack([_bag(numbered.clues, lexicon.clues), _bag(np.unique(numbered.names), lexicon.names)], "csr")
     return Design(example, joint, words, labels[used], label_truth, np.minimum(label_weights[used], 0.5), clues)
 
 

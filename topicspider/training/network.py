@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from topicspider.analysis.body.classifier.network import Network
+from topicspider.analysis.body.classifier.model import Network
 
 _MEMBERS = 4
 _UNITS = 40

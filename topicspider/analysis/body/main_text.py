@@ -6,7 +6,7 @@ import numpy as np
 
 from topicspider.analysis.body.classifier.choice import choose
 from topicspider.analysis.body.classifier.model import Model, shipped_model
-from topicspider.analysis.body.classifier.survey import Survey
+from topicspider.analysis.body.classifier.survey import BlockSurvey
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.markdown import render_text
 
@@ -28,9 +28,9 @@ def find_body(document: Document, model: Model | None = None) -> Body:
     if not document.blocks:
         return Body("", [], [])
     model = model or shipped_model()
-    reading = model.lexicon.read(Survey(document))
-    judgement = model.judge(reading)
-    is_main = choose(reading.survey, judgement.chance, judgement.page_kind)
+    numbered = model.lexicon.read(BlockSurvey(document))
+    judgement = model.judge(numbered)
+    is_main = choose(numbered.survey, judgement.chance, judgement.page_kind)
     chosen = np.flatnonzero(is_main).tolist()
-    keywords = reading.tfidf.keywords(np.append(is_main, (_TITLE_WEIGHT, _DESCRIPTION_WEIGHT)), KEYWORD_COUNT)
+    keywords = numbered.tfidf.keywords(np.append(is_main, (_TITLE_WEIGHT, _DESCRIPTION_WEIGHT)), KEYWORD_COUNT)
     return Body(render_text(document, chosen), chosen, keywords)

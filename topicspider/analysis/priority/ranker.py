@@ -9,9 +9,8 @@ import numpy as np
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.priority.cues import Cue, digest
 from topicspider.analysis.priority.evidence import forget_other_topics, pack, unpack
-from topicspider.analysis.priority.experience import Experience, TrainingSample
+from topicspider.analysis.priority.experience import Experience, Learner, TrainingSample
 from topicspider.analysis.priority.features import chance_of, features_of, prior_odds
-from topicspider.analysis.priority.learner import Learner
 from topicspider.analysis.priority.sightings import Parent, Sightings
 from topicspider.analysis.priority.similarity import Similarity
 from topicspider.analysis.relevance.keywords import Keyword

@@ -1,14 +1,21 @@
 """Reads what people type. Unlike an argument on the command line, it never names a file."""
 
+import hashlib
+import os
+from collections.abc import Iterable
 from pathlib import Path
+
+from flask import request
 
 from topicspider.analysis.relevance.keywords import Keyword, format_keywords, parse_keyword_list
 from topicspider.analysis.urls.lists import list_names
-from topicspider.analysis.urls.seeds import typed_urls
+from topicspider.analysis.urls.seeds import typed_url, typed_urls
 from topicspider.console.context import typed, workspace
 from topicspider.console.language import _
 from topicspider.console.services.workspace import free, slug, write_file
 from topicspider.errors import UserError
+from topicspider.store import is_shared
+from topicspider.topics.discovery.brave import KEY_VARIABLE
 from topicspider.topics.keyword_library import keywords_in, merged
 
 
@@ -41,3 +48,40 @@ def addresses(text: str) -> list[str]:
 
 def url_lists() -> list[str]:
     return list_names(workspace().folder)
+
+
+def engine_choices() -> dict[str, str]:
+    choices = {"searxng": _("A SearXNG server")}
+    if os.environ.get(KEY_VARIABLE):
+        choices["brave"] = "Brave Search"
+    return choices | {f"index:{name}": _("The crawl {name}", name=name) for name in _local_crawls()}
+
+
+def chosen_engine() -> str:
+    """As the `search` argument has it; empty for none."""
+    choice = typed("engine")
+    if not choice:
+        return ""
+    if choice not in engine_choices():
+        raise UserError(_("Choose where to search."))
+    if choice == "searxng":
+        if not typed("searxng"):
+            raise UserError(_("Give the address of the SearXNG server."))
+        return f"searxng:{typed_url(typed('searxng'))}"
+    return choice if choice == "brave" else f"index:{_local_crawls()[choice.removeprefix('index:')]}"
+
+
+def _local_crawls() -> dict[str, str]:
+    """The argument is stored with the crawl, and a database's address may hold a password."""
+    return {name: crawl.out for name, crawl in workspace().crawls().items() if not is_shared(crawl.out)}
+
+
+def digest(value: str | None) -> str:
+    """The same for a value and for what a browser makes of it in a form."""
+    lines = (value or "").replace("\0", "").strip().splitlines()
+    return hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:16]
+
+
+def changed_fields(names: Iterable[str]) -> dict[str, str]:
+    sent = {name: typed(f"field.{name}") for name in names if f"field.{name}" in request.form}
+    return {name: value for name, value in sent.items() if digest(value) != typed(f"was.{name}")}

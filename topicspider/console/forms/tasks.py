@@ -9,7 +9,7 @@ from flask import request
 from topicspider.analysis.urls import origin_of
 from topicspider.analysis.urls.seeds import typed_url
 from topicspider.console.context import typed
-from topicspider.console.forms.editing import digest
+from topicspider.console.forms.entries import digest
 from topicspider.console.language import _
 from topicspider.errors import UserError
 from topicspider.store import printable

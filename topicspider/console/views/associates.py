@@ -5,8 +5,7 @@ from contextlib import suppress
 from flask import abort, redirect, url_for
 from flask.typing import ResponseReturnValue
 
-from topicspider.console.addresses import came_from
-from topicspider.console.context import crawl, crawl_views, number, store, typed, workspace
+from topicspider.console.context import came_from, crawl, crawl_views, number, store, typed, workspace
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen
 from topicspider.console.services.things import Thing, associates_of, subtasks_of, tasks_in, thing_at

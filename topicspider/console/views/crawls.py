@@ -6,11 +6,16 @@ from flask.typing import ResponseReturnValue
 from topicspider import launch
 from topicspider.analysis.urls.lists import read_list
 from topicspider.analysis.urls.seeds import typed_url
-from topicspider.console.addresses import came_from
-from topicspider.console.context import crawl, store, typed, workspace
+from topicspider.console.context import came_from, crawl, store, typed, workspace
 from topicspider.console.failures import or_again
-from topicspider.console.forms.engines import chosen_engine, engine_choices
-from topicspider.console.forms.entries import addresses, chosen_keywords, keyword_sets, url_lists
+from topicspider.console.forms.entries import (
+    addresses,
+    chosen_engine,
+    chosen_keywords,
+    engine_choices,
+    keyword_sets,
+    url_lists,
+)
 from topicspider.console.language import _
 from topicspider.console.services.starting import create_crawl, run_task, run_topic
 from topicspider.console.services.status import status_of

@@ -8,9 +8,8 @@ from flask.typing import ResponseReturnValue
 
 from topicspider.analysis.body.cropping import marks_of, rules_for
 from topicspider.analysis.html.blocks import Block
-from topicspider.console.addresses import came_from
-from topicspider.console.context import crawl_views, number, store
-from topicspider.console.forms.editing import digest
+from topicspider.console.context import came_from, crawl_views, number, store
+from topicspider.console.forms.entries import digest
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen, page_or_404
 from topicspider.console.services.recropping import catch_up

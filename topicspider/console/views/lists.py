@@ -7,8 +7,14 @@ from topicspider.analysis.relevance.keywords import format_keywords, parse_keywo
 from topicspider.analysis.urls import lists as library
 from topicspider.console.context import number, typed, workspace
 from topicspider.console.failures import or_again
-from topicspider.console.forms.engines import chosen_engine, engine_choices
-from topicspider.console.forms.entries import addresses, chosen_keywords, keyword_sets, url_lists
+from topicspider.console.forms.entries import (
+    addresses,
+    chosen_engine,
+    chosen_keywords,
+    engine_choices,
+    keyword_sets,
+    url_lists,
+)
 from topicspider.console.language import _
 from topicspider.console.services.task_files import create_task
 from topicspider.errors import UserError

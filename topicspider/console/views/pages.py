@@ -4,14 +4,12 @@ from flask import abort, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from topicspider.analysis.fields.dates import parse_date
-from topicspider.console.addresses import came_from
-from topicspider.console.context import crawl_views, number, store
+from topicspider.console.context import came_from, crawl_views, number, store
+from topicspider.console.display import paragraphs
 from topicspider.console.failures import or_again
-from topicspider.console.forms.editing import changed_fields, digest
-from topicspider.console.frames import inert_page
+from topicspider.console.forms.entries import changed_fields, digest
 from topicspider.console.language import _
-from topicspider.console.marking import paragraphs
-from topicspider.console.screens import crawl_screen, page_or_404
+from topicspider.console.screens import crawl_screen, inert_page, page_or_404
 from topicspider.console.services.things import associates_of, page_thing
 from topicspider.errors import UserError
 from topicspider.results.why import explain

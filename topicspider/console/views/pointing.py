@@ -11,8 +11,8 @@ from topicspider.analysis.urls.seeds import typed_url
 from topicspider.console.context import number, typed, workspace
 from topicspider.console.failures import or_again
 from topicspider.console.forms.tasks import statements_for, table_of
-from topicspider.console.frames import inert_page
 from topicspider.console.language import _, said
+from topicspider.console.screens import inert_page
 from topicspider.console.services.drafts import Draft
 from topicspider.console.services.task_files import change_task, create_task, task_or_404
 from topicspider.errors import UserError

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from topicspider.console.context import crawl_views, number, store, typed
 from topicspider.console.failures import or_again
-from topicspider.console.forms.editing import changed_fields, digest
+from topicspider.console.forms.entries import changed_fields, digest
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen
 from topicspider.console.services.task_files import task_of

@@ -7,8 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from topicspider.analysis.text.query import Query
 from topicspider.console.context import crawl_views, number, store, typed
+from topicspider.console.display import quoted, with_keywords
 from topicspider.console.failures import or_again
-from topicspider.console.marking import quoted, with_keywords
 from topicspider.console.screens import crawl_screen, status
 from topicspider.items import KEPT, VERDICTS
 from topicspider.search import search

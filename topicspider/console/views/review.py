@@ -7,8 +7,8 @@ from topicspider.analysis.extraction import extract
 from topicspider.analysis.formats.sniff import kind_of
 from topicspider.analysis.html.document import Unreadable
 from topicspider.console.context import crawl_views, number, store, typed, workspace
+from topicspider.console.display import paragraphs
 from topicspider.console.language import _
-from topicspider.console.marking import paragraphs
 from topicspider.console.screens import crawl_screen, page_or_404, status
 from topicspider.engine.arguments import choice
 from topicspider.errors import UserError

@@ -7,8 +7,7 @@ from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from topicspider import launch
-from topicspider.console.addresses import came_from
-from topicspider.console.context import typed, workspace
+from topicspider.console.context import came_from, typed, workspace
 from topicspider.console.failures import or_again
 from topicspider.console.forms import tasks as task_forms
 from topicspider.console.language import _

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from topicspider.results.graph.rank import Graph, pagerank
+from topicspider.results.graph.rank import Adjacency, pagerank
 from topicspider.store import Store
 
 _RANKED = "ranked"  # the name under which the crawl keeps the version of the graph that its ranks belong to
@@ -18,7 +18,7 @@ _RANKED = "ranked"  # the name under which the crawl keeps the version of the gr
 class LinkGraph:
     """Every URL that has an outcome or is linked to. Node `n` is the URL with the id `ids[n]`."""
 
-    graph: Graph
+    graph: Adjacency
     ids: np.ndarray
     page_ids: np.ndarray
 
@@ -37,7 +37,7 @@ class LinkGraph:
         node_of = np.cumsum(is_node) - 1
         out_degree = np.zeros(is_node.sum(), np.intp)
         out_degree[node_of[source_ids]] = degrees
-        return cls(Graph(out_degree, node_of[targets]), np.flatnonzero(is_node), page_ids)
+        return cls(Adjacency(out_degree, node_of[targets]), np.flatnonzero(is_node), page_ids)
 
     @cached_property
     def pagerank(self) -> np.ndarray:

@@ -16,7 +16,7 @@ from topicspider.analysis.urls import normalise
 from topicspider.analysis.urls.seeds import read_seeds
 from topicspider.errors import UserError
 from topicspider.results.graph import LinkGraph
-from topicspider.results.graph.rank import Graph, pagerank
+from topicspider.results.graph.rank import Adjacency, pagerank
 from topicspider.store import Store, may_exist, open_store, printable
 from topicspider.store.frontier.urls import HELD, UNFOLLOWED
 
@@ -124,4 +124,4 @@ def _read_link_map(path: Path, separator: str) -> dict[str, float]:
             except ValueError:
                 raise UserError(f"{path}, line {number}: a link map has two valid addresses a line") from None
     pairs = np.frombuffer(ends, np.intc).reshape(-1, 2)
-    return dict(zip(nodes, pagerank(Graph.of_edges(pairs[:, 0], pairs[:, 1], len(nodes))).tolist(), strict=True))
+    return dict(zip(nodes, pagerank(Adjacency.of_edges(pairs[:, 0], pairs[:, 1], len(nodes))).tolist(), strict=True))

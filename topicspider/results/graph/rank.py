@@ -10,14 +10,14 @@ _MAX_ROUNDS = 200
 
 
 @dataclass
-class Graph:
+class Adjacency:
     """Nodes are numbered from 0. `targets` lists where node 0 links to, then node 1, and so on."""
 
     out_degree: np.ndarray
     targets: np.ndarray
 
     @classmethod
-    def of_edges(cls, sources: np.ndarray, targets: np.ndarray, size: int) -> "Graph":
+    def of_edges(cls, sources: np.ndarray, targets: np.ndarray, size: int) -> "Adjacency":
         return cls(np.bincount(sources, minlength=size), targets[np.argsort(sources, kind="stable")].astype(np.intp))
 
     @property
@@ -36,7 +36,7 @@ class Graph:
         return sums
 
 
-def pagerank(graph: Graph, preference: np.ndarray | None = None) -> np.ndarray:
+def pagerank(graph: Adjacency, preference: np.ndarray | None = None) -> np.ndarray:
     """The ranks add up to 1. A surfer who stops following links starts anew in proportion to `preference`."""
     restart = _shares(np.ones(graph.size) if preference is None else preference)
     share = DAMPING / np.maximum(graph.out_degree, 1)
@@ -49,7 +49,7 @@ def pagerank(graph: Graph, preference: np.ndarray | None = None) -> np.ndarray:
     return ranks
 
 
-def hits(graph: Graph, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def hits(graph: Adjacency, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Hub and authority scores, where each link has the weight of its target. Each adds up to 1, or is all 0."""
     hubs = authorities = np.ones(graph.size)
     for _ in range(_MAX_ROUNDS // 2):

@@ -14,7 +14,7 @@ from topicspider.errors import StoreError, UserError
 from topicspider.results.exports.files import replacing
 from topicspider.results.exports.records import short_name
 from topicspider.results.subscriptions import EMAIL, FEED, WEBHOOK, feed, mail, webhook
-from topicspider.results.subscriptions.entries import entries, stable_id, timestamp
+from topicspider.results.subscriptions.feed import entries, stable_id, timestamp
 from topicspider.store import Store
 from topicspider.store.subscriptions import Subscription
 from topicspider.wording.messages import Message, words_of

@@ -1,5 +1,8 @@
-"""A subscription as an Atom feed."""
+"""What a subscription says about a page, and its Atom feed."""
 
+import uuid
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -7,11 +10,13 @@ from w3lib.url import add_or_replace_parameter
 
 from topicspider.analysis.formats.xmltext import xml_safe
 from topicspider.analysis.text.query import parse
-from topicspider.results.subscriptions.entries import entries, timestamp
+from topicspider.search import hit
 from topicspider.store import Store
+from topicspider.store.index.words import Change
 from topicspider.store.subscriptions import Subscription
 
 LENGTH = 1000
+_BATCH = 100
 
 
 def atom(
@@ -57,3 +62,30 @@ def _entry(page: dict[str, Any]) -> Element:
 
 def _add(parent: Element, name: str, text: str) -> None:
     SubElement(parent, name).text = xml_safe(text)
+
+
+def entries(
+    store: Store, subscription: Subscription, changes: list[Change], known: int = 0
+) -> Iterator[dict[str, Any]]:
+    """Pages first indexed after the revision `known` are new. An id stands for one version of one page."""
+    query = parse(subscription.query)
+    for start in range(0, len(changes), _BATCH):
+        batch = {change.url_id: change for change in changes[start : start + _BATCH]}
+        for record in store.index.records(list(batch)):
+            change, found = batch[record["id"]], hit(record, query)
+            yield {
+                "id": stable_id(subscription, f"page {change.revision}"),
+                "change": "new" if change.first_revision > known else "changed",
+                "url": found.url,
+                "title": found.title.text or None,
+                "snippet": found.snippet.text,
+                "changed_at": timestamp(found.changed_at),
+            } | {name: record[name] for name in ("author", "published", "source", "language", "score")}
+
+
+def stable_id(subscription: Subscription, name: str) -> str:
+    return str(uuid.uuid5(uuid.UUID(subscription.uid), name))
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

@@ -8,7 +8,7 @@ from topicspider.wording.reasons import Reason, load_reason
 _LONGEST_TRAIL = 200
 
 
-class Step(NamedTuple):
+class TrailStep(NamedTuple):
     url: str
     anchor: str | None  # the words of the first link to it that the crawl saw
 
@@ -17,11 +17,11 @@ class Trails:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def from_seed(self, url_id: int | None) -> list[Step]:
-        steps: dict[int, Step] = {}
+    def from_seed(self, url_id: int | None) -> list[TrailStep]:
+        steps: dict[int, TrailStep] = {}
         while url_id and url_id not in steps and len(steps) < _LONGEST_TRAIL:
             [(url, anchor, parent_id)] = self._db.rows("SELECT url, anchor, parent_id FROM urls WHERE id = ?", [url_id])
-            steps[url_id], url_id = Step(url, anchor), parent_id
+            steps[url_id], url_id = TrailStep(url, anchor), parent_id
         return list(reversed(steps.values()))
 
     def linking_verdicts(self, url_id: int) -> dict[str, int]:

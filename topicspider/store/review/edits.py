@@ -22,7 +22,7 @@ class Conflict(UserError):
 
 
 @dataclass(frozen=True)
-class Edit:
+class PageEdit:
     """None leaves the crawl's value."""
 
     version: int = 0
@@ -43,10 +43,10 @@ class PageEdits:
         self._row = store.frontier.get(url_id)
         self.history = store.history(Subject(PAGE, self._row.url))
 
-    def current(self) -> Edit:
+    def current(self) -> PageEdit:
         columns = ", ".join(("version", "label", "deleted", *FIELDS))
         rows = self._db.dicts(f"SELECT {columns} FROM edits WHERE url_id = ?", [self._id])
-        return Edit(**rows[0], crop=page_crop(self._store, self._id)) if rows else Edit()
+        return PageEdit(**rows[0], crop=page_crop(self._store, self._id)) if rows else PageEdit()
 
     def change(self, version: int, action: str, **changes: Any) -> None:
         with self._db.transaction():
@@ -59,20 +59,20 @@ class PageEdits:
     def undo(self, version: int) -> None:
         with self._db.transaction():
             self._as_seen(version)
-            self._save(replace(Edit(**self.history.take_back()), version=version + 1))
+            self._save(replace(PageEdit(**self.history.take_back()), version=version + 1))
 
     def follow_crop(self, text: str) -> None:
         """For a cropped page whose blocks have changed. That is no edit of a person's, and leaves the version."""
         self._db.execute("UPDATE edits SET text = ? WHERE url_id = ?", [text, self._id])
         self._store.pages.refresh(self._id)
 
-    def _as_seen(self, version: int) -> Edit:
+    def _as_seen(self, version: int) -> PageEdit:
         edit = self.current()
         if edit.version != version:
             raise Conflict(Message("someone else has edited this page since you opened it, so nothing was changed"))
         return edit
 
-    def _save(self, edit: Edit) -> None:
+    def _save(self, edit: PageEdit) -> None:
         columns = asdict(edit)
         self._db.execute("DELETE FROM page_crops WHERE url_id = ?", [self._id])
         if crop := columns.pop("crop"):

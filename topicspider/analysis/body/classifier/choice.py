@@ -7,7 +7,7 @@ import numpy as np
 
 from topicspider.analysis.body.classifier.names import HIDDEN
 from topicspider.analysis.body.classifier.outline import REMARKS
-from topicspider.analysis.body.classifier.survey import Survey
+from topicspider.analysis.body.classifier.survey import BlockSurvey
 
 _MOSTLY_LINKS = 0.7
 _SHORT = 60  # letters
@@ -17,7 +17,7 @@ _LEAN_TEXT_SHARE, _LEAN_SCRIPTS = 0.2, 10
 _SMALL_PAGE = 3000  # characters of HTML
 
 
-def choose(survey: Survey, chance: np.ndarray, page_kind: str) -> np.ndarray:
+def choose(survey: BlockSurvey, chance: np.ndarray, page_kind: str) -> np.ndarray:
     """Whether each block is kept. At least one is."""
     kept = chance >= _threshold(survey.size, chance)
     is_manual = _is_manual(survey)
@@ -42,17 +42,17 @@ def _threshold(size: np.ndarray, chance: np.ndarray) -> float:
     return min(best_f1 / 2, chance.max())
 
 
-def _is_manual(survey: Survey) -> bool:
+def _is_manual(survey: BlockSurvey) -> bool:
     """Manuals and plain pages put no advertising into their text: what stands in it belongs to it."""
     is_lean = survey.text_share > _LEAN_TEXT_SHARE or survey.html_length < _SMALL_PAGE
     return (is_lean and survey.script_count <= _LEAN_SCRIPTS) or _is_about_code(survey)
 
 
-def _is_about_code(survey: Survey) -> bool:
+def _is_about_code(survey: BlockSurvey) -> bool:
     return survey.code.sum() > max(_CODE_DENSITY * survey.size.sum(), 2)
 
 
-def _text_area(survey: Survey, kept: np.ndarray) -> np.ndarray:
+def _text_area(survey: BlockSurvey, kept: np.ndarray) -> np.ndarray:
     """All the text of the smallest box that holds nearly all that is kept, and most of a programming manual's code."""
     outline = survey.outline
     box_kept = outline.inside(survey.size * kept)
@@ -74,7 +74,7 @@ def _text_area(survey: Survey, kept: np.ndarray) -> np.ndarray:
     return is_inside & ~is_apart & ((survey.link_share < _MOSTLY_LINKS) | (survey.code > 0))
 
 
-def _rest_of_units(survey: Survey, kept: np.ndarray) -> np.ndarray:
+def _rest_of_units(survey: BlockSurvey, kept: np.ndarray) -> np.ndarray:
     """The other cells and items of a table, a row or a list that is mostly kept."""
     outline = survey.outline
     is_mostly_kept = outline.inside(survey.size * kept) > 0.6 * outline.inside(survey.size)
@@ -86,7 +86,7 @@ def _rest_of_units(survey: Survey, kept: np.ndarray) -> np.ndarray:
     return is_in_kept_unit & is_entry & ((survey.link_share < _MOSTLY_LINKS) | (survey.size < _SHORT))
 
 
-def _fellow_paragraphs(survey: Survey, kept: np.ndarray, chance: np.ndarray) -> np.ndarray:
+def _fellow_paragraphs(survey: BlockSurvey, kept: np.ndarray, chance: np.ndarray) -> np.ndarray:
     """Lines and quotations among or after the paragraphs of the text, such as an address, unless clearly not text."""
     outline = survey.outline
     box_kept = outline.inside(survey.size * kept)
@@ -98,7 +98,7 @@ def _fellow_paragraphs(survey: Survey, kept: np.ndarray, chance: np.ndarray) -> 
     return (is_among | is_after) & (survey.link_share < 0.5) & ~survey.is_repeat & (chance > 0.2)
 
 
-def _asides(survey: Survey, kept: np.ndarray, chance: np.ndarray) -> np.ndarray:
+def _asides(survey: BlockSurvey, kept: np.ndarray, chance: np.ndarray) -> np.ndarray:
     """Single hidden paragraphs, and what the markup calls comments or the like after the text."""
     outline = survey.outline
     box_kept = outline.inside(survey.size * kept)
@@ -110,7 +110,7 @@ def _asides(survey: Survey, kept: np.ndarray, chance: np.ndarray) -> np.ndarray:
     return is_aside & (survey.size @ (kept & is_aside) < 0.5 * box_kept[0])
 
 
-def _trimmings(survey: Survey, kept: np.ndarray) -> np.ndarray:
+def _trimmings(survey: BlockSurvey, kept: np.ndarray) -> np.ndarray:
     """An article's captions, the links to other stories within it, and the bare links around it."""
     is_prose = kept & (survey.link_share < _MOSTLY_LINKS) & (survey.size > _SENTENCE) & ~survey.is_caption
     is_prose &= ~survey.is_lead_in
@@ -121,7 +121,7 @@ def _trimmings(survey: Survey, kept: np.ndarray) -> np.ndarray:
     return survey.is_caption | is_teaser | (~is_within & (survey.link_share > 0.8))
 
 
-def _second_copies(survey: Survey, kept: np.ndarray) -> np.ndarray:
+def _second_copies(survey: BlockSurvey, kept: np.ndarray) -> np.ndarray:
     """Long passages that the page holds twice: for two widths of screen, or quoted in a reply."""
     is_copy = survey.is_repeat & kept[survey.first_copy] & (survey.size > 2 * _SENTENCE)
     return is_copy & (survey.code == 0) & ~survey.is_cell

@@ -2,28 +2,28 @@
 
 import numpy as np
 
-from topicspider.analysis.body.classifier.lexicon import Opinion, Reading
-from topicspider.analysis.body.classifier.survey import Survey
+from topicspider.analysis.body.classifier.lexicon import NumberedPage, Opinion
+from topicspider.analysis.body.classifier.survey import BlockSurvey
 
 _TOP_TERMS = 20
 _AREA_SHARES = (0.15, 0.5, 0.85)  # of the page's good text
 _PARAGRAPH_SIZE, _STORY_SIZE = 60, 350  # letters
 
 
-def features(reading: Reading, opinion: Opinion) -> np.ndarray:
+def features(numbered: NumberedPage, opinion: Opinion) -> np.ndarray:
     """Each block's own traits, and how it stands to the text that the first opinion finds good."""
-    survey, chance = reading.survey, opinion.chance
+    survey, chance = numbered.survey, opinion.chance
     good = chance * survey.size + 1e-6
     rows = [
-        *opinion.evidence, chance, chance[survey.first_copy], *_surroundings(reading, opinion),
-        *_sequence_features(survey, chance, good), *_tree_features(survey, good), *_tfidf_features(reading, chance),
+        *opinion.evidence, chance, chance[survey.first_copy], *_surroundings(numbered, opinion),
+        *_sequence_features(survey, chance, good), *_tree_features(survey, good), *_tfidf_features(numbered, chance),
     ]  # fmt: skip
-    page = np.array(_page_features(reading, opinion, good), np.float32)
+    page = np.array(_page_features(numbered, opinion, good), np.float32)
     return np.concatenate([survey.traits, np.array(rows, np.float32), page[:, None].repeat(len(chance), axis=1)])
 
 
-def _surroundings(reading: Reading, opinion: Opinion) -> list[np.ndarray]:
-    survey = reading.survey
+def _surroundings(numbered: NumberedPage, opinion: Opinion) -> list[np.ndarray]:
+    survey = numbered.survey
     outline, size = survey.outline, survey.size
     rows = []
     for values in (np.log(size), survey.link_share, survey.is_heading, opinion.word_score):
@@ -48,15 +48,15 @@ def _surroundings(reading: Reading, opinion: Opinion) -> list[np.ndarray]:
     rows += [opinion.word_score[_last(survey.is_heading)], survey.link_share[_last(survey.is_heading)]]
 
     lengths = np.maximum(survey.terms.lengths[:-2], 1)
-    stop_share = survey.terms.sums(reading.tfidf.idf == 0)[:-2] / lengths
+    stop_share = survey.terms.sums(numbered.tfidf.idf == 0)[:-2] / lengths
     rows.append(stop_share / (stop_share @ size / size.sum() + 0.05))
     return rows
 
 
-def _page_features(reading: Reading, opinion: Opinion, good: np.ndarray) -> list[float]:
-    survey = reading.survey
+def _page_features(numbered: NumberedPage, opinion: Opinion, good: np.ndarray) -> list[float]:
+    survey = numbered.survey
     size, total = survey.size.sum(), good.sum()
-    known_names = np.count_nonzero(reading.names[~survey.outline.names.is_tag])
+    known_names = np.count_nonzero(numbered.names[~survey.outline.names.is_tag])
     return [
         *opinion.page_kinds, np.log(len(good)), np.log(size), survey.link_share @ survey.size / size,
         np.log1p(known_names), np.abs(opinion.word_score).mean(),
@@ -64,7 +64,7 @@ def _page_features(reading: Reading, opinion: Opinion, good: np.ndarray) -> list
     ]  # fmt: skip
 
 
-def _sequence_features(survey: Survey, chance: np.ndarray, good: np.ndarray) -> list[np.ndarray]:
+def _sequence_features(survey: BlockSurvey, chance: np.ndarray, good: np.ndarray) -> list[np.ndarray]:
     rows = [*_neighbours(chance, 1), *_neighbours(chance, 2)]
     place = np.arange(len(chance))
     good_before, size_before = (np.concatenate(([0], values.cumsum())) for values in (good, survey.size))
@@ -89,7 +89,7 @@ def _sequence_features(survey: Survey, chance: np.ndarray, good: np.ndarray) -> 
     return rows
 
 
-def _tree_features(survey: Survey, good: np.ndarray) -> list[np.ndarray]:
+def _tree_features(survey: BlockSurvey, good: np.ndarray) -> list[np.ndarray]:
     outline, total = survey.outline, good.sum()
     box_good = outline.inside(good)
     box_share, box_purity = box_good / total, box_good / outline.inside(survey.size)
@@ -118,9 +118,9 @@ def _tree_features(survey: Survey, good: np.ndarray) -> list[np.ndarray]:
     return rows
 
 
-def _tfidf_features(reading: Reading, chance: np.ndarray) -> list[np.ndarray]:
+def _tfidf_features(numbered: NumberedPage, chance: np.ndarray) -> list[np.ndarray]:
     """Whether a block, and the boxes around it, carry the page's top terms."""
-    terms, outline, idf = reading.survey.terms, reading.survey.outline, reading.tfidf.idf
+    terms, outline, idf = numbered.survey.terms, numbered.survey.outline, numbered.tfidf.idf
     frequencies = terms.frequencies(np.append(chance, (1, 1)))  # the title and the description count in full
     weights = np.log1p(frequencies) * idf
     is_top = np.zeros(len(weights))

@@ -11,13 +11,33 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from topicspider.analysis.body.classifier.features import features
-from topicspider.analysis.body.classifier.lexicon import PAGE_KINDS, Lexicon, LinearWeights, Reading, logistic
-from topicspider.analysis.body.classifier.network import Network
+from topicspider.analysis.body.classifier.lexicon import PAGE_KINDS, Lexicon, LinearWeights, NumberedPage, logistic
 from topicspider.analysis.body.classifier.terms import Vocabulary
 
 MODEL_FILE = "body.npz"
 _SURE = 0.5  # log odds
 _VOCABULARIES = ("words", "names", "clues")
+
+
+@dataclass(slots=True)
+class Network:
+    """A committee of small networks with one hidden layer, stored side by side as one.
+
+    Features are held within what training saw, so that an odd page gets no wild verdict.
+    """
+
+    lowest: np.ndarray
+    highest: np.ndarray
+    hidden: np.ndarray  # by unit and feature
+    hidden_bias: np.ndarray
+    output: np.ndarray
+    output_bias: np.ndarray
+
+    def log_odds(self, features: np.ndarray) -> np.ndarray:
+        """`features` has a row for each feature and a column for each block."""
+        units = self.hidden @ np.minimum(np.maximum(features, self.lowest), self.highest)
+        units += self.hidden_bias
+        return self.output @ np.maximum(units, 0, out=units) + self.output_bias
 
 
 @dataclass(slots=True)
@@ -34,11 +54,11 @@ class Model:
     linear: LinearWeights
     network: Network
 
-    def judge(self, reading: Reading) -> Judgement:
+    def judge(self, numbered: NumberedPage) -> Judgement:
         # The matrices are small: more threads would only spin, and double the crawler's CPU time.
         with _thread_pools().limit(limits=1, user_api="blas"):
-            opinion = self.linear.opinion(reading)
-            chance = logistic(self.network.log_odds(features(reading, opinion)))
+            opinion = self.linear.opinion(numbered)
+            chance = logistic(self.network.log_odds(features(numbered, opinion)))
         kind = PAGE_KINDS[opinion.page_kinds.argmax()]
         # A page with few clues leans one way or another by chance.
         return Judgement(chance, kind if kind == "article" or opinion.page_kinds.max() > _SURE else "unknown")

@@ -16,7 +16,7 @@ _FLAG = {name: 1 << bit for bit, name in enumerate((*_ENCLOSING, REMARKS, "tr", 
 _REMARK_NAMES = frozenset({"comment", "comments", "related", "share", "newsletter", "ad", "ads"})
 
 
-class Outline:
+class BoxTree:
     """Box `i` holds the blocks `start[i]:end[i]`; box 0 is the root, and its own parent."""
 
     def __init__(self, layout: Layout) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from topicspider.analysis.body.classifier.characters import Characters, Kind
 from topicspider.analysis.body.classifier.names import page_clues
-from topicspider.analysis.body.classifier.outline import Outline
+from topicspider.analysis.body.classifier.outline import BoxTree
 from topicspider.analysis.body.classifier.terms import Terms
 from topicspider.analysis.html.blocks import CODE_MARKS
 from topicspider.analysis.html.document import Document
@@ -23,7 +23,7 @@ _ENDINGS = np.array([Kind.STOP, Kind.QUESTION, Kind.EXCLAMATION, Kind.COLON, Kin
 _LONGEST_SUMMARY = 1000
 
 
-class Survey:
+class BlockSurvey:
     """Arrays with a value for each block of a page that has some. `traits` has a row for each feature.
 
     The texts of `terms` are the blocks, then the page's title, then its description.
@@ -39,7 +39,7 @@ class Survey:
         # A few Chinese words in a language menu are not worth loading the segmenter.
         wide_share = characters.counts[Kind.WIDE_LETTER].sum() / characters.lengths.sum()
 
-        self.outline = Outline(document.layout)
+        self.outline = BoxTree(document.layout)
         self.terms = Terms(texts + summaries, may_be_chinese=wide_share > 0.01)
         self.clues = page_clues(document)
         self.size = characters.size
