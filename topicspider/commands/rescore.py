@@ -46,7 +46,7 @@ class Command(PlainCommand):
         weights = self.settings.getdict("TOPIC_PART_WEIGHTS")
         with open_store(opts.crawl) as store:
             done = rescore(store, topic.keywords, topic.threshold, given["examples"], given["counterexamples"], weights)
-            store.runs.end(store.runs.begin("rescore"), "finished", None, {"judged": done.judged, "kept": done.kept})
+            store.runs.end(store.runs.begin("rescore"), "finished", None, vars(done))
         by_examples = ", with the help of examples and labels" if done.has_classifier else ""
         print(f"Judged {done.judged:,} stored pages{by_examples}: {done.kept:,} are kept, {done.kept_before:,} were.")
         if done.queued:

@@ -29,10 +29,14 @@ class RunRecord:
 
     @property
     def message(self) -> str:
+        if self.outcome == "died" and not self.failure:
+            return Message("the process was killed, or the machine went down")
         if self.failure or not self.counts:
             return self.failure or ""
+        if self.kind == "rescore" and self.counts["queued"]:
+            return Message("The pages were judged again. Continue, to fetch those that may be relevant now.")
         if self.kind == "rescore":
-            return Message("{judged:,} judged again, {kept:,} kept", **self.counts)
+            return Message("Judged {judged:,} stored pages: {kept:,} are kept, {kept_before:,} were.", **self.counts)
         return Message("{fetched:,} fetched, {kept:,} kept", **self.counts)
 
 

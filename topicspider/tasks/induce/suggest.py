@@ -157,7 +157,7 @@ def _page(url: str, fetch: Fetch) -> TaskPage:
     try:
         check_limits(html)
     except Unreadable as error:
-        raise UserError(f"cannot study {url}: {error}") from None
+        raise UserError(Message("cannot study {url}: {cause}", url=url, cause=error)) from None
     return TaskPage(html, fetched.url, getattr(fetched, "encoding", None) or "utf-8")
 
 
