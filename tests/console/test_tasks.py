@@ -63,7 +63,7 @@ def test_a_schedule_is_checked_and_the_timetable_keeps_it(visitor, site):
     write_news(visitor, site)
     stale = visitor.get("/tasks/news").fields("form.card")
     refused = settle(visitor, "news", schedule="cron", cron="61 * * * *")
-    assert "no minute" in refused.problem and refused.fields("form.card")["cron"] == ["61 * * * *"]
+    assert "bad minute" in refused.problem and refused.fields("form.card")["cron"] == ["61 * * * *"]
     assert "The timetable is off" in settle(visitor, "news", schedule="minutes", minutes="90").reply.text
     assert "Someone else" in visitor.post("/tasks/news", stale).problem
     assert load_tasks(visitor.folder / "tasks/news.xml")[0].autotime == "90"
