@@ -53,3 +53,19 @@ def chromium():
     pytest.importorskip("playwright")
     found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     return found or pytest.skip("Chromium is not installed")
+
+
+@pytest.fixture
+def bench(tmp_path):
+    """Makes a `Bench`, with a spider's class, settings and arguments."""
+    from tests.bench import Bench
+
+    made = []
+
+    def make(*arguments, out=tmp_path / "crawl", **options):
+        made.append(Bench(out, *arguments, **options))
+        return made[-1]
+
+    yield make
+    for one in made:
+        one.run.end()

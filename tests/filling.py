@@ -4,6 +4,7 @@ from topicspider.analysis.html.links import Link
 from topicspider.analysis.text.fingerprint import fingerprint
 from topicspider.analysis.urls.scope import Scope
 from topicspider.items import PageItem
+from topicspider.store.commit.outcome import Outcome
 from topicspider.store.commit.recorder import Recorder
 
 
@@ -22,8 +23,8 @@ def put(store, name, text=None, links=(), verdict="kept", status=200, html=None,
     item.visit.content = (html or f"<title>{item.title}</title><p>{text}</p>").encode()
     item.visit.fingerprint = fingerprint(text) if text else None
     item.visit.links = [Link(address(link)) for link in links]
-    Recorder(store, Scope(anywhere=True)).record(item)
-    return item.visit.url_id
+    [receipt] = Recorder(store, Scope(anywhere=True)).record([Outcome.of(item)])
+    return receipt.url_id
 
 
 def edit(store, url_id, **columns):

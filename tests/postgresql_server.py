@@ -41,6 +41,9 @@ class PostgresqlServer:
     def stop(self):
         self._run("pg_ctl", "stop", "--mode=fast")
 
+    def restart(self):
+        self._run("pg_ctl", "restart", "--mode=fast", "--wait", "-l", self._folder / "log")
+
     def remove(self):
         self.stop()
         shutil.rmtree(self._folder)

@@ -14,7 +14,7 @@ class ConnectionLost(StoreError):
 
 
 class Refused(Exception):
-    """A rule forbids fetching a URL. The message becomes the reason in its record."""
+    """A rule forbids fetching a URL. Its argument is the Reason for the URL's record."""
 
 
 class Postponed(Exception):

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import InitVar, dataclass, field
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any
+
+from topicspider.wording.reasons import Reason
 
 if TYPE_CHECKING:
     from topicspider.analysis.body.main_text import Body
@@ -22,7 +25,16 @@ MERGED = "merged"
 VERDICTS = (KEPT, IRRELEVANT, DUPLICATE, MERGED, REDIRECT, SKIPPED, FAILED)
 
 
-@dataclass(slots=True)
+class Kind(StrEnum):
+    """What a URL is fetched as."""
+
+    PAGE = "page"
+    SITEMAP = "sitemap"  # or a feed; it was announced as one, and is still read as what it proves to be
+    SOURCE = "source"  # for a user's selectors or callback, which get the reply unconverted
+    FILE = "file"  # a task's download
+
+
+@dataclass(frozen=True, slots=True)
 class Lease:
     """A frontier row that this worker alone may fetch, for as long as its token holds."""
 
@@ -43,9 +55,14 @@ class Lease:
     last_modified: str | None = None
     is_revisit: bool = False
     has_failed: bool = False  # for a passing reason, in this run or an earlier one
+    kind: Kind = Kind.PAGE
+
+    @property
+    def wants_page(self) -> bool:
+        return self.kind in (Kind.PAGE, Kind.SITEMAP)
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class RetryableFailure:
     """A failure that may pass, so that the URL is tried again."""
 
@@ -54,12 +71,23 @@ class RetryableFailure:
     blames_host: bool = True
 
 
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """What the commit made of a fetch. Only there can a page prove a duplicate, or part of an article."""
+
+    url_id: int
+    verdict: str
+    reason: Reason | None = None
+    same_as: str | None = None
+    article_id: int | None = None  # the first page of the article that this one is part of
+    is_retried: bool = False  # the URL is back in the queue, so this outcome is not its last
+
+
 @dataclass(slots=True)
 class Visit:
     """The working data of one fetch. It goes through the pipelines with its item, but into no feed."""
 
     lease: Lease | None = None
-    url_id: int = 0  # known once the commit has begun
     status: int | None = None
     was_sent: bool = True  # false where a rule refused the URL before any request
     is_unchanged: bool = False  # the reply was 304
@@ -67,8 +95,7 @@ class Visit:
     sets_cookie: bool = False
     is_sitemap: bool = False  # a sitemap or a feed
     is_barren: bool = False  # nothing on the page is new to the crawl
-    setback: RetryableFailure | None = None
-    is_retried: bool = False  # the URL is back in the queue, so this outcome is not its last
+    failure: RetryableFailure | None = None
     etag: str | None = None
     last_modified: str | None = None
     content: bytes = b""
@@ -79,17 +106,20 @@ class Visit:
     detail: Any = None  # which keywords scored where
     fingerprint: Fingerprint | None = None
     next_part: str | None = None
-    article_id: int | None = None  # the first page of the article that this one is part of
     links: list[Link] = field(default_factory=list)
     bad_links: list[str] = field(default_factory=list)
     urgent_links: list[str] = field(default_factory=list)  # parts of this page, fetched ahead of ranked links
     sitemaps: list[str] = field(default_factory=list)
     may_follow: bool = True
+    receipt: Receipt | None = None
 
     @property
     def document(self) -> Document | None:
         """The parsed page. If another process read it, this parses it a second time."""
         return self.reading.document if self.reading else None
+
+    def __deepcopy__(self, memo: object) -> Visit:
+        return self  # a copy of an item is still that of the same fetch
 
 
 @dataclass

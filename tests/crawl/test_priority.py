@@ -5,7 +5,6 @@ import pytest
 
 from tests.support import Reply, page, prose
 from topicspider.analysis.embeddings import models
-from topicspider.store.frontier.samples import Sweep, TrainingSamples
 
 WARNING = "without the language model"
 ONE_AT_A_TIME = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1}
@@ -47,29 +46,25 @@ def test_what_was_learned_survives_a_restart(site, out):
     assert site.paths() == ["/new", "/b/101", "/b/102"]
 
 
-def test_workers_read_each_others_lessons_and_only_the_last_are_kept(store):
-    first, second, stranger = (
-        TrainingSamples(store.db, 1, 50),
-        TrainingSamples(store.db, 1, 50),
-        TrainingSamples(store.db, 2, 50),
-    )
-    first.add(b"one")
-    stranger.add(b"other")
-    second.add(b"two")
-    assert first.read_new() == second.read_new() == [b"one", b"two"]
-    assert first.read_new() == []
+def test_workers_read_each_others_samples_and_only_the_last_are_kept(store):
+    for topic, sample in ((1, b"one"), (2, b"other"), (1, b"two")):
+        store.samples.add(topic, sample, 50)
+    assert store.samples.after(0, 1) == [(1, b"one"), (3, b"two")]
+    assert store.samples.after(3, 1) == []
     with store.db.transaction():
         for _ in range(197):
-            first.add(b"more")
-    assert len(TrainingSamples(store.db, 1, 50).read_new()) == 50
+            store.samples.add(1, b"more", 50)
+    assert len(store.samples.after(0, 1)) == 50
 
 
-def test_a_round_reaches_every_ranked_link_and_starts_again(store):
+def test_a_sweep_reaches_every_ranked_link_and_starts_again(store):
     ids = [store.frontier.queue(f"http://site.example/{number}", 0.5) for number in range(9)]
     store.frontier.add_seeds(["http://site.example/seed"])
-    turns = Sweep(store.db)
-    for _ in range(2):
-        assert sorted(row.id for _ in range(3) for row in turns.next_rows(4)) == ids
+    swept, place = [], 0
+    for _ in range(6):
+        rows, place = store.frontier.sweep(place, 4)
+        swept += [row.id for row in rows]
+    assert sorted(swept) == sorted(ids * 2)
 
 
 def test_a_model_in_a_folder_finds_links_without_keywords_and_asks_no_hub(site):

@@ -3,13 +3,14 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from topicspider.middlewares.downloader.cookies import MAX_HOSTS, Cookies
+from topicspider.net.fetch_state import FetchState
 
 
 def test_the_cookies_of_hosts_long_left_are_forgotten_but_not_a_login():
     cookies = Cookies.from_crawler(Crawler(Spider))
 
-    def visit(host, **meta):
-        request = Request(f"https://www.{host}.org/", meta=meta)
+    def visit(host, **state):
+        request = Request(f"https://www.{host}.org/", meta=FetchState(**state).as_meta())
         cookies.process_request(request)
         return request
 

@@ -52,13 +52,20 @@ class Command(crawl.Command):
                 raise UserError(f'an address is a seed: write crawl topic -a seeds={name} -a keywords="some, words"')
             close = difflib.get_close_matches(name, spiders) or sorted(spiders)
             raise UserError(f"there is no spider {name!r}: try {' or '.join(close)}")
-        crawler = self._create_crawler(name)
+        crawler = process.create_crawler(name)
         crawling = process.crawl(crawler, **arguments)
         process.start()
         if crawling.done() and not crawling.cancelled():
             crawling.result()
-        if cause := getattr(crawler.spider, "failure", None) or _feed_failure(crawler):
+        if cause := _run_failure(crawler) or _feed_failure(crawler):
             raise UserError(cause)
+
+
+def _run_failure(crawler: Crawler) -> str | None:
+    from topicspider.engine.run import Run
+    from topicspider.spiders.topic import TopicSpider
+
+    return Run.of(crawler).failure if isinstance(crawler.spider, TopicSpider) else None
 
 
 def _feed_failure(crawler: Crawler) -> str | None:

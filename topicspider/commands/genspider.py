@@ -1,7 +1,7 @@
 import argparse
+from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 from scrapy.commands import genspider
 
@@ -26,20 +26,14 @@ class Command(genspider.Command):
         is_in_checkout = (checkout / "scrapy.cfg").is_file() and Path.cwd().is_relative_to(checkout)
         if self.settings["NEWSPIDER_MODULE"] == _OWN_SPIDERS and not is_in_checkout:
             self.settings.set("NEWSPIDER_MODULE", "", "cmdline")  # into this folder, never into an installed package
+        is_ours = (opts.dump or opts.template) == _TEMPLATE and not opts.list
+        if is_ours and not Path(self.templates_dir, f"{_TEMPLATE}.tmpl").exists():
+            self.settings.set("TEMPLATES_DIR", str(files("topicspider")), "cmdline")  # Scrapy looks in its spiders/
+        package = self.settings["NEWSPIDER_MODULE"]
+        folder = Path(import_module(package).__path__[0] if package else "")
+        before = set(folder.glob("*.py"))
         super().run(args, opts)
-
-    def _genspider(self, module: str, name: str, *args: Any) -> Path:
-        path = super()._genspider(module, name, *args)
-        assert self.settings is not None
-        how = ("crawl", name) if self.settings["NEWSPIDER_MODULE"] else ("runspider", path.name)
-        print(f"Run it: {command(*how)}")
-        return path
-
-    def _find_template(self, template: str) -> Path | None:
-        if template == _TEMPLATE and not Path(self.templates_dir, f"{_TEMPLATE}.tmpl").exists():
-            template = str(files("topicspider.spiders") / f"{_TEMPLATE}.tmpl")
-        return super()._find_template(template)
-
-    def _list_templates(self) -> None:
-        super()._list_templates()
-        print(f"  {_TEMPLATE}")
+        if opts.list:
+            print(f"  {_TEMPLATE}")
+        for path in set(folder.glob("*.py")) - before:
+            print(f"Run it: {command('crawl', args[0]) if package else command('runspider', path.name)}")

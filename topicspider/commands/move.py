@@ -18,8 +18,7 @@ class Command(PlainCommand):
         parser.add_argument("target", help="the URL of a database that holds no crawl yet")
 
     def work(self, opts: argparse.Namespace) -> None:
-        from topicspider.engine.resume import lock_folder
-        from topicspider.store import is_shared, open_store
+        from topicspider.store import is_shared, lock_folder, open_store
         from topicspider.store.copying import copy_crawl
 
         if is_shared(opts.crawl) or not is_shared(opts.target):

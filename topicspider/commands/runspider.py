@@ -20,8 +20,10 @@ class Command(runspider.Command, crawl.Command):
         if len(args) != 1 or not Path(args[0]).is_file():
             super().run(args, opts)  # which says what is wrong
             return
+        from topicspider.net.internals import import_spider_file
+
         try:
-            spiders = list(iter_spider_classes(runspider._import_file(args[0])))
+            spiders = list(iter_spider_classes(import_spider_file(args[0])))
         except (ImportError, ValueError) as error:
             raise UsageError(f"cannot load {args[0]}: {error}", print_help=False) from None
         if not spiders:

@@ -7,7 +7,7 @@ import hashlib
 import math
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,18 @@ class Arguments:
     deny: list[str] | None
     max_pages: int
     revisit: float | None
+    keep: list[str] | None
+    render: str | None
+    # Checked by the components that read them
+    out: Any
+    examples: Any
+    counterexamples: Any
+    search: Any
+    login: Any
+    username: Any
+    logins: Any
+    cookies: Any
+    publish: Any
 
 
 def parse_arguments(given: Mapping[str, Any]) -> Arguments:
@@ -62,6 +74,9 @@ def parse_arguments(given: Mapping[str, Any]) -> Arguments:
         deny=parsed("deny", _patterns),
         max_pages=DEFAULT_MAX_PAGES if max_pages is None else max_pages,
         revisit=parsed("revisit", parse_age),
+        keep=parsed("keep", _patterns),
+        render=parsed("render", choice, ("never", "auto", "always")),
+        **{field.name: given.get(field.name) for field in fields(Arguments) if field.type == "Any"},
     )
 
 

@@ -1,27 +1,28 @@
 """The base of middlewares, pipelines and extensions."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import Any, Self
 
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 
+from topicspider.engine.run import Run
 from topicspider.items import PageItem
-
-if TYPE_CHECKING:
-    from topicspider.spiders.topic import TopicSpider
 
 
 class Component:
-    """When one is built, the spider has its `plan` but no `store` yet. Raising UserError then refuses the run."""
+    """When one is built, the run has its plan but no store yet. Raising UserError then refuses the run."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler, self.settings = crawler, crawler.settings
-        self.spider = cast("TopicSpider", crawler.spider)
+    is_in_trials = True  # whether it also serves `scrapy parse`, `fetch` and `shell`
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.crawler, self.settings = run, run.crawler, run.crawler.settings
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        run = Run.of(crawler)
+        if run.plan.is_trial and not cls.is_in_trials:
+            raise NotConfigured
+        return cls(run)
 
 
 class PagePipeline(Component):

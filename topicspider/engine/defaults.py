@@ -6,6 +6,7 @@ from topicspider import __version__
 
 DEFAULTS: dict[str, Any] = {
     "SCHEDULER": "topicspider.engine.scheduler.Scheduler",
+    "ITEM_PROCESSOR": "topicspider.pipelines.chain.PipelineChain",
     "LOG_LEVEL": "INFO",
     "DEFAULT_DROPITEM_LOG_LEVEL": "DEBUG",
     "FEED_EXPORT_ENCODING": "utf-8",
@@ -31,7 +32,7 @@ DEFAULTS: dict[str, Any] = {
     "TOPIC_ALLOW_NETWORKS": [],
     # Pages
     "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"},
-    "METAREFRESH_ENABLED": False,
+    "RETRY_HTTP_CODES": [408, 429, *range(500, 600)],
     "CONCURRENT_ITEMS": 1,  # Scrapy starts this many tasks for every response, and a page is one item
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
     "TOPIC_PART_WEIGHTS": {},
@@ -45,11 +46,11 @@ DEFAULTS: dict[str, Any] = {
     "TOPIC_RENDER_TIMEOUT": 30,
 }
 
-# Merged into the project's own, so that its components run beside these.
+# Added to Scrapy's *_BASE settings, so that a project's components run beside these.
 COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOAD_HANDLERS": {
-        "http": "topicspider.net.handler.GuardedHandler",
-        "https": "topicspider.net.handler.GuardedHandler",
+        "http": "topicspider.engine.handler.GuardedHandler",
+        "https": "topicspider.engine.handler.GuardedHandler",
         "data": None,
         "file": None,
         "ftp": None,
@@ -57,7 +58,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     },
     "DOWNLOADER_MIDDLEWARES": {
         "topicspider.middlewares.downloader.own_requests.OwnRequests": 30,
-        "topicspider.middlewares.downloader.rules.UrlRules": 40,
+        "topicspider.middlewares.downloader.rules.AddressRules": 40,
         "topicspider.middlewares.downloader.robots.Robots": 100,
         "topicspider.middlewares.downloader.readers.Readers": 110,
         "topicspider.middlewares.downloader.render.Render": 440,
@@ -66,24 +67,25 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "topicspider.middlewares.downloader.redirects.HttpRedirects": 600,
         "topicspider.middlewares.downloader.cookies.Cookies": 700,
         "topicspider.middlewares.downloader.folder.SavedPages": 740,
-        "topicspider.middlewares.downloader.guard.AddressGuard": 760,
+        "topicspider.middlewares.downloader.rules.AddressGuard": 760,
         "topicspider.middlewares.downloader.own_requests.OwnRequestBudget": 765,
         "topicspider.middlewares.downloader.politeness.Politeness": 770,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+        "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     },
     "SPIDER_MIDDLEWARES": {
-        "topicspider.middlewares.downloader.render.UnbuiltPages": 390,
+        "topicspider.middlewares.spider.pages.UnbuiltPages": 390,
         "topicspider.middlewares.spider.fields.DeclaredFields": 395,
-        "topicspider.middlewares.spider.frames.Frames": 400,
-        "topicspider.middlewares.spider.outlinks.Outlinks": 410,
-        "topicspider.middlewares.downloader.redirects.SoftRedirects": 420,
+        "topicspider.middlewares.spider.pages.Frames": 400,
+        "topicspider.middlewares.spider.outlinks.PageLinks": 410,
+        "topicspider.middlewares.spider.pages.SoftRedirects": 420,
         "topicspider.middlewares.spider.output.OnePageItem": 430,
     },
     "ITEM_PIPELINES": {
         "topicspider.pipelines.body.BodyPipeline": 100,
-        "topicspider.pipelines.site.SitePipeline": 110,
+        "topicspider.pipelines.body.SitePipeline": 110,
         "topicspider.pipelines.relevance.RelevancePipeline": 120,
         "topicspider.pipelines.crop.CropPipeline": 130,
         "topicspider.pipelines.dedupe.DedupePipeline": 140,
@@ -91,12 +93,12 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "topicspider.pipelines.linkgraph.LinkGraphPipeline": 180,
         "topicspider.pipelines.commit.CommitPipeline": 800,
         "topicspider.pipelines.publish.PublishPipeline": 820,
-        "topicspider.pipelines.kept.KeptPipeline": 850,
+        "topicspider.pipelines.commit.KeptPipeline": 850,
     },
     "EXTENSIONS": {
         "topicspider.extensions.search_seeds.SearchSeeds": 90,
         "topicspider.extensions.progress.Progress": 100,
-        "topicspider.extensions.subscriptions.Subscriptions": 105,
+        "topicspider.extensions.subscriptions.Deliveries": 105,
         "topicspider.extensions.summary.Summary": 110,
     },
     "FEED_EXPORTERS": {"csv": "topicspider.results.exports.feeds.SpreadsheetExporter"},

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,8 +13,8 @@ from topicspider.analysis.urls.scope import Scope
 from topicspider.analysis.urls.seeds import read_seeds
 from topicspider.engine.arguments import Arguments, data_file
 from topicspider.errors import UserError
-from topicspider.store import Store
-from topicspider.wording.terminal import command
+from topicspider.store import Store, may_exist, open_store
+from topicspider.store.frontier.urls import NAMED_SEED
 
 
 @dataclass(frozen=True)
@@ -45,44 +46,43 @@ class Topic:
 
 @dataclass(frozen=True)
 class Plan:
+    spider: str
+    given: Arguments
     seeds: list[str]
+    named_seeds: list[str]  # with those of earlier runs
     topic: Topic
     rules: dict[str, Any]  # which URLs may be fetched; the crawl keeps them under the name `rules`
-    max_pages: int
-    revisit: float | None
+    render: str
     is_sample: bool
+    is_trial: bool  # it fetches only what one of Scrapy's commands asks for, and stores nothing
+    follows_links: bool = True
+    task_starts: tuple[str, ...] = ()  # the seeds that are a task's start pages
+    withheld: tuple[str, ...] = ()  # arguments that name files or may hold a password, and so are not stored
 
     def new_scope(self) -> Scope:
         allow, deny = ([re.compile(pattern) for pattern in self.rules[name]] for name in ("allow", "deny"))
         return Scope(self.rules["scope"] == "web", self.rules["depth"], allow, deny)
 
 
-def make_plan(
-    given: Arguments, earlier: Store | None, part_weights: dict[str, float], searches: bool, needs_topic: bool
-) -> Plan:
-    """`earlier` is the crawl to continue. Without `needs_topic`, no keywords mean that every page is kept."""
-    stored_topic = Topic.load(earlier) if earlier else None
-    stored_rules = earlier.state.get("rules", {}) if earlier else {}
-    is_sample = needs_topic and given.seeds is None and not searches and not stored_topic
+def make_plan(spider: str, given: Arguments, part_weights: dict[str, float], is_trial: bool = False) -> Plan:
+    """Reads the crawl that `given.out` names, if there is one. Nothing is written or fetched."""
+    exists = given.out and not is_trial and may_exist(given.out)
+    with open_store(given.out, create=True) if exists else nullcontext() as earlier:
+        stored_topic = Topic.load(earlier) if earlier else None
+        stored_rules = earlier.state.get("rules", {}) if earlier else {}
+        # Or a revisit would put empty shells in the place of rendered pages.
+        render = given.render or (earlier.state.get("render") if earlier else None) or "never"
+        earlier_seeds = earlier.frontier.seeds(NAMED_SEED) if earlier else []
+    needs_topic = spider == "topic" and not is_trial  # for a subclass, no keywords mean that every page is kept
+    is_sample = needs_topic and given.seeds is None and not given.search and not stored_topic
     seeds = read_seeds(str(data_file("seeds.txt"))) if is_sample else given.seeds or []
-    rules: dict[str, Any] = {"scope": "web" if searches else "site", "depth": None, "allow": [], "deny": []}
+    rules: dict[str, Any] = {"scope": "web" if given.search else "site", "depth": None, "allow": [], "deny": []}
     for name, default in rules.items():
         value = getattr(given, name)
         rules[name] = stored_rules.get(name, default) if value is None else value
     topic = _topic(given, stored_topic, part_weights, is_sample, needs_topic)
-    return Plan(seeds, topic, rules, given.max_pages, given.revisit, is_sample and seeds[0].startswith("file:"))
-
-
-def adopt_topic(store: Store, topic: Topic) -> None:
-    with store.db.transaction():
-        stored = Topic.load(store)
-        if stored and (differences := topic.differences(stored)) and store.pages.any_was_scored():
-            raise UserError(
-                f"the pages in {store.name} were judged with {' and '.join(differences)}: give another -a out=,"
-                f" or first apply the new topic to them with `{command('rescore', store.name)}`"
-                " and its --keywords or --threshold"
-            )
-        topic.save(store)
+    is_sample = is_sample and seeds[0].startswith("file:")
+    return Plan(spider, given, seeds, seeds + earlier_seeds, topic, rules, render, is_sample, is_trial)
 
 
 def _topic(given: Arguments, stored: Topic | None, weights: dict[str, float], is_sample: bool, needed: bool) -> Topic:

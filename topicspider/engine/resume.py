@@ -9,41 +9,66 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from filelock import FileLock, Timeout
-
+from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.urls import normalise
+from topicspider.analysis.urls.scope import Scope
 from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES
+from topicspider.engine.arguments import Arguments
+from topicspider.engine.plan import Plan, Topic
 from topicspider.errors import UserError
-from topicspider.store import Store
-from topicspider.store.commit.recorder import Recorder
+from topicspider.store import Store, printable
 from topicspider.store.frontier.urls import NAMED_SEED
 from topicspider.store.pages.records import NEW_RULES, NEXT_RUN
+from topicspider.wording.terminal import command
 
 
-def lock_folder(folder: Path) -> FileLock:
-    """Makes this process the folder's only crawler. The lock ends with the process, however that ends."""
-    lock = FileLock(folder / "crawl.lock", thread_local=False)
-    try:
-        lock.acquire(timeout=1)
-    except Timeout:
-        raise UserError(f"another process is crawling into {folder}; several workers need PostgreSQL") from None
-    return lock
-
-
-def resume(store: Store, recorder: Recorder, seeds: list[str], revisit: float | None) -> None:
-    recorder.leases.reclaim(everything=store.folder is not None)
-    recorder.sites.add(seeds)
-    store.frontier.add_seeds([url for seed in seeds for url in _pages_of(seed)], NAMED_SEED)
+def resume(store: Store, plan: Plan) -> None:
+    _adopt_topic(store, plan.topic)
+    store.leases.reclaim(everything=store.folder is not None)
+    store.sites.add(plan.seeds)
+    store.frontier.add_seeds([url for seed in plan.seeds for url in _pages_of(seed)], NAMED_SEED)
     store.hosts.unpark_all()
     if troubled := store.runs.seed_troubles():  # the user may have mended the cause
         store.frontier.queue_again([row.id for row in store.frontier.find_all(list(troubled)).values()])
     store.frontier.queue_again(store.pages.to_retry(NEXT_RUN), conditional=True)
-    if revisit is not None:
-        store.frontier.queue_revisits(store.pages.older_than(revisit))
+    if plan.given.revisit is not None:
+        store.frontier.queue_revisits(store.pages.older_than(plan.given.revisit))
+    _adopt_login(store, plan.given)
+    _note_options(store, plan)
 
 
-def adopt_login(store: Store, arguments: list[object]) -> None:
+def adopt_rules(store: Store, scope: Scope, rules: dict[str, Any], last_site: int) -> int:
+    """Judges waiting and refused URLs anew if `rules` or the sites have changed. Returns how many that queued."""
+    limits = {"scope": rules["scope"], "depth": rules["depth"]}
+    reach = limits | {"sites": len(scope.folders) if scope.anywhere else last_site}
+    earlier = store.state.get("reach", {})
+    if store.state.get("rules") == rules and earlier == reach:
+        return 0
+    only_wider = limits.items() <= earlier.items()  # sites are only ever added
+    queued = store.frontier.apply_scope(scope.admits, only_wider) if earlier != reach else 0
+    refused = store.pages.to_retry(NEW_RULES) if store.state.get("rules") != rules else []
+    with store.db.transaction():
+        store.frontier.queue_again(refused)
+        store.state.put("rules", rules)
+        store.state.put("reach", reach)
+    return queued + len(refused)
+
+
+def _adopt_topic(store: Store, topic: Topic) -> None:
+    with store.db.transaction():
+        stored = Topic.load(store)
+        if stored and (differences := topic.differences(stored)) and store.pages.any_was_scored():
+            raise UserError(
+                f"the pages in {store.name} were judged with {' and '.join(differences)}: give another -a out=,"
+                f" or first apply the new topic to them with `{command('rescore', store.name)}`"
+                " and its --keywords or --threshold"
+            )
+        topic.save(store)
+
+
+def _adopt_login(store: Store, given: Arguments) -> None:
     """With a new login, what was closed may be open. Only a hash of the login's arguments is kept."""
+    arguments = [given.login, given.username, given.logins, given.cookies and read_text(given.cookies)]
     login = hashlib.sha256(repr(arguments).encode()).hexdigest()[:16] if any(arguments) else None
     earlier = store.state.get("login")
     if earlier and all(argument is None for argument in arguments):
@@ -55,22 +80,12 @@ def adopt_login(store: Store, arguments: list[object]) -> None:
             store.state.put("login", login)
 
 
-def adopt_rules(store: Store, recorder: Recorder, rules: dict[str, Any]) -> int:
-    """Judges waiting and refused URLs anew if `rules` or the sites have changed. Returns how many that queued."""
-    recorder.sites.load()
-    limits = {"scope": rules["scope"], "depth": rules["depth"]}
-    reach = limits | {"sites": len(recorder.scope.folders) if recorder.scope.anywhere else recorder.sites.last_id}
-    earlier = store.state.get("reach", {})
-    if store.state.get("rules") == rules and earlier == reach:
-        return 0
-    only_wider = limits.items() <= earlier.items()  # sites are only ever added
-    queued = store.frontier.apply_scope(recorder.scope.admits, only_wider) if earlier != reach else 0
-    refused = store.pages.to_retry(NEW_RULES) if store.state.get("rules") != rules else []
-    with store.db.transaction():
-        store.frontier.queue_again(refused)
-        store.state.put("rules", rules)
-        store.state.put("reach", reach)
-    return queued + len(refused)
+def _note_options(store: Store, plan: Plan) -> None:
+    """Lets the console continue the crawl as it was begun."""
+    given = {name: getattr(plan.given, name) for name in ("login", "username", "search", "render")}
+    options = {name: printable(value) for name, value in given.items() if value and isinstance(value, str)}
+    store.state.put("render", plan.render)
+    store.state.put("run", {"spider": plan.spider, "options": options, "withheld": plan.withheld})
 
 
 def _pages_of(seed: str) -> Iterator[str]:

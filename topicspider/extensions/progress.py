@@ -7,11 +7,10 @@ import time
 from collections import deque
 
 from scrapy import signals
-from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
 from topicspider.engine.component import Component
-from topicspider.engine.signals import page_done
+from topicspider.engine.run import Run, page_done
 from topicspider.items import KEPT, PageItem
 
 logger = logging.getLogger("topicspider")
@@ -23,18 +22,20 @@ _CLEAR_LINE = "\r\x1b[K"
 
 
 class Progress(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    is_in_trials = False
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
         is_chatty = self.settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG) and not self.settings["LOG_FILE"]
         self._is_live = sys.stderr.isatty() and self.settings.getbool("LOG_ENABLED") and not is_chatty
         self._clock = create_looping_call(self._show)
         self._history = deque([(time.monotonic(), 0)], maxlen=20 if self._is_live else 2)
-        crawler.signals.connect(self._open, signals.spider_opened)
-        crawler.signals.connect(self._close, signals.spider_closed)
-        crawler.signals.connect(self._count, page_done)
+        self.crawler.signals.connect(self._open, signals.spider_opened)
+        self.crawler.signals.connect(self._close, signals.spider_closed)
+        self.crawler.signals.connect(self._count, page_done)
 
     def _open(self) -> None:
-        logger.info("Crawling into %s. Ctrl-C stops; the same command continues.", self.spider.store.name)
+        logger.info("Crawling into %s. Ctrl-C stops; the same command continues.", self.run.store.name)
         self._clock.start(_LIVE_SECONDS if self._is_live else _LOG_SECONDS, now=False)
         if self._is_live:
             for handler in logging.root.handlers:
@@ -50,15 +51,15 @@ class Progress(Component):
             sys.stderr.write(_CLEAR_LINE)
         return True
 
-    def _count(self, item: PageItem, is_stored: bool) -> None:
+    def _count(self, item: PageItem) -> None:
         visit, stats = item.visit, self.crawler.stats
-        if is_stored and not visit.is_retried:
+        if visit.receipt and not visit.receipt.is_retried:
             stats.inc_value("topic/unchanged" if visit.is_unchanged else f"topic/verdict/{item.verdict}")
             stats.inc_value("topic/fetched", visit.was_sent)
             stats.inc_value("topic/scored", item.score is not None)
 
     def _show(self) -> None:
-        with self.spider.minding_the_store():
+        with self.run.handle_store_errors():
             line = self._line()
             if self._is_live:
                 sys.stderr.write(_CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1])
@@ -72,9 +73,9 @@ class Progress(Component):
         )
         self._history.append((time.monotonic(), fetched))
         (then, before), (now, _) = self._history[0], self._history[-1]
-        queued = self.spider.store.frontier.queued_count(_MAX_COUNTED)
+        queued = self.run.store.frontier.queued_count(_MAX_COUNTED)
         parts = [f"fetched {fetched:,}"]
-        if self.spider.plan.topic.keywords:
+        if self.run.plan.topic.keywords:
             parts += [f"kept {kept:,}", f"harvest {kept / max(scored, 1):.0%}"]
         parts += [
             f"queue {queued:,}{'+' * (queued == _MAX_COUNTED)}",

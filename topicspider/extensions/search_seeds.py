@@ -5,11 +5,10 @@ import logging
 from collections import Counter, deque
 
 from scrapy import signals
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider, NotConfigured
 
 from topicspider.engine.component import Component
-from topicspider.engine.signals import page_done
+from topicspider.engine.run import Run, page_done
 from topicspider.errors import UserError
 from topicspider.items import IRRELEVANT, KEPT, PageItem
 from topicspider.topics.discovery.results import Result
@@ -23,23 +22,25 @@ _TERMS_HELD = 2000
 
 
 class SearchSeeds(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        if not self.spider.search:
+    is_in_trials = False
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        if not self.run.plan.given.search:
             raise NotConfigured
         from topicspider.topics.discovery.prospector import MAX_REQUESTS
         from topicspider.topics.discovery.sources import source_for
 
         max_requests = self.settings.getint("TOPIC_SEARCH_REQUESTS", MAX_REQUESTS)
-        self._source = source_for(str(self.spider.search), self.spider.plan.topic.keywords, max_requests)
+        self._source = source_for(str(self.run.plan.given.search), self.run.plan.topic.keywords, max_requests)
         self._recent: deque[bool] = deque(maxlen=WINDOW)
         self._terms: Counter[str] = Counter()
         self._empty_rounds = 0
         self._round: asyncio.Future[None] | None = None
-        crawler.signals.connect(self._open, signals.spider_opened)
-        crawler.signals.connect(self._note, page_done)
-        crawler.signals.connect(self._idle, signals.spider_idle)
-        crawler.signals.connect(self._close, signals.spider_closed)
+        self.crawler.signals.connect(self._open, signals.spider_opened)
+        self.crawler.signals.connect(self._note, page_done)
+        self.crawler.signals.connect(self._idle, signals.spider_idle)
+        self.crawler.signals.connect(self._close, signals.spider_closed)
 
     def _open(self) -> None:
         self._round = asyncio.ensure_future(self._search_first())
@@ -70,7 +71,7 @@ class SearchSeeds(Component):
 
     def _search_again(self) -> None:
         has_more = not self._source.is_spent and self._empty_rounds < _EMPTY_ROUNDS
-        if has_more and not self._is_searching and self.spider.scheduler.pages_left > 0:
+        if has_more and not self._is_searching and self.run.budget.pages_left > 0:
             self._recent.clear()
             self._source.learn([term for term, pages in self._terms.most_common(30) if pages > 2])
             self._round = asyncio.ensure_future(self._search_next())
@@ -80,11 +81,11 @@ class SearchSeeds(Component):
             self._add(await asyncio.to_thread(self._source.first_round))
         except UserError as error:
             self._empty_rounds = _EMPTY_ROUNDS
-            with self.spider.minding_the_store():
-                if self.spider.store.frontier.seeds():
+            with self.run.handle_store_errors():
+                if self.run.store.frontier.seeds():
                     logger.warning("Going on without a search: %s", error)
                 else:
-                    self.spider.fail(str(error))
+                    self.run.fail(error)
 
     async def _search_next(self) -> None:
         self._empty_rounds += 1
@@ -95,8 +96,8 @@ class SearchSeeds(Component):
         if not results:
             return
         self._empty_rounds = 0
-        with self.spider.minding_the_store():
-            queued = self.spider.add_seeds([result.url for result in results])
+        with self.run.handle_store_errors():
+            queued = self.run.add_seeds([result.url for result in results])
             self.crawler.stats.inc_value("topic/search/rounds")
             self.crawler.stats.inc_value("topic/search/seeds", queued)
             logger.info("The search gave %d new seeds", queued)

@@ -3,27 +3,27 @@
 import logging
 
 from scrapy import signals
-from scrapy.crawler import Crawler
 
 from topicspider.engine.component import Component
+from topicspider.engine.run import Run
 from topicspider.results.subscriptions import subscriptions
 
 logger = logging.getLogger("topicspider")
 
 
-class Subscriptions(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        crawler.signals.connect(self._deliver, signals.spider_closed)
+class Deliveries(Component):
+    is_in_trials = False
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.crawler.signals.connect(self._deliver, signals.spider_closed)
 
     def _deliver(self) -> None:
         """A refused delivery does not fail the crawl: it is kept for the next try."""
-        with self.spider.minding_the_store():
-            if not self.spider.run_id or not subscriptions(self.spider.store):
+        with self.run.handle_store_errors():
+            if not self.run.id or not subscriptions(self.run.store):
                 return
             from topicspider.results.subscriptions.delivery import deliver_due
 
-            for outcome in deliver_due(
-                self.spider.store, self.settings.getlist("TOPIC_ALLOW_NETWORKS"), after_run=True
-            ):
+            for outcome in deliver_due(self.run.store, self.settings.getlist("TOPIC_ALLOW_NETWORKS"), after_run=True):
                 logger.log(logging.WARNING if outcome.error else logging.INFO, "%s", outcome)

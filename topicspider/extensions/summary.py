@@ -6,10 +6,10 @@ import time
 from collections.abc import Iterator
 
 from scrapy import signals
-from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 
 from topicspider.engine.component import Component
-from topicspider.engine.signals import page_done
+from topicspider.engine.run import Run, page_done
 from topicspider.errors import StoreError
 from topicspider.items import FAILED, IRRELEVANT, KEPT, REDIRECT, VERDICTS, PageItem
 from topicspider.wording.terminal import command, plain
@@ -20,25 +20,29 @@ _SHOWN = 5
 
 
 class Summary(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    is_in_trials = False
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        if run.plan.task_starts and not run.plan.follows_links:  # the tasks give their own report
+            raise NotConfigured
         self._began = time.monotonic()
         self._any_was_read = False
-        crawler.signals.connect(self._note, page_done)
-        crawler.signals.connect(self._close, signals.spider_closed)
+        self.crawler.signals.connect(self._note, page_done)
+        self.crawler.signals.connect(self._close, signals.spider_closed)
 
     def _note(self, item: PageItem) -> None:
         self._any_was_read |= item.visit.was_sent and item.verdict not in (FAILED, REDIRECT)
 
     def _close(self, reason: str) -> None:
-        if not self.spider.run_id:
+        if not self.run.id:
             return
         try:
             if reason == "finished" and not self._any_was_read:
-                self.spider.failure = self.spider.failure or self._why_no_seed_was_read()
+                self.run.note_failure(self._why_no_seed_was_read())
             text = "\n".join(self._lines(reason))
         except StoreError as error:
-            self.spider.failure = self.spider.failure or str(error)
+            self.run.note_failure(error)
             return
         if self.settings["LOG_FILE"]:
             logger.info(text)
@@ -46,7 +50,7 @@ class Summary(Component):
             print(text, file=sys.stderr)
 
     def _why_no_seed_was_read(self) -> str | None:
-        troubles = self.spider.store.runs.seed_troubles()
+        troubles = self.run.store.runs.seed_troubles()
         if not troubles:
             return None
         url, trouble = next(iter(troubles.items()))
@@ -54,9 +58,9 @@ class Summary(Component):
         return f"no seed could be read: {url}: {plain(trouble)}{others}"
 
     def _lines(self, reason: str) -> Iterator[str]:
-        store = self.spider.store
+        store = self.run.store
         counts = store.pages.counts()
-        if self.spider.plan.topic.keywords and (best := store.pages.best(_SHOWN)):
+        if self.run.plan.topic.keywords and (best := store.pages.best(_SHOWN)):
             yield "\nBest pages"
             for page in best:
                 yield f"  {page['score'] or 0:6.1f}  {plain(page['title'] or '(no title)', 70)}"
@@ -64,45 +68,43 @@ class Summary(Component):
         if counts:
             yield "\n" + ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts.get(verdict))
         yield from self._remarks(counts)
-        if self.spider.failure:
+        if self.run.failure:
             return
         if counts.get(KEPT):
             yield "\nNext"
             yield f"  {command('search', store.name, 'some words')}"
             yield f"  {command('export', store.name, '-O', 'pages.jsonl')}"
             yield f"  {command('serve', store.name)}"
-        if self.spider.plan.is_sample:
+        if self.run.plan.is_sample:
             yield "\nThat was the sample site. For a real one:"
             yield f'  {command("crawl", "topic")} -a seeds=https://example.org/ -a keywords="telescope, comet"'
         yield f"\n{self._last_line(reason, counts.get(KEPT, 0))}"
 
     def _remarks(self, counts: dict[str, int]) -> Iterator[str]:
-        for verdict, reason, count in self.spider.store.pages.commonest_troubles(3):
+        for verdict, reason, count in self.run.store.pages.commonest_troubles(3):
             yield f"  {count:,} {verdict}: {plain(reason or '', 100)}"
-        parked = self.spider.store.hosts.parked()
+        parked = self.run.store.hosts.parked()
         for origin, why in list(parked.items())[:_SHOWN]:
             yield f"Left for the next run: {origin} ({plain(why)})"
         if len(parked) > _SHOWN:
             yield f"Left for the next run: {len(parked) - _SHOWN:,} more hosts"
         shells = self.crawler.stats.get_value("topic/needs_scripts")
-        if shells and str(self.spider.render or "never").lower() == "never":
+        if shells and self.run.plan.render == "never":
             yield f"{shells:,} of the pages seemed to need their scripts: -a render=auto runs them in a browser."
         if counts.get(IRRELEVANT) and not counts.get(KEPT):
             yield from self._why_none_was_kept()
 
     def _why_none_was_kept(self) -> Iterator[str]:
-        keywords = self.spider.plan.topic.keywords
-        if (
-            keywords and not self.spider.keywords
-        ):  # they came from a file or an earlier run, and may not be what was meant
+        keywords = self.run.plan.topic.keywords
+        if keywords and not self.run.plan.given.keywords:  # so they may not be what was meant
             yield f"The keywords were: {plain(', '.join(one.text for one in keywords), 80)}"
         yield (
             "No page reached the threshold so far. For more keywords or a lower threshold, give another -a out="
-            f" or use `{command('rescore', self.spider.store.name)}`."
+            f" or use `{command('rescore', self.run.store.name)}`."
         )
 
     def _last_line(self, reason: str, kept: int) -> str:
-        store = self.spider.store
+        store = self.run.store
         fetched, queued = self.crawler.stats.get_value("topic/fetched", 0), store.frontier.queued_count()
         line = (
             f"{'Finished' if reason == 'finished' else 'Stopped'}: {fetched:,} fetched in"

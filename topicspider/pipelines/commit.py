@@ -1,38 +1,67 @@
-"""Stores every item in one transaction, and settles the leases of those that never get here."""
+"""Stores every page item, and lets only the kept ones go on."""
 
+from collections.abc import Iterator
 from typing import Any
 
+from itemadapter import ItemAdapter
 from scrapy import signals
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from topicspider.engine.component import PagePipeline
+from topicspider.engine.component import Component, PagePipeline
+from topicspider.engine.run import Run
 from topicspider.items import KEPT, SKIPPED, PageItem
+from topicspider.net.fetch_state import state_of
+from topicspider.results.exports.records import public
+from topicspider.wording.reasons import Reason
 
 
 class CommitPipeline(PagePipeline):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        crawler.signals.connect(self._dropped, signals.item_dropped)
-        crawler.signals.connect(self._item_failed, signals.item_error)
-        crawler.signals.connect(self._spider_failed, signals.spider_error)
+    """Also settles the leases of items that never get here."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.crawler.signals.connect(self._dropped, signals.item_dropped)
+        self.crawler.signals.connect(self._item_failed, signals.item_error)
+        self.crawler.signals.connect(self._spider_failed, signals.spider_error)
 
     def annotate(self, item: PageItem) -> None:
-        if item.verdict is None:
-            item.decide(KEPT) if item.text else item.decide(SKIPPED, "no text")
-        if not self.spider.commit(item):
+        self.run.commit(item)
+        if not item.visit.receipt:
             raise DropItem("not stored")
 
     def _dropped(self, item: Any, exception: BaseException) -> None:
-        if isinstance(item, PageItem) and item.visit.lease and self.spider.scheduler.holds(item.visit.lease):
-            self.spider.commit(item.decide(SKIPPED, f"dropped by a pipeline: {exception}"))
+        if isinstance(item, PageItem) and self.run.budget.holds(item.visit.lease):
+            self.run.commit(item.decide(SKIPPED, Reason("dropped", text=str(exception))))
 
     def _item_failed(self, item: Any, failure: Failure) -> None:
-        if isinstance(item, PageItem) and item.visit.lease:
-            self.spider.abandon(item.visit.lease, f"an error in a pipeline: {failure.value!r}"[:300])
+        if isinstance(item, PageItem):
+            self.run.abandon(item.visit.lease, Reason("pipeline_error", error=repr(failure.value)[:300]))
 
     def _spider_failed(self, failure: Failure, response: Any) -> None:
-        if isinstance(response, Response) and (lease := response.meta.get("lease")):
-            self.spider.abandon(lease, f"an error in the spider: {failure.value!r}"[:300])
+        if isinstance(response, Response):
+            self.run.abandon(state_of(response).lease, Reason("spider_error", error=repr(failure.value)[:300]))
+
+
+class KeptPipeline(Component):
+    """Gives feeds and later pipelines the kept pages, in the form that `scrapy export` gives them."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._held_back: set[int] = set()
+
+    def process_item(self, item: Any) -> Any:
+        if not isinstance(item, PageItem):
+            return item
+        if item.visit.receipt and item.visit.receipt.article_id:
+            self._held_back.add(item.visit.receipt.article_id)
+            raise DropItem("part of an article, which follows whole when the run ends")
+        if item.verdict != KEPT:
+            raise DropItem(str(item.verdict))
+        return public(dict(ItemAdapter(item)) | {"status": item.visit.status, "fetched_at": self.run.store.db.now()})
+
+    def held_back(self) -> Iterator[dict[str, Any]]:
+        """The records that could not go on until the run ended."""
+        records = map(self.run.store.pages.record, sorted(self._held_back))
+        return (public(record) for record in records if record and record["verdict"] == KEPT)

@@ -1,16 +1,15 @@
 """Fingerprints a page's text. The commit compares it with the kept pages, so that all workers agree."""
 
-from scrapy.crawler import Crawler
-
 from topicspider.analysis.text.fingerprint import fingerprint
 from topicspider.analysis.urls.traps import Novelty
 from topicspider.engine.component import PagePipeline
+from topicspider.engine.run import Run
 from topicspider.items import PageItem
 
 
 class DedupePipeline(PagePipeline):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
         self._novelty = Novelty()
 
     def annotate(self, item: PageItem) -> None:

@@ -9,13 +9,15 @@ LINK_MAP = "linkmap.txt"
 
 
 class LinkGraphPipeline(Component):
+    is_in_trials = False
+
     def close_spider(self) -> None:
-        if not self.spider.run_id:
+        if not self.run.id:
             return
-        store = self.spider.store
+        store = self.run.store
         try:
             update_ranks(store)
             if store.folder:
                 export(store, store.folder / LINK_MAP)
         except UserError as error:
-            self.spider.failure = self.spider.failure or str(error)
+            self.run.note_failure(error)

@@ -2,22 +2,22 @@
 
 import asyncio
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
-from scrapy.crawler import Crawler
 from threadpoolctl import threadpool_limits
 
 from topicspider.analysis.embeddings.loading import Loading
 from topicspider.analysis.embeddings.models import choose_model
-from topicspider.analysis.html.links import Link
 from topicspider.analysis.priority import pace
 from topicspider.analysis.priority.experience import WINDOW, TrainingSample
-from topicspider.analysis.priority.ranker import Ranked, Ranker, ScoredPage
+from topicspider.analysis.priority.ranker import Ranker, ScoredPage
 from topicspider.analysis.urls import origin_of
 from topicspider.engine.component import Component
-from topicspider.engine.signals import page_done
-from topicspider.items import DUPLICATE, REDIRECT, PageItem
-from topicspider.store.frontier.samples import Sweep, TrainingSamples
+from topicspider.engine.run import Run, page_done
+from topicspider.items import KEPT, REDIRECT, PageItem
+from topicspider.store.commit.outcome import Outcome
+from topicspider.store.commit.outlinks import Outlinks
 from topicspider.store.frontier.urls import Queued
 
 _RECENT_PAGES = 100
@@ -25,9 +25,9 @@ _LONGEST_CAUTION = 1.0  # seconds without a page, after which a slow start ends
 
 
 class PriorityPipeline(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._topic = self.spider.plan.topic
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._topic = self.run.plan.topic
         self._texts = [keyword.text for keyword in self._topic.keywords if keyword.weight > 0]
         self._model = choose_model(str(self.settings["TOPIC_MODEL"] or ""), self._texts)
         self._loading: Loading | None = None
@@ -35,18 +35,17 @@ class PriorityPipeline(Component):
         self._pages = 0
         self._caution: asyncio.TimerHandle | None = None
         self._recent_hosts: deque[str] = deque(maxlen=_RECENT_PAGES)
+        self._last_sample = self._swept_to = 0
         self._unread: list[str] = []  # links of the last commit, which the language model reads after it
 
     def open_spider(self) -> None:
         if not self._texts:
             return
-        store, recorder = self.spider.store, self.spider.recorder
         self._ranker = Ranker(self._topic.keywords, self._topic.threshold, str(self._model))
-        self._lessons, self._round = TrainingSamples(store.db, self._ranker.topic, WINDOW), Sweep(store.db)
-        self._queued = len(store.frontier.head(pace.MOST_CHOICE))  # a rough count
+        self._outlinks = Outlinks(self.run.store, self.run.scope)
+        self._queued = len(self.run.store.frontier.head(pace.MOST_CHOICE))  # a rough count
         self._learn()
-        recorder.outlinks.ranker = self._rank
-        recorder.hooks.append(self._note_lesson)
+        self.run.deciders.append(self._rank)
         self.crawler.signals.connect(self._page_done, page_done)
 
     async def process_item(self, item: Any) -> Any:
@@ -62,54 +61,65 @@ class PriorityPipeline(Component):
         self._recent_hosts.append(origin_of(item.url))
         pause = pace.pause_per_page(self.settings.getfloat("DOWNLOAD_DELAY"), len(set(self._recent_hosts)))
         self._ranker.allow(self._pages, pause)
-        self._ranker.read_link_to(_fetched(item))
+        self._ranker.read_link_to(_as_scored(item))
         return item
 
     def _weigh_choice(self, item: PageItem) -> None:
         links = item.visit.links if item.visit.may_follow else []
-        in_scope = sum(self.spider.recorder.scope.admits(link.url, item.depth + 1) for link in links)
-        self._order_matters = pace.order_matters(self._queued + in_scope, self.spider.scheduler.pages_left)
+        in_scope = sum(self.run.scope.admits(link.url, item.depth + 1) for link in links)
+        self._order_matters = pace.order_matters(self._queued + in_scope, self.run.budget.pages_left)
         if self._order_matters:
             threadpool_limits(1, "blas")  # the matrices are small, and idle threads spin
             if self._model:
                 self._loading = Loading(self._model, self._texts)
                 self._loading.start()
 
-    def _rank(self, item: PageItem, links: list[Link], evidence: list[bytes | None]) -> Ranked:
-        self._queued += evidence.count(None)
-        ranked = self._ranker.rank(_fetched(item), links, evidence)
-        self._unread = [links[position].url for position in self._ranker.worth_reading(ranked)]
-        return ranked
+    def _rank(self, item: PageItem, outcome: Outcome) -> Outcome:
+        """Adds the priorities of the page's links, and what its fetch teaches."""
+        page, self._unread = self._scored(item), []
+        if candidates := self._outlinks.to_rank(outcome):
+            links, evidence = zip(*candidates, strict=True)
+            self._queued += evidence.count(None)
+            ranked = self._ranker.rank(page, links, evidence)
+            self._unread = [links[position].url for position in self._ranker.worth_reading(ranked)]
+            outcome = replace(outcome, ranks={link.url: rank for link, rank in zip(links, ranked, strict=True)})
+        is_unread = outcome.failure or outcome.is_unchanged or outcome.is_sitemap or outcome.verdict == REDIRECT
+        if is_unread or not outcome.was_sent or not (sample := self._ranker.sample_from(page)):
+            return outcome
+        self._queued -= 1
+        topic, packed = self._ranker.topic, sample.to_bytes()
+        return outcome.with_write(lambda store, _: store.samples.add(topic, packed, WINDOW))
 
-    def _note_lesson(self, item: PageItem) -> None:
-        visit = item.visit
-        if not visit.was_sent or visit.setback or visit.is_unchanged or visit.is_sitemap or item.verdict == REDIRECT:
-            return
-        if sample := self._ranker.sample_from(_fetched(item)):
-            self._queued -= 1
-            self._lessons.add(sample.to_bytes())
+    def _scored(self, item: PageItem) -> ScoredPage:
+        visit, page = item.visit, _as_scored(item)
+        url_id, mark = visit.lease.url_id if visit.lease else 0, visit.fingerprint
+        is_copy = item.verdict == KEPT and mark and self.run.store.duplicates.is_exact_copy(url_id, mark)
+        return replace(page, score=0.0) if is_copy else page
 
-    def _page_done(self, item: PageItem, is_stored: bool) -> None:
-        if not is_stored or not item.visit.was_sent:
+    def _page_done(self, item: PageItem) -> None:
+        if not item.visit.receipt or not item.visit.was_sent:
             return
         self._pages += 1
         self._start_slowly()
-        with self.spider.minding_the_store():
+        with self.run.handle_store_errors():
             self._learn()
             self._read_new_links()
             if self._pages % pace.PAGES_BETWEEN_REFRESHES == 0:
                 if self._order_matters:
                     self._ranker.train()
-                pace.refresh_head(lambda rows: self._rank_again(self.spider.store.frontier.head(rows)))
-                self._rank_again(self._round.next_rows(pace.ROUND_ROWS))
+                pace.refresh_head(lambda rows: self._rank_again(self.run.store.frontier.head(rows)))
+                rows, self._swept_to = self.run.store.frontier.sweep(self._swept_to, pace.ROUND_ROWS)
+                self._rank_again(rows)
 
     def _learn(self) -> None:
-        self._ranker.learn([TrainingSample.from_bytes(stored) for stored in self._lessons.read_new()])
+        if rows := self.run.store.samples.after(self._last_sample, self._ranker.topic):
+            self._last_sample = rows[-1][0]
+            self._ranker.learn([TrainingSample.from_bytes(packed) for _, packed in rows])
 
     def _read_new_links(self) -> None:
         urls, self._unread = self._unread, []
         if urls:
-            found = self.spider.store.frontier.find_all(urls)
+            found = self.run.store.frontier.find_all(urls)
             rows = [found[url] for url in urls if url in found]
             self._rank_again([Queued(row.id, row.url, row.anchor, row.evidence, row.priority) for row in rows])
 
@@ -118,25 +128,22 @@ class PriorityPipeline(Component):
         rows = [row for row in rows if row.evidence]
         ranked = self._ranker.rank_again([row.evidence for row in rows])
         if rows:
-            self.spider.store.frontier.reprioritise(
+            self.run.store.frontier.reprioritise(
                 [row._replace(priority=new[0], evidence=new[1]) for row, new in zip(rows, ranked, strict=True)]
             )
         return [row.priority for row in rows], [priority for priority, _ in ranked]
 
     def _start_slowly(self) -> None:
-        scheduler, most = self.spider.scheduler, self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        budget, most = self.run.budget, self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         if self._caution:
             self._caution.cancel()
-        scheduler.per_host = min(most, pace.places_after(self._pages)) if self._order_matters else most
-        if scheduler.per_host < most:
+        budget.places_per_host = min(most, pace.places_after(self._pages)) if self._order_matters else most
+        if budget.places_per_host < most:
             self._caution = asyncio.get_running_loop().call_later(
-                _LONGEST_CAUTION, setattr, scheduler, "per_host", most
+                _LONGEST_CAUTION, setattr, budget, "places_per_host", most
             )
 
 
-def _fetched(item: PageItem) -> ScoredPage:
-    lease = item.visit.lease
-    score = 0.0 if item.verdict == DUPLICATE else item.score or 0.0
-    return ScoredPage(
-        item.url, lease.evidence if lease else None, score, item.visit.reading.cues if item.visit.reading else None
-    )
+def _as_scored(item: PageItem) -> ScoredPage:
+    lease, reading = item.visit.lease, item.visit.reading
+    return ScoredPage(item.url, lease.evidence if lease else None, item.score or 0.0, reading.cues if reading else None)

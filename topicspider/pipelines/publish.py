@@ -11,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from scrapy import signals
-from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from topicspider.engine.component import Component
+from topicspider.engine.run import Run
 from topicspider.wording.terminal import plain
 
 if TYPE_CHECKING:
@@ -28,8 +28,10 @@ _PAUSE_SECONDS = 2
 class PublishPipeline(Component):
     """For a topic crawl, `-a publish=` is a database URL, or a task file whose statements use ${page.KEY}."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    is_in_trials = False
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
         self.tasks = self.tasks_to_publish()
         from topicspider.tasks.publishing.courier import Courier
 
@@ -38,18 +40,18 @@ class PublishPipeline(Component):
         self._closing = asyncio.Event()
         self._rounds: asyncio.Task | None = None
         self.report: list[str] = []
-        crawler.signals.connect(self._print_report, signals.engine_stopped)
+        self.crawler.signals.connect(self._print_report, signals.engine_stopped)
 
     def tasks_to_publish(self) -> list[Task]:
-        if not self.spider.publish:
+        if not self.run.plan.given.publish:
             raise NotConfigured
         from topicspider.tasks.publishing.sources import load_page_tasks
 
-        return load_page_tasks(self.spider.publish)
+        return load_page_tasks(self.run.plan.given.publish)
 
     async def open_spider(self) -> None:
         patience = self.settings.getfloat("TOPIC_DATABASE_PATIENCE")
-        await self._in_thread(self._courier.open, self.spider.out, patience)
+        await self._in_thread(self._courier.open, self.run.plan.given.out, patience)
         self._rounds = asyncio.ensure_future(self._keep_publishing())
 
     async def close_spider(self) -> None:
@@ -59,7 +61,7 @@ class PublishPipeline(Component):
             await self._in_thread(self._courier.finish)
         await self._in_thread(self._courier.close)
         self._thread.shutdown()
-        self.spider.failure = self.spider.failure or self._courier.failure
+        self.run.note_failure(self._courier.failure)
 
     async def _keep_publishing(self) -> None:
         while True:
@@ -69,7 +71,7 @@ class PublishPipeline(Component):
             await self._in_thread(self._courier.deliver)
 
     async def _in_thread(self, work: Callable[..., None], *arguments: Any) -> None:
-        with self.spider.minding_the_store():
+        with self.run.handle_store_errors():
             await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 
     def _print_report(self) -> None:

@@ -2,10 +2,9 @@
 
 from contextlib import nullcontext
 
-from scrapy.crawler import Crawler
-
 from topicspider.analysis.relevance.scoring import Scorer, checked_part_weights, objection
 from topicspider.engine.component import PagePipeline
+from topicspider.engine.run import Run
 from topicspider.errors import UserError
 from topicspider.items import IRRELEVANT, KEPT, PageItem
 from topicspider.store import may_exist, open_store
@@ -14,15 +13,15 @@ from topicspider.wording.terminal import command
 
 
 class RelevancePipeline(PagePipeline):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._topic = self.spider.plan.topic
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._topic = self.run.plan.topic
         checked_part_weights(self._topic.part_weights)
         self._new_examples = self._read_new_examples()
         self._scorer: Scorer | None = None
 
     def open_spider(self) -> None:
-        store, topic = self.spider.store, self._topic
+        store, topic = self.run.store, self._topic
         if not topic.keywords:
             return
         # Once a page has been judged, only a rescore may change the classifier.
@@ -47,13 +46,14 @@ class RelevancePipeline(PagePipeline):
             item.decide(IRRELEVANT, objection(relevance, self._topic.threshold))
 
     def _read_new_examples(self) -> NewExamples:
-        spider = self.spider
-        if spider.examples is None and spider.counterexamples is None:
+        given = self.run.plan.given
+        if given.examples is None and given.counterexamples is None:
             return {}
         if not self._topic.keywords:
             raise UserError(f"examples need keywords too; `{command('keywords', 'PAGES')}` proposes some")
-        with open_store(spider.out, create=True) if may_exist(spider.out) else nullcontext() as earlier:
-            new = read_new_examples(earlier, spider.examples, spider.counterexamples)
+        is_continued = may_exist(given.out) and not self.run.plan.is_trial
+        with open_store(given.out, create=True) if is_continued else nullcontext() as earlier:
+            new = read_new_examples(earlier, given.examples, given.counterexamples)
             if new and earlier and earlier.pages.any_was_scored():
                 raise UserError(
                     f"the pages in {earlier.name} were judged with other examples: give another -a out=,"

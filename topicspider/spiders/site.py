@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from topicspider.engine.plan import Plan
 from topicspider.errors import UserError
 from topicspider.spiders.topic import TopicSpider
 from topicspider.store import may_exist
@@ -15,8 +16,9 @@ class SiteSpider(TopicSpider):
     keep: Any = None  # patterns of the URLs to keep; other pages are read for their links alone
     fields: Any = None  # name -> CSS or XPath selector, [selector] for all its matches, or a function of the response
 
-    def prepare(self) -> None:
-        super().prepare()
+    def _make_plan(self) -> Plan:
+        plan = super()._make_plan()
         has_start = self.seeds or self.start_urls or self.search or type(self).start is not TopicSpider.start
-        if not has_start and not may_exist(self.out):
+        if not has_start and not may_exist(self.out) and not plan.is_trial:
             raise UserError(f"{self.name} has nowhere to start: set seeds in its class, or give -a seeds=")
+        return plan

@@ -7,11 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scrapy import Request
 from scrapy.settings import BaseSettings
 
+from topicspider.engine.plan import Plan
 from topicspider.errors import UserError
-from topicspider.items import Lease
 from topicspider.spiders.topic import TopicSpider
 
 if TYPE_CHECKING:
@@ -37,6 +36,8 @@ class TaskSpider(TopicSpider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         settings.setdict(_DEFAULTS, "addon")
+        settings["ITEM_PIPELINES_BASE"]["topicspider.pipelines.tasks.TaskPipeline"] = 810
+        settings["DOWNLOADER_MIDDLEWARES_BASE"]["topicspider.middlewares.downloader.tasks.TaskRequests"] = 35
         super().update_settings(settings)
 
     def load_tasks(self) -> list[Task]:
@@ -48,13 +49,12 @@ class TaskSpider(TopicSpider):
             raise UserError("no task file: give -a file=RDF.xml")
         return choose_tasks(load_tasks(Path(self.file or "RDF.xml").expanduser()), self.id)
 
-    def prepare(self) -> None:
+    def _make_plan(self) -> Plan:
         from topicspider.tasks.spec.crawl_arguments import crawl_arguments, with_lists
         from topicspider.tasks.spec.model import UrlRules
 
         if self.publish:
             raise UserError("a task publishes by its own <database>; publish is an argument of the topic spider")
-        self.settings["ITEM_PIPELINES"].set("topicspider.pipelines.tasks.TaskPipeline", 810, "addon")
         self.tasks = [with_lists(task) for task in self.load_tasks()]
         overrides_rules = self.allow is not None or self.deny is not None
         arguments = crawl_arguments(self.tasks)
@@ -69,30 +69,9 @@ class TaskSpider(TopicSpider):
         self.follows_links = bool(self.keywords or self.seeds or self.search)
         if not self.follows_links:
             self.max_pages = self.max_pages or 0
-            self.settings["EXTENSIONS"].set("topicspider.extensions.summary.Summary", None, "cmdline")
         self.out = self.out or str(Path("crawls", self.tasks[0].id))
-        super().prepare()
-        for url in starts:
-            self.guard.trust(url)
-        self.plan = replace(self.plan, seeds=list(dict.fromkeys(self.plan.seeds + starts)))
+        plan = super()._make_plan()
         if overrides_rules:
-            rules = UrlRules(tuple(self.plan.rules["allow"]), tuple(self.plan.rules["deny"]))
+            rules = UrlRules(tuple(plan.rules["allow"]), tuple(plan.rules["deny"]))
             self.tasks = [replace(task, rules=rules) for task in self.tasks]
-        self.raw_leases: set[int] = set()
-
-    def request_for(self, lease: Lease) -> Request:
-        from topicspider.tasks.run.reading import wants_conversion
-
-        request = super().request_for(lease)
-        tasks = {task.id: task for task in self.tasks}
-        inputs = []
-        with self.minding_the_store():
-            inputs = self.store.tasks.inputs.pending_at(lease.url, list(tasks))
-        if not all(wants_conversion(tasks[one.task], one) for one in inputs):
-            request.meta["any_type"] = True
-            self.raw_leases.add(lease.token)
-        if any(one.is_file for one in inputs):
-            request.meta["download_maxsize"] = self.settings.getint("TOPIC_FILE_MAXSIZE")
-            request.meta["download_timeout"] = self.settings.getfloat("TOPIC_FILE_TIMEOUT")
-            request.headers["Accept"] = "*/*"
-        return request
+        return replace(plan, seeds=list(dict.fromkeys(plan.seeds + starts)), task_starts=tuple(starts))

@@ -7,6 +7,7 @@ from pathlib import Path
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
+from topicspider.engine.run import Run
 from topicspider.errors import UserError
 from topicspider.spiders.task import TaskSpider
 from topicspider.store import open_store
@@ -35,8 +36,8 @@ def try_task(file: Path, task_id: str | None, count: int, settings: Settings) ->
         process.start()
         crawling.result()
         assert isinstance(crawler.spider, Trial)
-        if crawler.spider.failure:
-            raise UserError(crawler.spider.failure)
+        if failure := Run.of(crawler).failure:
+            raise UserError(failure)
         with open_store(folder) as crawl:
             store, tasks = crawl.tasks, crawler.spider.tasks
             failures = [one for task in tasks for one in store.inputs.failures(task.id, store.round_of(task.id))]

@@ -7,15 +7,20 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
 
+from filelock import FileLock, Timeout
+
 from topicspider.errors import UserError
 from topicspider.store.db.database import Database
 from topicspider.store.db.migrations import migrate, stored_version
 from topicspider.store.db.snapshot import snapshot
 from topicspider.store.db.sqlite import Sqlite
+from topicspider.store.frontier.callbacks import Callbacks
 from topicspider.store.frontier.families import Families
 from topicspider.store.frontier.hosts import Hosts
 from topicspider.store.frontier.leases import Leases
+from topicspider.store.frontier.samples import TrainingSamples
 from topicspider.store.frontier.shells import Shells
+from topicspider.store.frontier.sites import Sites
 from topicspider.store.frontier.urls import Frontier
 from topicspider.store.index.words import WordIndex
 from topicspider.store.pages.articles import Articles
@@ -52,6 +57,7 @@ class Store:
         self.hosts = Hosts(db)
         self.frontier, self.leases = Frontier(db, self.hosts), Leases(db, self.hosts)
         self.families, self.shells = Families(db), Shells(db)
+        self.sites, self.callbacks, self.samples = Sites(db), Callbacks(db, self.frontier), TrainingSamples(db)
         self.index = WordIndex(db)
         self.pages, self.links, self.duplicates = Pages(db, self.index), Links(db), Duplicates(db)
         self.articles = Articles(self)
@@ -100,6 +106,16 @@ def open_store(crawl: str | Path, create: bool = False, patience: float = 0) -> 
         db.close()
         raise
     return Store(db, name, folder)
+
+
+def lock_folder(folder: Path) -> FileLock:
+    """Makes this process the folder's only crawler. The lock ends with the process, however that ends."""
+    lock = FileLock(folder / "crawl.lock", thread_local=False)
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        raise UserError(f"another process is crawling into {folder}; several workers need PostgreSQL") from None
+    return lock
 
 
 def is_shared(crawl: str | Path) -> bool:

@@ -11,10 +11,9 @@ from topicspider.analysis.relevance.keywords import Keyword, identity
 from topicspider.analysis.relevance.likeness import MOST_LIFT, Classifier
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Relevance, Scorer, objection
 from topicspider.engine.plan import Topic
-from topicspider.engine.resume import lock_folder
 from topicspider.errors import UserError
 from topicspider.items import KEPT
-from topicspider.store import Store
+from topicspider.store import Store, lock_folder
 from topicspider.topics.learning import Sources, learn, load_classifier, read_new_examples, save_learned
 from topicspider.wording.messages import Message
 

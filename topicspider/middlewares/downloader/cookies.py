@@ -1,28 +1,26 @@
-"""Scrapy's cookies, without the download of a public suffix list, and for a bounded number of hosts."""
+"""Scrapy's cookies, for a bounded number of hosts."""
 
 import contextlib
 from collections import OrderedDict
 
 from scrapy import Request
-from scrapy.downloadermiddlewares import cookies
-from tldextract import TLDExtract
 
 from topicspider.analysis.urls import host_of
 from topicspider.analysis.urls.scope import site_of
+from topicspider.net.fetch_state import Sender, state_of
+from topicspider.net.internals import OfflineCookies
 
 MAX_HOSTS = 10_000
 
-# Scrapy has no setting for this. The list that comes with tldextract does as well.
-cookies._split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
-
-class Cookies(cookies.CookiesMiddleware):
+class Cookies(OfflineCookies):
     def __init__(self, debug: bool = False) -> None:
         super().__init__(debug)
         self._recent: OrderedDict[str, str] = OrderedDict()  # each host's site
 
     def process_request(self, request: Request) -> None:  # type: ignore[override]
-        if not request.meta.get("is_signed_in") and not request.meta.get("is_plumbing"):  # a login is never forgotten
+        state = state_of(request)
+        if not state.is_signed_in and state.sender != Sender.PLUMBING:  # a login is never forgotten
             self._note(request.url)
         super().process_request(request)
 

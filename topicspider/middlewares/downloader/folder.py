@@ -10,6 +10,7 @@ from scrapy.http import Response
 
 from topicspider.engine.component import Component
 from topicspider.errors import Refused
+from topicspider.wording.reasons import Reason
 
 
 class SavedPages(Component):
@@ -18,8 +19,8 @@ class SavedPages(Component):
             return None
         try:
             path = _path_of(request.url).resolve()  # a symbolic link may lead anywhere
-            if not any(path.is_relative_to(_path_of(folder)) for folder in self.spider.recorder.scope.folders):
-                raise Refused("outside the folder of saved pages")
+            if not any(path.is_relative_to(_path_of(folder)) for folder in self.run.scope.folders):
+                raise Refused(Reason("outside_folder"))
             return self._read(request, path)
         except (OSError, ValueError):
             return Response(request.url, status=403)
@@ -30,7 +31,7 @@ class SavedPages(Component):
         if not path.is_file():
             return Response(request.url, status=404)
         if 0 < (limit := self.settings.getint("DOWNLOAD_MAXSIZE")) < path.stat().st_size:
-            raise Refused(f"larger than the limit of {limit / 2**20:g} MB")
+            raise Refused(Reason("too_large", megabytes=limit / 2**20))
         content_type = mimetypes.guess_type(path.name)[0] or ""
         return Response(request.url, body=path.read_bytes(), headers={"Content-Type": content_type})
 

@@ -4,7 +4,6 @@ import asyncio
 import re
 
 from scrapy import Request, signals
-from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
@@ -13,7 +12,10 @@ from topicspider.analysis.formats.sitemaps import read_sitemap
 from topicspider.analysis.formats.sniff import kind_of, text_to_html
 from topicspider.analysis.html.document import Unreadable
 from topicspider.engine.component import Component
-from topicspider.engine.replies import header
+from topicspider.engine.run import Run
+from topicspider.net.fetch_state import state_of
+from topicspider.net.responses import header
+from topicspider.wording.reasons import Reason, as_reason
 
 _NEVER_PAGES = (
     b"image/",
@@ -29,13 +31,11 @@ _SITEMAP_ALLOWANCE = 5  # times the limit for a page: the protocol allows 50 MB
 
 
 class Formats(Component):
-    """Leaves `listing` or `not_a_page` in the request's meta. With `any_type` there, a reply is left as it came."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
         self._max_size = self.settings.getint("DOWNLOAD_MAXSIZE")
         self._pdf_readers = asyncio.Semaphore(2)  # each is a process
-        crawler.signals.connect(self._stop_early, signals.headers_received)
+        self.crawler.signals.connect(self._stop_early, signals.headers_received)
 
     def process_request(self, request: Request) -> None:
         if _wants_page(request) and self._max_size and _SITEMAP.search(request.url):
@@ -47,26 +47,27 @@ class Formats(Component):
         try:
             return await self._as_page(request, response)
         except Unreadable as error:
-            request.meta["not_a_page"] = str(error)
+            state_of(request).unreadable = as_reason(error)
             return response
 
     async def _as_page(self, request: Request, response: Response) -> Response:
         content_type = header(response, "Content-Type") or ""
         kind = "other" if "download_stopped" in response.flags else kind_of(response.body, content_type)
         if 0 < self._max_size < len(response.body) and kind not in ("xml", "gzip"):
-            raise Unreadable(f"larger than the limit of {self._max_size / 2**20:g} MB")
+            raise Unreadable(Reason("too_large", megabytes=self._max_size / 2**20))
         if kind == "html":
             return response if isinstance(response, HtmlResponse) else response.replace(cls=HtmlResponse)
         if kind == "pdf":
             async with self._pdf_readers:
                 return _converted(response, await asyncio.to_thread(pdf_to_html, response.body))
-        if kind != "other" and (listing := read_sitemap(response.body, response.url)):
-            request.meta["listing"] = listing
+        if kind != "other" and (sitemap := read_sitemap(response.body, response.url)):
+            state_of(request).sitemap = sitemap
             return response
         if kind == "text":
             return _converted(response, text_to_html(response.replace(cls=TextResponse).text))
-        label = content_type.partition(";")[0][:80] or "no content type"
-        raise Unreadable(f"not a page: {'binary data labelled ' if 'html' in label else ''}{label}")
+        if not (label := content_type.partition(";")[0][:80]):
+            raise Unreadable(Reason("no_content_type"))
+        raise Unreadable(Reason("mislabelled" if "html" in label else "other_type", type=label))
 
     def _stop_early(self, headers: Headers, request: Request) -> None:
         if _wants_page(request) and (headers.get("Content-Type") or b"").lower().startswith(_NEVER_PAGES):
@@ -74,7 +75,8 @@ class Formats(Component):
 
 
 def _wants_page(request: Request) -> bool:
-    return "lease" in request.meta and not request.meta.get("any_type")
+    lease = state_of(request).lease
+    return lease is not None and lease.wants_page
 
 
 def _converted(response: Response, html: str) -> HtmlResponse:

@@ -3,41 +3,43 @@
 import asyncio
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from topicspider.analysis.urls import host_of, origin_of
 from topicspider.engine.component import Component
+from topicspider.engine.run import Run
 from topicspider.errors import Postponed
+from topicspider.net.fetch_state import state_of
 from topicspider.store.frontier.hosts import LONGEST_WAIT
+from topicspider.wording.reasons import Reason
 
 _LONGEST_HOLD = 1.1  # a leased URL that must wait longer frees its place for other hosts
 _LONGEST_CRAWL_DELAY = 86400
 
 
 class Politeness(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
         self._delay = self.settings.getfloat("DOWNLOAD_DELAY")
         self._slot_settings = self.settings.getdict("DOWNLOAD_SLOTS")
 
     async def process_request(self, request: Request) -> None:
-        lease, origin = request.meta.get("lease"), origin_of(request.url)
+        lease, origin = state_of(request).lease, origin_of(request.url)
         delay = max(self._own_delay(request), _crawl_delay(request))
         if lease and not delay:  # the lease was taken from a free host
             return
         waited = 0.0
-        while wait := self.spider.store.hosts.take_turn(origin, delay):
+        while wait := self.run.store.hosts.take_turn(origin, delay):
             if (lease and waited + wait > _LONGEST_HOLD) or wait > LONGEST_WAIT or not self.crawler.engine.running:
                 raise Postponed("the host is resting")
             waited += wait
             await asyncio.sleep(min(wait, _LONGEST_HOLD))  # in steps, so that Ctrl-C is noticed
         if delay > 10 * LONGEST_WAIT:
-            self.spider.store.hosts.park(origin, f"it asks for {delay / 60:.0f} minutes between requests")
+            self.run.store.hosts.park(origin, Reason("long_crawl_delay", minutes=round(delay / 60)))
 
     def process_response(self, request: Request, response: Response) -> Response:
         if crawl_delay := _crawl_delay(request):  # the request may have reached the host well after its turn
-            self.spider.store.hosts.rest(origin_of(request.url), crawl_delay)
+            self.run.store.hosts.rest(origin_of(request.url), crawl_delay)
         return response
 
     def _own_delay(self, request: Request) -> float:
@@ -48,4 +50,4 @@ class Politeness(Component):
 
 
 def _crawl_delay(request: Request) -> float:
-    return min(request.meta.get("crawl_delay", 0), _LONGEST_CRAWL_DELAY)
+    return min(state_of(request).crawl_delay, _LONGEST_CRAWL_DELAY)

@@ -5,13 +5,14 @@ import time
 from dataclasses import asdict
 
 from scrapy import Request, signals
-from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from topicspider.engine.component import Component
 from topicspider.engine.readers.process import Reader
 from topicspider.engine.replies import reading_of
+from topicspider.engine.run import Run
 from topicspider.errors import UserError
+from topicspider.net.fetch_state import state_of
 from topicspider.topics.learning import load_classifier
 
 _MOST_READERS = 2  # the crawl's own process cannot commit what more would read
@@ -21,8 +22,10 @@ _WORTH_STARTING_FOR = 150  # pages
 
 
 class Readers(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    is_in_trials = False
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
         wanted = str(self.settings["TOPIC_READERS"]).strip().lower()
         if wanted != "auto" and not wanted.isdecimal():
             raise UserError("the setting TOPIC_READERS must be auto or a number")
@@ -31,18 +34,17 @@ class Readers(Component):
         self._readers: list[Reader] = []
         self._pages = 0
         self._clocks = time.monotonic(), time.process_time()
-        crawler.signals.connect(self._open, signals.spider_opened)
-        crawler.signals.connect(self._close, signals.spider_closed)
+        self.crawler.signals.connect(self._open, signals.spider_opened)
+        self.crawler.signals.connect(self._close, signals.spider_closed)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        if "lease" not in request.meta or response.status != 200 or not isinstance(response, HtmlResponse):
-            return response
-        if "listing" in request.meta or "not_a_page" in request.meta:
+        state = state_of(request)
+        if not (state.lease and state.may_be_page and response.status == 200 and isinstance(response, HtmlResponse)):
             return response
         if not self._readers and self._is_automatic and self._is_short_of_time():
             self._start()
         if ready := [reader for reader in self._readers if reader.is_ready]:
-            reading = request.meta["reading"] = reading_of(response, request.meta["lease"].url)
+            reading = state.reading = reading_of(response, state.lease.url)
             await min(ready, key=lambda reader: len(reader.waiting)).read(reading)
             self.crawler.stats.inc_value("topic/read_elsewhere", "content" in vars(reading))
         return response
@@ -53,14 +55,12 @@ class Readers(Component):
             return False
         earlier, self._clocks = self._clocks, (time.monotonic(), time.process_time())
         is_busy = self._clocks[1] - earlier[1] > _BUSY_SHARE * (self._clocks[0] - earlier[0])
-        pages_ahead = min(
-            self.spider.scheduler.pages_left, self.spider.store.frontier.queued_count(_WORTH_STARTING_FOR)
-        )
+        pages_ahead = min(self.run.budget.pages_left, self.run.store.frontier.queued_count(_WORTH_STARTING_FOR))
         return is_busy and pages_ahead >= _WORTH_STARTING_FOR
 
     def _start(self) -> None:
-        topic = self.spider.plan.topic
-        can_score = topic.keywords and load_classifier(self.spider.store) is None
+        topic = self.run.plan.topic
+        can_score = topic.keywords and load_classifier(self.run.store) is None
         self._readers = [Reader(asdict(topic) if can_score else None) for _ in range(self._count)]
 
     async def _open(self) -> None:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from topicspider.analysis.urls import join, origin_of, resolve
 from topicspider.engine.component import Component
-from topicspider.engine.replies import REDIRECT_CODES, location
-from topicspider.items import FAILED, REDIRECT, PageItem, RetryableFailure
+from topicspider.net.fetch_state import Sender, state_of
+from topicspider.net.responses import REDIRECT_CODES, location
+from topicspider.wording.reasons import Reason
 
 _MAX_SELF_REDIRECTS = 2
 _HARMLESS_HEADERS = (b"Accept", b"Accept-Encoding", b"Accept-Language", b"User-Agent")
@@ -20,11 +18,7 @@ _HARMLESS_HEADERS = (b"Accept", b"Accept-Encoding", b"Accept-Language", b"User-A
 
 class HttpRedirects(Component):
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        if (
-            response.status not in REDIRECT_CODES
-            or "Location" not in response.headers
-            or request.meta.get("dont_redirect")
-        ):
+        if response.status not in REDIRECT_CODES or "Location" not in response.headers or self._is_unwanted(request):
             return response
         try:
             target = resolve(location(response), request.url)
@@ -34,35 +28,26 @@ class HttpRedirects(Component):
             return response
         response.headers.pop("Content-Encoding", None)  # nobody reads a redirect's body, which often belies it
         hops = request.meta.get("redirect_times", 0)
-        if lease := request.meta.get("lease"):
+        if lease := state_of(request).lease:
             # A page may redirect to itself to set a cookie, or to add a session id to its address.
             is_followed = target == lease.url and hops < _MAX_SELF_REDIRECTS
             return _next_request(request, response) if is_followed else response
         if hops >= self.settings.getint("REDIRECT_MAX_TIMES"):
-            raise IgnoreRequest("too many redirects")
+            raise IgnoreRequest(Reason("too_many_redirects"))
         return _next_request(request, response)
 
-
-class SoftRedirects(BaseSpiderMiddleware):
-    """Meta refresh, the Refresh header, and stubs that only run a script."""
-
-    def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        if not isinstance(item, PageItem) or not item.visit.reading or item.verdict or not response:
-            return item
-        outline, lease = item.visit.reading.outline, item.visit.lease
-        if outline.redirect and outline.redirect != item.url:
-            item.decide(REDIRECT, "a stub page that sends its readers on").same_as = outline.redirect
-        elif outline.reloads and "Set-Cookie" in response.headers and lease and not lease.attempts:
-            item.decide(FAILED, "a gate that sets a cookie and reloads").visit.setback = RetryableFailure(
-                1, blames_host=False
-            )
-        return item
+    def _is_unwanted(self, request: Request) -> bool:
+        state = state_of(request)
+        takes_all = state.sender == Sender.SPIDER and request.meta.get("handle_httpstatus_all")  # as --no-redirect does
+        is_off = state.sender != Sender.PLUMBING and not self.settings.getbool("REDIRECT_ENABLED")
+        return bool(takes_all or is_off or request.meta.get("dont_redirect"))
 
 
 def _next_request(request: Request, response: Response) -> Request:
     """Another site gets neither the body nor the headers that were meant for this one."""
     url = join(location(response), request.url)
-    meta = {name: value for name, value in request.meta.items() if name not in ("download_slot", "crawl_delay")}
+    meta = {name: value for name, value in request.meta.items() if name != "download_slot"}
+    state_of(request).crawl_delay = 0
     meta["redirect_times"] = meta.get("redirect_times", 0) + 1
     meta["redirect_urls"] = [*meta.get("redirect_urls", []), request.url]
     following = request.replace(url=url, meta=meta, cookies={}, cls=Request)

@@ -9,17 +9,20 @@ from dataclasses import dataclass
 
 from protego import Protego
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
 from scrapy.http import Response
 from scrapy.utils.datatypes import LocalCache
 
 from topicspider.analysis.urls import origin_of, resolve
 from topicspider.engine.component import Component
-from topicspider.engine.replies import describe, retry_after
+from topicspider.engine.run import Run
 from topicspider.errors import Postponed, Refused, UserError
 from topicspider.items import Lease
+from topicspider.net.fetch_state import FetchState, Sender, state_of
+from topicspider.net.responses import describe, retry_after
+from topicspider.store.commit.outlinks import Outlinks
 from topicspider.store.frontier.hosts import LONGEST_WAIT
+from topicspider.wording.reasons import Reason
 
 MAX_AGE = 86400
 MAX_BYTES = 512 * 1024
@@ -36,8 +39,8 @@ class _Rules:
 
 
 class Robots(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
         self._is_obeyed = self.settings.getbool("ROBOTSTXT_OBEY")
         self._agent = self.settings["ROBOTSTXT_USER_AGENT"] or self.settings["USER_AGENT"]
         self._known: LocalCache[str, _Rules] = LocalCache(2000)
@@ -46,22 +49,14 @@ class Robots(Component):
     async def process_request(self, request: Request) -> None:
         if not self._is_obeyed or request.meta.get("dont_obey_robotstxt") or not request.url.startswith("http"):
             return
-        rules = await self._rules_of(origin_of(request.url), request.meta.get("lease"))
+        rules = await self._rules_of(origin_of(request.url), state_of(request).lease)
         if not rules.can_fetch(request.url, self._agent):
-            raise Refused("disallowed by robots.txt")
-        request.meta["crawl_delay"] = rules.crawl_delay(self._agent) or 0
-
-    async def allows(self, url: str) -> bool:
-        """For requests that do not pass through Scrapy, such as a browser's."""
-        try:
-            await self.process_request(Request(url))
-        except Exception:  # a host that cannot be asked has allowed nothing
-            return False
-        return True
+            raise Refused(Reason("robots_txt"))
+        state_of(request).crawl_delay = rules.crawl_delay(self._agent) or 0
 
     async def _rules_of(self, origin: str, lease: Lease | None) -> Protego:
         rules = self._known.get(origin)
-        if rules is None or rules.expires < self.spider.store.db.now():
+        if rules is None or rules.expires < self.run.store.db.now():
             if origin not in self._loading:
                 self._loading[origin] = asyncio.ensure_future(self._load(origin, lease))
                 self._loading[origin].add_done_callback(lambda _: self._loading.pop(origin))
@@ -69,9 +64,9 @@ class Robots(Component):
         return rules.parser
 
     async def _load(self, origin: str, lease: Lease | None) -> _Rules:
-        store = self.spider.store
+        store = self.run.store
         # Workers share what one of them read in this run, but each new run asks again.
-        text = store.hosts.robots(origin, since=max(store.db.now() - MAX_AGE, self.spider.started_at))
+        text = store.hosts.robots(origin, since=max(store.db.now() - MAX_AGE, self.run.started_at))
         if text is not None:
             return _Rules(Protego.parse(text), store.db.now() + MAX_AGE)
         text = await self._download(origin)
@@ -81,12 +76,12 @@ class Robots(Component):
             store.hosts.save_robots(origin, text)
         parser = Protego.parse(text)
         store.hosts.rest(origin, min(parser.crawl_delay(self._agent) or 0, LONGEST_WAIT))
-        if lease and self.spider.follows_links:
+        if lease and self.run.plan.follows_links:
             self._queue_sitemaps(parser, origin, lease)
         return _Rules(parser, store.db.now() + MAX_AGE)
 
     async def _download(self, origin: str) -> str:
-        hosts = self.spider.store.hosts
+        hosts = self.run.store.hosts
         try:
             response = await self._ask(origin)
         except (Refused, UserError, Postponed):
@@ -97,7 +92,7 @@ class Robots(Component):
         if response is None:
             return ""
         if _is_down(response):
-            reason = f"its robots.txt answers HTTP {response.status}"
+            reason = Reason("robots_unreachable", status=response.status)
             hosts.rest(origin, retry_after(response))
             hosts.park(origin, reason)
             raise Postponed(reason)
@@ -106,9 +101,12 @@ class Robots(Component):
 
     async def _ask(self, origin: str) -> Response | None:
         """The host's last answer. None if it has no usable file, as after endless redirects."""
-        await self.spider.resolver.check(origin)
+        await self.run.resolver.check(origin)
         for tries_left in reversed(range(_TRIES)):
-            meta = dict.fromkeys(("dont_obey_robotstxt", "dont_retry", "is_plumbing", "allow_offsite"), True)
+            meta = (
+                dict.fromkeys(("dont_obey_robotstxt", "dont_retry", "allow_offsite"), True)
+                | FetchState(Sender.PLUMBING).as_meta()
+            )
             try:
                 response = await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", meta=meta))
             except (IgnoreRequest, Refused, DownloadCancelledError):
@@ -120,7 +118,7 @@ class Robots(Component):
                 continue
             if not tries_left or not _is_down(response) or retry_after(response) > LONGEST_WAIT:
                 return response
-            self.spider.store.hosts.rest(origin, max(retry_after(response), 1))
+            self.run.store.hosts.rest(origin, max(retry_after(response), 1))
         return None
 
     def _queue_sitemaps(self, parser: Protego, origin: str, lease: Lease) -> None:
@@ -128,7 +126,7 @@ class Robots(Component):
         for address in list(parser.sitemaps)[:MAX_SITEMAPS]:
             with contextlib.suppress(ValueError):
                 sitemaps.append(resolve(address, f"{origin}/"))
-        self.spider.recorder.outlinks.queue_sitemaps([url for url in sitemaps if url], lease.depth + 1, lease.url_id)
+        Outlinks(self.run.store, self.run.scope).queue_sitemaps(filter(None, sitemaps), lease.depth + 1, lease.url_id)
 
 
 def _is_down(response: Response) -> bool:

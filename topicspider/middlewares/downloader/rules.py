@@ -1,4 +1,4 @@
-"""Refuses URLs by their looks, before any request: the user's patterns, files that are no pages, and traps."""
+"""Refuses URLs before any request: the user's patterns, files that are no pages, traps and private addresses."""
 
 import re
 
@@ -7,8 +7,10 @@ from scrapy import Request
 from topicspider.analysis.urls.traps import is_growing
 from topicspider.engine.component import Component
 from topicspider.errors import Postponed, Refused
-from topicspider.store.commit.outlinks import SITEMAP_PRIORITY
+from topicspider.items import Kind
+from topicspider.net.fetch_state import state_of
 from topicspider.store.frontier.urls import LAST_PRIORITY
+from topicspider.wording.reasons import Reason
 
 _NO_PAGE = re.compile(
     r"[a-z]+://[^/]*/[^?]*\.(zip|rar|7z|tar|tgz|tar\.gz|bz2|xz|jar|exe|msi|dmg|iso|deb|rpm|apk|whl|mp[34g]|m4[av]|wav|ogg"
@@ -17,21 +19,28 @@ _NO_PAGE = re.compile(
 )
 
 
-class UrlRules(Component):
+class AddressRules(Component):
     def process_request(self, request: Request) -> None:
-        lease = request.meta.get("lease")
-        if not lease or lease.is_seed or request.meta.get("any_type"):
+        lease = state_of(request).lease
+        if not lease or lease.is_seed or not lease.wants_page:
             return
-        if objection := self.spider.recorder.scope.objection(lease.url, lease.priority == SITEMAP_PRIORITY):
+        if objection := self.run.scope.objection(lease.url, lease.kind == Kind.SITEMAP):
             raise Refused(objection)
         if extension := _NO_PAGE.match(lease.url):
-            raise Refused(f"not a page: a .{extension[1].lower()} file")
+            raise Refused(Reason("file_ending", ending=extension[1].lower()))
         if 0 < (limit := self.settings.getint("URLLENGTH_LIMIT")) < len(lease.url):
-            raise Refused(f"the address is longer than {limit} characters")
+            raise Refused(Reason("address_too_long", limit=limit))
         if is_growing(lease.url, lease.is_suspect):
-            raise Refused("a trap: its path keeps growing")
-        if lease.is_suspect and self.spider.recorder.families.is_exhausted(lease.url):
+            raise Refused(Reason("growing_path"))
+        if lease.is_suspect and self.run.store.families.is_exhausted(lease.url):
             # Until all else is done, the family may yet prove its worth.
             if lease.priority > LAST_PRIORITY:
                 raise Postponed("it may be a trap", LAST_PRIORITY)
-            raise Refused("a trap: many addresses like it had nothing new")
+            raise Refused(Reason("barren_family"))
+
+
+class AddressGuard(Component):
+    """Refuses private addresses early, with a reason. The download handler then connects only to judged ones."""
+
+    async def process_request(self, request: Request) -> None:
+        await self.run.resolver.check(request.url, must_resolve=not request.meta.get("proxy"))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
 from typing import Any
 
 from scrapy.crawler import Crawler
@@ -18,8 +17,6 @@ logger = logging.getLogger("topicspider")
 
 
 class DeclaredFields(BaseSpiderMiddleware):
-    """A value that the callback has set stands. Where a selector finds nothing, the usual extraction follows."""
-
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._fields: dict[str, Any] = getattr(crawler.spider, "fields", None) or {}
@@ -30,22 +27,26 @@ class DeclaredFields(BaseSpiderMiddleware):
         check_fields(self._fields, reserved=FIELDS)
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        if isinstance(item, PageItem) and item.verdict is None and isinstance(response, HtmlResponse):
-            for name, value in self._values(item, response):
-                if name not in FIELDS:
-                    item.extra.setdefault(name, value)
-                elif getattr(item, name) is None:
-                    setattr(item, name, value or None)
+        if isinstance(item, PageItem) and response:
+            fill_fields(item, response, self._fields)
         return item
 
-    def _values(self, item: PageItem, response: HtmlResponse) -> Iterator[tuple[str, Any]]:
-        from topicspider.analysis.html.selection import parse_page, read_field
 
-        page, document = parse_page(response.text), item.visit.document
-        for name, rule in self._fields.items():
-            try:
-                base_url = (document and document.base_url) or item.url
-                yield name, rule(response) if callable(rule) else read_field(name, rule, page, base_url)
-            except Exception as error:  # the page and its links are worth more than one field
-                logger.warning("The field %s of %s is left empty: %r", name, item.url, error)
-                yield name, None
+def fill_fields(item: PageItem, response: Response, fields: dict[str, Any]) -> None:
+    """A value that the callback has set stands. Where a selector finds nothing, the usual extraction follows."""
+    if not fields or item.verdict or not isinstance(response, HtmlResponse):
+        return
+    from topicspider.analysis.html.selection import parse_page, read_field
+
+    page, document = parse_page(response.text), item.visit.document
+    base_url = (document and document.base_url) or item.url
+    for name, rule in fields.items():
+        try:
+            value = rule(response) if callable(rule) else read_field(name, rule, page, base_url)
+        except Exception as error:  # the page and its links are worth more than one field
+            logger.warning("The field %s of %s is left empty: %r", name, item.url, error)
+            value = None
+        if name not in FIELDS:
+            item.extra.setdefault(name, value)
+        elif getattr(item, name) is None:
+            setattr(item, name, value or None)

@@ -7,12 +7,15 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from topicspider.analysis.urls import MAX_URL_LENGTH
+from topicspider.engine.run import Run
 from topicspider.items import SKIPPED, PageItem
+from topicspider.net.fetch_state import state_of
+from topicspider.wording.reasons import Reason
 
 _ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
 
 
-class Outlinks(BaseSpiderMiddleware):
+class PageLinks(BaseSpiderMiddleware):
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
         if not isinstance(item, PageItem) or not (reading := item.visit.reading) or item.verdict or not response:
             return item
@@ -24,15 +27,15 @@ class Outlinks(BaseSpiderMiddleware):
         visit.bad_links = outline.bad_links
         visit.sitemaps = [url for url in outline.sitemaps if len(url) <= MAX_URL_LENGTH]
         wishes = self._wishes(outline.robots_tags, response)
-        visit.may_follow = getattr(self.crawler.spider, "follows_links", True) and not wishes & {"nofollow", "none"}
+        visit.may_follow = Run.of(self.crawler).plan.follows_links and not wishes & {"nofollow", "none"}
         if wishes & {"noindex", "none"}:
-            item.decide(SKIPPED, "its robots meta tag or header says noindex")
+            item.decide(SKIPPED, Reason("noindex"))
         return item
 
     def _wishes(self, tags: list[tuple[str, str]], response: Response) -> set[str]:
         settings = self.crawler.settings
         # Pages behind a login say "noindex" to public search engines as a matter of course.
-        is_private = response.url.startswith("file:") or response.meta.get("is_signed_in")
+        is_private = response.url.startswith("file:") or state_of(response).is_signed_in
         if is_private or not settings.getbool("ROBOTSTXT_OBEY"):
             return set()
         agent = (settings["ROBOTSTXT_USER_AGENT"] or "").lower()

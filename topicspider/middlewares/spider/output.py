@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
@@ -12,47 +13,40 @@ from scrapy.http import Response
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.urls import resolve
 from topicspider.engine.component import Component
+from topicspider.engine.run import Run
 from topicspider.items import Lease, PageItem
-from topicspider.store.frontier.callbacks import Callback, Callbacks
-from topicspider.store.frontier.urls import NAMED_SEED
+from topicspider.net.fetch_state import META_KEY, state_of
+from topicspider.store.frontier.callbacks import Callback
+from topicspider.store.frontier.urls import NAMED_SEED, PART_PRIORITY
 
-# What a callback passes on unawares with `meta=response.meta`.
-_ENGINE_META = (
-    *(
-        "lease",
-        "reading",
-        "any_type",
-        "listing",
-        "not_a_page",
-        "unbuilt",
-        "crawl_delay",
-        "parent",
-        "is_spiders_own",
-        "is_counted",
-    ),
-    *("generations", "refused_by", "renewals", "refetches", "redirect_times", "redirect_urls", "retry_times"),
-    *("handle_httpstatus_all", "dont_retry", "download_slot", "download_latency", "download_timeout"),
-    *("proxy", "_auth_proxy", "_scheme_proxy"),
-)
 _BOOKKEEPING_META = ("depth", "is_start_request")
 _SECRET_META = ("proxy", "http_user", "http_pass")
 
 
 class OnePageItem(Component):
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._spider: Any = self.crawler.spider
+
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         """A spider's start requests are seeds."""
         async for one in start:
             if isinstance(one, Request) and (url := _web_address(one)):
-                self.spider.guard.trust(url)
-                self.spider.recorder.sites.add([url])
+                self.run.guard.trust(url)
+                self.run.add_sites([url])
                 if self._queue(one.replace(dont_filter=False), url, None):
-                    self.spider.store.frontier.add_seeds([url], NAMED_SEED)
+                    self.run.store.frontier.add_seeds([url], NAMED_SEED)
                     continue
             yield one
 
+    def process_spider_input(self, response: Response) -> None:
+        state = state_of(response)
+        state.added_meta = {name: value for name, value in response.meta.items() if name not in state.own_keys}
+        state.added_meta.pop(META_KEY, None)
+
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         output = [one async for one in result]
-        lease = response.meta.get("lease")
+        lease = state_of(response).lease
         page = self._page_item(response, lease, output) if lease else None
         for one in self._unqueued(response, page, output):
             yield one
@@ -61,9 +55,9 @@ class OnePageItem(Component):
 
     def _page_item(self, response: Response, lease: Lease, output: list[Any]) -> PageItem:
         pages = [one for one in output if isinstance(one, PageItem)]
-        if page := next((one for one in pages if one.visit.lease is lease), None):
+        if page := next((one for one in pages if one.visit.lease == lease), None):
             return page
-        read = self.spider.read(response)
+        read = self._spider.read(response)
         by_hand = next((one for one in pages if one.url in (lease.url, response.url)), None)
         if by_hand is None:
             return read
@@ -76,31 +70,41 @@ class OnePageItem(Component):
         """The output without the page item, and without the requests that the frontier has taken."""
         for one in output:
             if isinstance(one, Request):
-                if "lease" in one.meta or "is_spiders_own" in one.meta:
-                    for name in _ENGINE_META:
-                        one.meta.pop(name, None)
+                _drop_added_meta(one)
                 if (url := _web_address(one)) and self._queue(one, url, response):
                     if page:
                         page.visit.links.append(Link(url))
                     continue
-                one.meta.setdefault("parent", page.url if page else response.url)
+                state_of(one).parent = page.url if page else response.url
             if one is not page:
                 yield one
 
     def _queue(self, request: Request, url: str, source: Response | None) -> bool:
         """Puts the request into the frontier, if that can hold all that it carries."""
+        if self.run.plan.is_trial:
+            return False
         meta = {name: value for name, value in request.meta.items() if name not in _BOOKKEEPING_META}
-        callback = Callback(getattr(request.callback or self.spider.parse, "__name__", ""), request.cb_kwargs, meta)
-        is_method = request.callback in (None, getattr(self.spider, callback.name, None))
+        callback = Callback(getattr(request.callback or self._spider.parse, "__name__", ""), request.cb_kwargs, meta)
+        is_method = request.callback in (None, getattr(self._spider, callback.name, None))
         if not (is_method and _is_plain(request) and _survives_json(list(callback))):
             return False
-        lease = source.meta.get("lease") if source else None
+        lease = state_of(source).lease if source else None
         depth = source.meta.get("depth", 0) + 1 if source else 0
-        callbacks = Callbacks(self.spider.store, self.spider.recorder.scope)
-        with self.spider.minding_the_store():
+        with self.run.handle_store_errors():
             is_link = callback == ("parse", {}, {})
-            return callbacks.queue(url, None if is_link else callback, depth, lease.url_id if lease else None)
+            # A request's own priority orders it among its like, and leaves the frontier's bands as they are.
+            priority = (0 if is_link and request.priority <= 0 else PART_PRIORITY) + math.atan(request.priority) / 20
+            place = (priority, depth, lease.url_id if lease else None)
+            return self.run.store.callbacks.queue(url, None if is_link else callback, *place, self.run.scope)
         return False
+
+
+def _drop_added_meta(request: Request) -> None:
+    """With `meta=response.meta`, a callback passes on unawares what Scrapy and we noted for the earlier fetch."""
+    if earlier := request.meta.pop(META_KEY, None):
+        for name, value in earlier.added_meta.items():
+            if name in request.meta and request.meta[name] is value:
+                del request.meta[name]
 
 
 def _web_address(request: Request) -> str | None:

@@ -6,8 +6,8 @@ from w3lib.html import remove_tags, remove_tags_with_content
 from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.html.stubs import redirect_target
 from topicspider.analysis.urls import resolve, signs
-from topicspider.engine.replies import REDIRECT_CODES, header, location
 from topicspider.net.login.forms import login_forms
+from topicspider.net.responses import REDIRECT_CODES, header, location
 
 _MAX_STUB_BYTES = 4096
 _MAX_LOGIN_PAGE_TEXT = 600

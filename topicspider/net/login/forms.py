@@ -12,6 +12,7 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
 from topicspider.analysis.urls import origin_of
+from topicspider.net.internals import declares_encoding
 
 _TYPE = "translate(@type, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')"
 _PASSWORDS = f".//input[{_TYPE} = 'password'][@name]"
@@ -52,10 +53,7 @@ def login_forms(response: Response) -> list[LoginForm]:
     """The forms with one password field, likeliest first. With two, a form signs up or changes the password."""
     if not isinstance(response, HtmlResponse) or not _HAS_PASSWORD.search(response.body):
         return []
-    forms, encoding = (
-        [],
-        "utf-8" if response.body.isascii() and not response._declared_encoding() else response.encoding,
-    )
+    forms, encoding = [], "utf-8" if response.body.isascii() and not declares_encoding(response) else response.encoding
     for element in response.xpath("//form"):
         passwords = element.xpath(f"{_PASSWORDS}/@name").getall()
         if len(passwords) == 1:

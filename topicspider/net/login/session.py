@@ -12,11 +12,11 @@ from w3lib.http import basic_auth_header
 from topicspider.analysis.urls import origin_of
 from topicspider.analysis.urls.scope import Scope, site_of
 from topicspider.analysis.urls.signs import login_address
-from topicspider.engine.replies import describe
 from topicspider.errors import Postponed, UserError
 from topicspider.net.login import answers
 from topicspider.net.login.accounts import Account
 from topicspider.net.login.forms import LoginForm, login_forms
+from topicspider.net.responses import describe
 
 Download = Callable[[Request], Awaitable[Response]]
 

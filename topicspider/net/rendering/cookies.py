@@ -6,23 +6,21 @@ import re
 from typing import Any
 
 from scrapy import Request
-from scrapy.crawler import Crawler
-
-from topicspider.middlewares.downloader.cookies import Cookies
+from scrapy.http.cookies import CookieJar
 
 _HTTP_ONLY = re.compile(r";\s*httponly", re.IGNORECASE)
 
 
 class PageCookies:
-    def __init__(self, crawler: Crawler) -> None:
-        self._middleware = crawler.get_downloader_middleware(Cookies)
+    def __init__(self, jar: CookieJar | None) -> None:
+        self._jar = jar
         self._known: set[str] = set()  # name=value
 
     def visible_at(self, url: str) -> list[dict[str, str]]:
         """The cookies that scripts at `url` may read."""
-        if not self._middleware:
+        if self._jar is None:
             return []
-        jar, probe = self._middleware.jars[None], Request(url)
+        jar, probe = self._jar, Request(url)
         jar.add_cookie_header(probe)
         sent = set((probe.headers.get("Cookie") or b"").decode(errors="replace").split("; "))
         self._known |= sent

@@ -10,12 +10,14 @@ from weakref import WeakValueDictionary
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
 
 from topicspider.analysis.urls import host_of
-from topicspider.engine.replies import header
 from topicspider.errors import Refused
+from topicspider.net.fetch_state import FetchState, Sender, state_of
 from topicspider.net.rendering.cookies import PageCookies
 from topicspider.net.rendering.rules import BrowserRules, is_same_site
+from topicspider.net.responses import header
 
 MAX_REQUESTS = 150  # of one page
 MAX_BYTES = 50 * 2**20
@@ -53,11 +55,13 @@ class ScriptCache:
 class Relay:
     """Serves one page. Redirects go back to the browser, so each hop comes by here again."""
 
-    def __init__(self, crawler: Crawler, rules: BrowserRules, scripts: ScriptCache, page_url: str) -> None:
+    def __init__(
+        self, crawler: Crawler, rules: BrowserRules, scripts: ScriptCache, jar: CookieJar | None, page_url: str
+    ) -> None:
         self._crawler, self._rules, self._scripts, self._page_url = crawler, rules, scripts, page_url
         self._places = asyncio.Semaphore(_AT_ONCE)
         self._requests = self._bytes = 0
-        self.cookies = PageCookies(crawler)
+        self.cookies = PageCookies(jar)
         self.waiting_time = 0.0  # what the hosts' delays may cost this page
 
     async def fetch(self, asked: dict[str, Any], is_script: bool) -> Response:
@@ -75,12 +79,12 @@ class Relay:
 
     def _request(self, asked: dict[str, Any]) -> Request:
         headers = {name.lower(): value for name, value in asked["headers"].items()}
-        meta = dict.fromkeys(("dont_redirect", "dont_retry", "allow_offsite"), True)
+        meta: dict[str, Any] = dict.fromkeys(("dont_redirect", "dont_retry", "allow_offsite"), True)
         cookies = []
         if is_same_site(asked["url"], self._page_url):
             cookies = self.cookies.made_by_scripts(headers.get("cookie", ""))
         else:  # a page must not act in the crawl's name on another site
-            meta.update(dont_merge_cookies=True, is_plumbing=True)
+            meta.update(FetchState(Sender.PLUMBING).as_meta(), dont_merge_cookies=True)
             headers.pop("referer", None)
         return Request(
             asked["url"],
@@ -100,7 +104,7 @@ class Relay:
             delay = slot.delay if slot else self._crawler.settings.getfloat("DOWNLOAD_DELAY")
             self.waiting_time += 2 * delay  # other pages take their turns in between
             response = await self._crawler.engine.download_async(request)
-            self.waiting_time += 2 * request.meta.get("crawl_delay", 0)
+            self.waiting_time += 2 * state_of(request).crawl_delay
             self._bytes += len(response.body)
             return response
 

@@ -6,28 +6,31 @@ from playwright.async_api import Error
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
+from scrapy.http.cookies import CookieJar
 
 from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.html.stubs import MAX_SHELL_TEXT, needs_scripts
-from topicspider.engine.component import Component
-from topicspider.engine.replies import header
 from topicspider.errors import Postponed
+from topicspider.net.fetch_state import state_of
+from topicspider.net.internals import is_stopping
 from topicspider.net.rendering.browser import Browser
 from topicspider.net.rendering.relay import Relay, ScriptCache
 from topicspider.net.rendering.rules import BrowserRules
 from topicspider.net.rendering.tab import Rendering, Tab
+from topicspider.net.responses import header
 
 
-class Renderer(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._browser = Browser(self.settings)
-        self._rules, self._scripts = BrowserRules(crawler), ScriptCache()
+class Renderer:
+    def __init__(self, crawler: Crawler, rules: BrowserRules) -> None:
+        self.crawler, self.settings, self._rules = crawler, crawler.settings, rules
+        self._browser, self._scripts = Browser(self.settings), ScriptCache()
         self._seconds = self.settings.getfloat("TOPIC_RENDER_TIMEOUT")
 
-    async def render(self, request: Request, source: HtmlResponse, document: Document) -> Response:
-        """Gives `source` back if the browser made nothing of it. A page that stays empty gets `unbuilt` in its meta."""
-        rendering = await self._run(_labelled(source))
+    async def render(
+        self, request: Request, source: HtmlResponse, document: Document, jar: CookieJar | None
+    ) -> Response:
+        """Gives `source` back if the browser made nothing of it. A page that stays empty is `unbuilt`."""
+        rendering = await self._run(_labelled(source), jar)
         self.crawler.stats.inc_value("topic/rendered")
         size_before, size = _content_size(document), 0
         try:
@@ -38,17 +41,17 @@ class Renderer(Component):
             had_content = size_before > MAX_SHELL_TEXT or (size <= size_before and not needs_scripts(document))
             if had_content:
                 return source
-            if rendering.leaves_for and "lease" in request.meta:
+            if rendering.leaves_for and state_of(request).lease:
                 return Response(source.url, status=302, headers={"Location": rendering.leaves_for})
             if size <= size_before:
-                request.meta["unbuilt"] = rendering
+                state_of(request).unbuilt = rendering
         return _holding(rendering.html, source) if rendering.html else source
 
     async def close(self) -> None:
         await self._browser.close()
 
-    async def _run(self, source: HtmlResponse) -> Rendering:
-        relay = Relay(self.crawler, self._rules, self._scripts, source.url)
+    async def _run(self, source: HtmlResponse, jar: CookieJar | None) -> Rendering:
+        relay = Relay(self.crawler, self._rules, self._scripts, jar, source.url)
         tab = Tab(source, relay, self._seconds, self.settings.getint("DOWNLOAD_MAXSIZE"), self._is_stopping)
         try:
             async with self._browser.context() as context:
@@ -61,8 +64,7 @@ class Renderer(Component):
             return Rendering(trouble="it crashed the browser", may_pass=True)
 
     def _is_stopping(self) -> bool:
-        engine = self.crawler.engine
-        return not engine.running or bool(engine._slot and engine._slot.closing)
+        return is_stopping(self.crawler)
 
 
 def _content_size(document: Document) -> int:

@@ -1,31 +1,24 @@
 """What a page in the browser may ask for. robots.txt and the address guard follow, as for any request."""
 
-from __future__ import annotations
-
 from urllib.parse import urlsplit
-
-from scrapy.crawler import Crawler
-from tldextract import TLDExtract
 
 from topicspider.analysis.urls import host_of, is_asset
 from topicspider.analysis.urls.scope import Scope
 from topicspider.analysis.urls.signs import changes_data, signs_out
-from topicspider.engine.component import Component
-from topicspider.middlewares.downloader.login import Login
+from topicspider.net.internals import split_domain
 
 _READING_METHODS = ("GET", "HEAD", "OPTIONS")
-_split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
-class BrowserRules(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        sites = [site.strip().lower() for site in self.settings.getlist("TOPIC_RENDER_SITES") if site.strip()]
+class BrowserRules:
+    def __init__(self, scope: Scope, helper_sites: list[str], is_signed_in: bool) -> None:
+        self._scope, self._is_signed_in = scope, is_signed_in
+        sites = [site.strip().lower() for site in helper_sites if site.strip()]
         self._helpers = Scope(anywhere="*" in sites)
         self._helpers.add(urlsplit(site).hostname or "" if "://" in site else site.strip("*./") for site in sites)
 
     def objection(self, method: str, url: str, page_url: str) -> str | None:
-        scope, is_helper = self.spider.recorder.scope, self._helpers.covers(url)
+        scope, is_helper = self._scope, self._helpers.covers(url)
         if not url.startswith(("http://", "https://")):
             return "not on the web"
         if not is_helper and not scope.covers(url):
@@ -37,8 +30,7 @@ class BrowserRules(Component):
         may_post = method == "POST" and (is_helper or is_same_site(url, page_url))
         if method not in _READING_METHODS and not may_post:
             return f"a {method} request, which may change data"
-        is_signed_in = self.crawler.get_downloader_middleware(Login) is not None
-        if is_signed_in and not is_asset(url) and (signs_out(url) or changes_data(url)):
+        if self._is_signed_in and not is_asset(url) and (signs_out(url) or changes_data(url)):
             return "it may sign the crawl out or change data"
         return None
 
@@ -48,4 +40,4 @@ def is_same_site(url: str, other: str) -> bool:
 
 
 def _registered(host: str) -> str:
-    return _split_domain(host).top_domain_under_public_suffix or host
+    return split_domain(host).top_domain_under_public_suffix or host

@@ -14,10 +14,10 @@ from typing import Any
 from playwright.async_api import BrowserContext, Error
 from scrapy.http import HtmlResponse, Response
 
-from topicspider.engine.replies import describe
 from topicspider.errors import Postponed, Refused, UserError
 from topicspider.net.rendering.relay import Relay
 from topicspider.net.rendering.rules import is_same_site
+from topicspider.net.responses import describe
 
 QUIET = 0.5  # seconds without a request or a change, after which a page with content is complete
 PATIENCE = 3.0  # the same for a page that is still empty, and the longest wait for one that keeps changing

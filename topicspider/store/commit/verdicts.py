@@ -1,123 +1,122 @@
-"""Writes a fetch's outcome over whatever the store held for its URL."""
+"""Writes a fetch's verdict and text over whatever the store held for its URL."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from topicspider.items import DUPLICATE, IRRELEVANT, KEPT, MERGED, PageItem
+from topicspider.items import DUPLICATE, IRRELEVANT, KEPT, MERGED, Receipt
+from topicspider.store import Store
+from topicspider.store.commit.outcome import Outcome
 from topicspider.store.pages.records import NEW_RULES, NEXT_RUN, WHEN_SENT_THERE, Earlier
-
-if TYPE_CHECKING:
-    from topicspider.store import Store
+from topicspider.wording.reasons import Reason
 
 _MAX_NOTICE = 600
 
 
-class Outcomes:
+class Verdicts:
     def __init__(self, store: Store, run_began: float) -> None:
         self._store, self._pages = store, store.pages
         self._duplicates, self._articles = store.duplicates, store.articles
         self._began = run_began
 
-    def has_dwindled(self, item: PageItem) -> bool:
+    def has_dwindled(self, url_id: int, outcome: Outcome) -> bool:
         """Whether a kept page has become a short notice, as of maintenance or a block, which must not replace it."""
-        length, url_id = len(item.text or ""), item.visit.url_id
+        length = len(outcome.text or "")
         if length > _MAX_NOTICE:
             return False
         earlier_text = self._articles.own_text(url_id) or (self._pages.record(url_id) or {}).get("text") or ""
         return 3 * length < len(earlier_text)
 
-    def save_unchanged(self, item: PageItem) -> None:
-        self._pages.amend(item.visit.url_id, fetched_at=self._store.db.now(), retry=None, change=None)
+    def save_unchanged(self, url_id: int, outcome: Outcome) -> Receipt:
+        self._pages.amend(url_id, fetched_at=self._store.db.now(), retry=None, change=None)
+        return outcome.receipt(url_id)
 
-    def save_unread(self, item: PageItem, redirect_end: int | None = None) -> None:
+    def save_unread(self, url_id: int, outcome: Outcome, redirect_end: int | None = None) -> Receipt:
         """For a redirect, a failure or a refusal. None of them costs the text that an earlier fetch brought."""
-        visit, url_id = item.visit, item.visit.url_id
         earlier = self._pages.earlier(url_id)
-        retry = NEXT_RUN if visit.setback else None if visit.was_sent else NEW_RULES
+        retry = NEXT_RUN if outcome.failure else None if outcome.was_sent else NEW_RULES
         if redirect_end:
             self._articles.follow_redirect(url_id, redirect_end)
         if earlier and earlier.digest and retry:
             self._pages.amend(url_id, retry=retry)
         elif earlier and earlier.verdict in (KEPT, MERGED):
-            gone = {
-                "change": "gone",
-                "reason": item.reason,
-                "status": visit.status,
-                "etag": None,
-                "last_modified": None,
-            }
+            gone: dict[str, Any] = dict.fromkeys(("retry", "etag", "last_modified"))
+            gone |= {"change": "gone", "reason": outcome.reason, "status": outcome.status}
             if earlier.verdict == KEPT:
                 gone["same_as_id"] = redirect_end
-            self._pages.amend(url_id, fetched_at=self._store.db.now(), retry=None, **gone)
+            self._pages.amend(url_id, fetched_at=self._store.db.now(), **gone)
         else:
-            is_gate = redirect_end and visit.sets_cookie and not visit.is_permanent
-            self._pages.save(item, same_as_id=redirect_end, retry=WHEN_SENT_THERE if is_gate else retry)
+            is_gate = redirect_end and outcome.sets_cookie and not outcome.is_permanent
+            self._save(url_id, outcome, same_as_id=redirect_end, retry=WHEN_SENT_THERE if is_gate else retry)
+        return outcome.receipt(url_id)
 
-    def save_read(self, item: PageItem) -> None:
+    def save_read(self, url_id: int, outcome: Outcome) -> Receipt:
         """For a page with text. Settles its verdict: it may yet prove a duplicate, or part of an article."""
-        visit, url_id = item.visit, item.visit.url_id
-        if item.verdict == IRRELEVANT and self._pages.label(url_id) == KEPT:
-            item.decide(KEPT)
+        assert outcome.text and outcome.source
+        text, source = outcome.text, outcome.source
+        if outcome.verdict == IRRELEVANT and self._pages.label(url_id) == KEPT:
+            outcome = outcome.judged(KEPT)
         earlier = self._pages.earlier(url_id)
-        columns = self._history(item, earlier)
-        next_row = self._store.frontier.find(visit.next_part) if visit.next_part else None
+        columns = self._history(url_id, outcome, earlier)
+        next_row = self._store.frontier.find(outcome.next_part) if outcome.next_part else None
         next_id = (next_row.moved_to or next_row.id) if next_row else None
         is_later_part = self._articles.part_before(url_id) is not None
-        original = None if is_later_part else self._original_of(item, next_id)
+        original = None if is_later_part else self._original_of(url_id, outcome, next_id)
         is_part = is_later_part or bool(next_id and not original)
         if original:
-            item.decide(DUPLICATE, "the same text as another page").same_as = self._store.frontier.get(original).url
-        elif item.verdict == KEPT and visit.fingerprint:
-            columns["digest"] = self._duplicates.register(url_id, item.title, visit.fingerprint)
-        self._pages.save(item, same_as_id=original, **columns)
-        if item.verdict == KEPT or is_part:
-            self._pages.save_content(item)
+            outcome = outcome.judged(DUPLICATE, Reason("duplicate"), self._store.frontier.get(original).url)
+        elif outcome.verdict == KEPT and outcome.fingerprint:
+            columns["digest"] = self._duplicates.register(url_id, outcome.title, outcome.fingerprint)
+        self._save(url_id, outcome, same_as_id=original, **columns)
+        if outcome.verdict == KEPT or is_part:
+            self._pages.save_content(url_id, text, source)
         elif earlier:
             self._pages.drop_content(url_id)
+        receipt = outcome.receipt(url_id)
         if is_part:
-            self._join(item, next_id, columns)
+            self._articles.add_part(url_id, next_id, outcome.verdict == KEPT, text)
+            receipt = self._join(url_id, columns)
         elif earlier:
             self._articles.forget(url_id)
-        if earlier and (columns["change"] or item.verdict not in (KEPT, MERGED)):
+        if earlier and (columns["change"] or receipt.verdict not in (KEPT, MERGED)):
             # Its copies were dropped for a text that is no longer kept.
             self._store.frontier.queue_again(self._pages.standing_for(url_id, DUPLICATE))
-        if earlier or item.verdict == KEPT:
+        if earlier or receipt.verdict == KEPT:
             self._pages.refresh(url_id)
+        return receipt
 
-    def _history(self, item: PageItem, earlier: Earlier | None) -> dict[str, Any]:
-        digest = item.visit.fingerprint.digest if item.visit.fingerprint else None
+    def _save(self, url_id: int, outcome: Outcome, **columns: Any) -> None:
+        self._pages.save(url_id, outcome.verdict, outcome.reason, **outcome.columns, **columns)
+
+    def _history(self, url_id: int, outcome: Outcome, earlier: Earlier | None) -> dict[str, Any]:
+        digest = outcome.fingerprint.digest if outcome.fingerprint else None
         if not earlier or not earlier.digest:
             return {"digest": digest, "change": None}
-        part_text = self._articles.own_text(item.visit.url_id)
-        is_same = earlier.digest.partition("/")[0] == digest if part_text is None else part_text == item.text
+        part_text = self._articles.own_text(url_id)
+        is_same = earlier.digest.partition("/")[0] == digest if part_text is None else part_text == outcome.text
         if is_same:
             # A later page of its article may have been found changed earlier in this run.
             change = "changed" if part_text and earlier.found_at < self._began < earlier.changed_at else None
             return {"digest": digest, "change": change, "found_at": earlier.found_at, "changed_at": earlier.changed_at}
         return {"digest": digest, "change": "changed", "found_at": earlier.found_at}
 
-    def _original_of(self, item: PageItem, next_id: int | None) -> int | None:
-        visit = item.visit
+    def _original_of(self, url_id: int, outcome: Outcome, next_id: int | None) -> int | None:
+        title, text = outcome.title, outcome.text or ""
         if next_id:  # a first page is compared with other pages once its article has been joined
-            return self._articles.twin_of(item, next_id)
-        if item.verdict != KEPT or not visit.fingerprint:
+            return self._articles.twin_of(url_id, title, text, next_id)
+        if outcome.verdict != KEPT or not outcome.fingerprint:
             return None
-        canonical = visit.reading.outline.canonical if visit.reading else None
-        original = self._duplicates.original_of(visit.url_id, item.title, item.text or "", visit.fingerprint, canonical)
-        if original and self._duplicates.hand_over(original, visit.url_id):
+        original = self._duplicates.original_of(url_id, title, text, outcome.fingerprint, outcome.canonical)
+        if original and self._duplicates.hand_over(original, url_id):
             self._pages.drop_content(original)
             self._pages.refresh(original)
             return None
         return original
 
-    def _join(self, item: PageItem, next_id: int | None, columns: dict[str, Any]) -> None:
-        self._articles.add_part(item, next_id)
-        head = item.visit.article_id = self._articles.join(item.visit.url_id)[0]
+    def _join(self, url_id: int, columns: dict[str, Any]) -> Receipt:
+        head = self._articles.join(url_id)[0]
         if "changed_at" not in columns:
             self._pages.amend(head, changed_at=self._store.db.now())
         if columns["change"]:
             self._pages.amend(head, change=columns["change"])
-        record = self._pages.record(item.visit.url_id)
+        record = self._pages.record(url_id)
         assert record
-        item.decide(record["crawl_verdict"], record["reason"]).same_as = record["same_as"]
+        return Receipt(url_id, record["crawl_verdict"], record["reason"], record["same_as"], article_id=head)

@@ -10,7 +10,7 @@ import signal
 import time
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
@@ -79,12 +79,12 @@ class Postgresql(Database):
         self.execute("BEGIN")
         self._in_transaction = True
         try:
-            if exclusive:
-                self.execute("SELECT pg_advisory_xact_lock(?)", [_WRITER_LOCK + zlib.crc32(self._schema.encode())])
+            lock = _WRITER_LOCK + zlib.crc32(self._schema.encode())
+            number = self.value("SELECT txid_current(), pg_advisory_xact_lock(?)", [lock]) if exclusive else None
             yield
-            self.execute("COMMIT")
+            self._commit(number)
         except BaseException:
-            if not self._connection.closed:
+            if self._in_transaction and not self._connection.closed:
                 self.execute("ROLLBACK")
             raise
         finally:
@@ -106,6 +106,23 @@ class Postgresql(Database):
 
     def now(self) -> float:
         return time.time() + self._clock_offset
+
+    def _commit(self, number: int | None) -> None:
+        """If the answer is lost, the server is asked later whether the transaction with this number stands."""
+        try:
+            self.execute("COMMIT")
+        except ConnectionLost:
+            self._in_transaction = not self._connection.closed
+            if self._in_transaction or number is None or not self._stands(number):
+                raise
+
+    def _stands(self, number: int) -> bool:
+        # A server that crashed may never have written the number down, and then refuses to look it up.
+        with suppress(psycopg.errors.InvalidParameterValue):
+            while (status := self.value("SELECT txid_status(?)", [number])) == "in progress":
+                time.sleep(0.1)
+            return status == "committed"
+        return False
 
     def _connect(self) -> None:
         self._connection = psycopg.connect(

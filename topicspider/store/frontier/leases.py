@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import secrets
+from dataclasses import replace
 
-from topicspider.items import Lease
+from topicspider.items import Kind, Lease
 from topicspider.store.db.database import Database
 from topicspider.store.frontier.hosts import Hosts
 from topicspider.store.frontier.urls import DONE, LEASED, QUEUED
@@ -89,11 +90,11 @@ class Leases:
         token = secrets.randbits(62)
         self._db.execute(f"UPDATE urls SET state = {LEASED} WHERE id = ?", [url_id])
         self._db.execute("INSERT INTO leases VALUES (?, ?, ?)", [url_id, token, now + LEASE_SECONDS])
-        [row] = self._db.rows(
-            "SELECT u.id, u.url, u.host_id, u.depth, u.priority, parent.url, u.anchor, u.evidence, u.seed > 0,"
+        [(kind, *row)] = self._db.rows(
+            "SELECT u.kind, u.id, u.url, u.host_id, u.depth, u.priority, parent.url, u.anchor, u.evidence, u.seed > 0,"
             " u.suspect > 0, u.hops, u.attempts, p.etag, p.last_modified, p.digest IS NOT NULL,"
             " coalesce(p.retry, '') = 'run' FROM urls u"
             " LEFT JOIN urls parent ON parent.id = u.parent_id LEFT JOIN pages p ON p.url_id = u.id WHERE u.id = ?",
             [url_id],
         )
-        return Lease(token, *row)
+        return replace(Lease(token, *row), kind=Kind(kind)) if kind else Lease(token, *row)

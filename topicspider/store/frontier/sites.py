@@ -1,15 +1,14 @@
-"""Keeps a worker's scope in step with the sites that the crawl's seeds have brought in."""
+"""The sites that the crawl's seeds have brought into its scope."""
 
 from collections.abc import Iterable
 
-from topicspider.analysis.urls.scope import Scope, site_of
-from topicspider.store.db.database import Database
+from topicspider.analysis.urls.scope import site_of
+from topicspider.store.db.database import Database, Row
 
 
 class Sites:
-    def __init__(self, db: Database, scope: Scope) -> None:
-        self._db, self._scope = db, scope
-        self.last_id = 0
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
     def add(self, urls: Iterable[str]) -> None:
         with self._db.transaction():
@@ -17,11 +16,7 @@ class Sites:
             known = set(self._db.column("SELECT site FROM sites WHERE site IN ?", [wanted]))
             new = [site for site in wanted if site not in known]
             self._db.execute_many("INSERT INTO sites VALUES (?, ?)", enumerate(new, self._db.next_id("sites")))
-        self.load()
 
-    def load(self) -> None:
-        """Picks up what this worker or another has added since the last call."""
-        rows = self._db.rows("SELECT id, site FROM sites WHERE id > ? ORDER BY id", [self.last_id])
-        if rows:
-            self._scope.add(site for _, site in rows)
-            self.last_id = rows[-1][0]
+    def after(self, site_id: int) -> list[Row]:
+        """The ids and names of those that any worker has added since."""
+        return self._db.rows("SELECT id, site FROM sites WHERE id > ? ORDER BY id", [site_id])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from topicspider.analysis.urls import origin_of
@@ -19,6 +20,7 @@ UNFOLLOWED = 4  # only pages that say "nofollow" link to it
 
 # Ranked links lie between 0 and 1.
 LAST_PRIORITY = -1.0
+SITEMAP_PRIORITY = -0.5  # sitemaps and feeds are read when the links run out
 REVISIT_PRIORITY = 1.1  # up to 1.2, for the oldest
 NEWS_PRIORITY = 1.3  # a link that has appeared since a page's last visit
 PART_PRIORITY = 1.5
@@ -28,9 +30,6 @@ REDIRECT_PRIORITY = 3.0
 FOUND_SEED = 1
 NAMED_SEED = 2
 
-_COLUMNS = (
-    "id, url, host_id, state, priority, depth, parent_id, seed, suspect, hops, attempts, moved_to, anchor, evidence"
-)
 _BATCH = 5000
 
 
@@ -50,10 +49,18 @@ class UrlRow:
     moved_to: int | None = None
     anchor: str | None = None
     evidence: bytes | None = None
+    kind: str | None = None  # see items.Kind; None is a page
 
     @property
     def is_unfetched(self) -> bool:
         return self.state not in (LEASED, DONE)
+
+
+_COLUMNS, _all_values = ", ".join(UrlRow.__match_args__), attrgetter(*UrlRow.__match_args__)
+_CHANGING = ("state", "priority", "depth", "parent_id", "seed", "suspect", "hops", "attempts", "evidence", "kind")
+_INSERT = f"INSERT INTO urls ({_COLUMNS}) VALUES ({', '.join('?' * len(UrlRow.__match_args__))})"
+# Another worker may have leased a row since it was read.
+_UPDATE = f"UPDATE urls SET {' = ?, '.join(_CHANGING)} = ? WHERE id = ? AND state <> {LEASED}"
 
 
 class Queued(NamedTuple):
@@ -94,6 +101,7 @@ class Frontier:
         parent_id: int | None = None,
         hops: int = 0,
         again: bool = False,
+        kind: str | None = None,
     ) -> int:
         """Queues one normalised URL whatever the scope, and returns its id.
 
@@ -105,7 +113,7 @@ class Frontier:
                 if depth < row.depth:
                     row.depth, row.parent_id = depth, parent_id
                 row.state, row.priority = QUEUED, max(priority, row.priority)
-                row.hops, row.attempts, row.suspect = hops, 0, 0
+                row.hops, row.attempts, row.suspect, row.kind = hops, 0, 0, kind or row.kind
                 self.save([row])
             if again:
                 self._forget_validators([row.id])
@@ -194,6 +202,13 @@ class Frontier:
             head = sorted(head, key=lambda row: -row.priority)[:count]
         return head
 
+    def sweep(self, below: int, count: int) -> tuple[list[Queued], int]:
+        """The ranked links among the `count` URLs before an id, and where to go on. It begins anew after the oldest."""
+        end = below if below > 1 else self._db.next_id("urls")
+        columns = "id, url, anchor, evidence, priority, state"
+        rows = self._db.rows(f"SELECT {columns} FROM urls WHERE id >= ? AND id < ?", [end - count, end])
+        return [Queued._make(row) for *row, state in rows if state == QUEUED and 0 <= row[-1] <= 1], end - count
+
     def reprioritise(self, rows: Sequence[Queued]) -> None:
         """Stores the priority and the evidence of those of `rows` that are still queued."""
         with self._db.transaction():
@@ -217,35 +232,7 @@ class Frontier:
         host_ids = self._hosts.ids(origins)
         for number, (row, origin) in enumerate(zip(rows, origins, strict=True), self._db.next_id("urls")):
             row.id, row.host_id = number, host_ids[origin]
-        self._db.execute_many(
-            "INSERT INTO urls (id, url, host_id, state, priority, depth, parent_id, seed, suspect, hops, anchor,"
-            " evidence) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (
-                    r.id,
-                    r.url,
-                    r.host_id,
-                    r.state,
-                    r.priority,
-                    r.depth,
-                    r.parent_id,
-                    r.seed,
-                    r.suspect,
-                    r.hops,
-                    r.anchor,
-                    r.evidence,
-                )
-                for r in rows
-            ],
-        )
+        self._db.execute_many(_INSERT, map(_all_values, rows))
 
     def _update(self, rows: list[UrlRow]) -> None:
-        # Another worker may have leased a row since it was read.
-        self._db.execute_many(
-            "UPDATE urls SET state = ?, priority = ?, depth = ?, parent_id = ?, seed = ?, suspect = ?, hops = ?,"
-            f" attempts = ?, evidence = ? WHERE id = ? AND state <> {LEASED}",
-            [
-                (r.state, r.priority, r.depth, r.parent_id, r.seed, r.suspect, r.hops, r.attempts, r.evidence, r.id)
-                for r in rows
-            ],
-        )
+        self._db.execute_many(_UPDATE, map(attrgetter(*_CHANGING, "id"), rows))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from topicspider.analysis.body.paging import join_parts
 from topicspider.analysis.text.fingerprint import fingerprint, is_near_duplicate
 from topicspider.analysis.urls.page_numbers import MAX_PARTS
-from topicspider.items import DUPLICATE, IRRELEVANT, KEPT, MERGED, PageItem
+from topicspider.items import DUPLICATE, IRRELEVANT, KEPT, MERGED
 from topicspider.wording.reasons import Reason
 
 if TYPE_CHECKING:
@@ -26,19 +26,18 @@ class Articles:
     def own_text(self, url_id: int) -> str | None:
         return self._db.value("SELECT text FROM parts WHERE url_id = ?", [url_id])
 
-    def twin_of(self, item: PageItem, next_id: int) -> int | None:
+    def twin_of(self, url_id: int, title: str | None, text: str, next_id: int) -> int | None:
         """The article that already has this page as a part, under another address such as `?page=1`."""
         rival = self.part_before(next_id)
-        if rival is None or rival == item.visit.url_id:
+        if rival is None or rival == url_id:
             return None
-        same = is_near_duplicate(item.title, item.text or "", item.title, self.own_text(rival) or "")
+        same = is_near_duplicate(title, text, title, self.own_text(rival) or "")
         return self.chain(rival)[0] if same else None
 
-    def add_part(self, item: PageItem, next_id: int | None) -> None:
-        url_id = item.visit.url_id
+    def add_part(self, url_id: int, next_id: int | None, is_relevant: bool, text: str) -> None:
         if next_id and (self.part_before(next_id) not in (None, url_id) or self._would_not_fit(url_id, next_id)):
             next_id = None
-        self._save_part(url_id, next_id, item.verdict == KEPT, item.text or "")
+        self._save_part(url_id, next_id, is_relevant, text)
         if next_id and self.own_text(next_id) is None:
             self._adopt(next_id)
 

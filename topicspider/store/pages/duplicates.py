@@ -36,6 +36,9 @@ class Duplicates:
                 return candidate
         return None
 
+    def is_exact_copy(self, url_id: int, mark: Fingerprint) -> bool:
+        return self._kept_with(mark.digest) not in (None, url_id)
+
     def register(self, url_id: int, title: str | None, mark: Fingerprint) -> str:
         """Makes a kept page findable, and returns its digest, which no other kept page has."""
         self._db.execute_many(

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from w3lib.encoding import to_unicode
 
-from topicspider.analysis.formats.compression import compress, decompress
+from topicspider.analysis.formats.compression import decompress
 from topicspider.items import KEPT, PageItem
 from topicspider.store.db.database import Database, Row
 from topicspider.store.index.words import WordIndex
-from topicspider.wording.reasons import dump_reason, load_reason
+from topicspider.wording.reasons import Reason, dump_reason, load_reason
 
 # When a page that was not read gets another chance.
 NEXT_RUN = "run"
@@ -30,6 +30,14 @@ class Earlier(NamedTuple):
     digest: str | None
     found_at: float
     changed_at: float
+
+
+class Source(NamedTuple):
+    """What a page's text was taken from."""
+
+    compressed: bytes
+    content_type: str
+    encoding: str
 
 
 class Content(NamedTuple):
@@ -50,27 +58,11 @@ class Pages:
         row = self._db.row("SELECT verdict, digest, found_at, changed_at FROM pages WHERE url_id = ?", [url_id])
         return Earlier(*row) if row else None
 
-    def save(self, item: PageItem, **columns: Any) -> None:
-        """Writes the item's outcome in place of any earlier one. `columns` are those that an item does not have."""
-        visit, now = item.visit, self._db.now()
-        row = {
-            "url_id": visit.url_id,
-            "verdict": item.verdict,
-            "reason": dump_reason(item.reason),
-            "score": item.score,
-            "link_count": item.link_count,
-            "image_count": item.image_count,
-            "status": visit.status,
-            "etag": visit.etag,
-            "last_modified": visit.last_modified,
-            "detail": _json(visit.detail),
-            "extra": _json(item.extra or None),
-        }
-        row |= {name: _storable(getattr(item, name)) for name in ("title", "author", "published", "source", "language")}
-        row |= {name: _json(getattr(item, name)) for name in ("matched", "keywords", "images")}
-        row |= dict.fromkeys(("found_at", "fetched_at", "changed_at"), now)
-        row |= dict.fromkeys(("same_as_id", "retry", "change", "digest"))
-        self._db.upsert("pages", "url_id", row | columns)
+    def save(self, url_id: int, verdict: str, reason: Reason | None, **columns: Any) -> None:
+        """Writes an outcome in place of any earlier one."""
+        times = dict.fromkeys(("found_at", "fetched_at", "changed_at"), self._db.now())
+        row = {"url_id": url_id, "verdict": verdict, "reason": dump_reason(reason)}
+        self._db.upsert("pages", "url_id", _BLANK_ROW | times | row | columns)
 
     def amend(self, url_id: int, **columns: Any) -> None:
         if "reason" in columns:
@@ -79,16 +71,9 @@ class Pages:
         values = [_json(value) if name in _JSON_COLUMNS else value for name, value in columns.items()]
         self._db.execute(f"UPDATE pages SET {assignments} WHERE url_id = ?", [*values, url_id])
 
-    def save_content(self, item: PageItem) -> None:
-        visit = item.visit
-        row = {
-            "url_id": visit.url_id,
-            "content_type": visit.content_type,
-            "encoding": visit.encoding,
-            "text": _storable(item.text),
-            "html": visit.reading.compressed if visit.reading else compress(visit.content),
-        }
-        self._db.upsert("contents", "url_id", row)
+    def save_content(self, url_id: int, text: str, source: Source) -> None:
+        row = {"url_id": url_id, "text": _storable(text), "html": source.compressed}
+        self._db.upsert("contents", "url_id", row | {"content_type": source.content_type, "encoding": source.encoding})
 
     def drop_content(self, url_id: int) -> None:
         self._db.execute("DELETE FROM contents WHERE url_id = ?", [url_id])
@@ -183,6 +168,16 @@ class Pages:
         )
 
 
+def page_columns(item: PageItem) -> dict[str, Any]:
+    """Those columns of `pages` that an item gives, apart from its verdict."""
+    visit = item.visit
+    row = {name: getattr(item, name) for name in ("score", "link_count", "image_count")}
+    row |= {name: getattr(visit, name) for name in ("status", "etag", "last_modified")}
+    row |= {name: _storable(getattr(item, name)) for name in ("title", "author", "published", "source", "language")}
+    row |= {name: _json(getattr(item, name)) for name in ("matched", "keywords", "images")}
+    return row | {"detail": _json(visit.detail), "extra": _json(item.extra or None)}
+
+
 def decoded(row: dict[str, Any]) -> dict[str, Any]:
     """`row` with its JSON columns as lists and dicts, and its reason as a Reason."""
     row = row | {name: json.loads(row[name]) for name in _JSON_COLUMNS if row.get(name)}
@@ -196,3 +191,6 @@ def _json(value: Any) -> str | None:
 def _storable(text: object) -> str | None:
     """Half a surrogate pair, which a page's JSON can spell, is refused by every database."""
     return None if text is None else str(text).encode(errors="replace").decode()
+
+
+_BLANK_ROW = dict.fromkeys([*page_columns(PageItem("")), "same_as_id", "retry", "change", "digest"])

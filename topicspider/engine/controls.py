@@ -1,0 +1,43 @@
+"""Refuses those of Scrapy's usual controls that a topic crawl cannot obey, and says what to use in their place."""
+
+from scrapy import Spider
+from scrapy.settings import BaseSettings, default_settings
+from scrapy.spiders import Rule
+
+from topicspider.engine.defaults import DEFAULTS
+from topicspider.errors import UserError
+
+_ORDER = "links are fetched by their promise, or in the order found if there is no topic"
+_FRONTIER = "the crawl's database is its queue, and has each URL once; -a revisit= fetches pages again"
+_SETTINGS = {
+    "JOBDIR": "give -a out=FOLDER, and the same command continues the crawl",
+    "DEPTH_PRIORITY": _ORDER,
+    "SCHEDULER_PRIORITY_QUEUE": _ORDER,
+    "SCHEDULER_MEMORY_QUEUE": _ORDER,
+    "SCHEDULER_DISK_QUEUE": _ORDER,
+    "DUPEFILTER_CLASS": _FRONTIER,
+    "SCHEDULER": f"{_FRONTIER}, and workers share it with -a out=postgresql://...",
+}
+_ATTRIBUTES = {
+    "start_requests": "define `async def start(self)`, or set seeds",
+    "sitemap_urls": "set seeds, which may be sitemaps",
+    "sitemap_rules": "set allow and keep, and choose a callback in parse",
+}
+
+
+def check_controls(spider: Spider, settings: BaseSettings, is_trial: bool) -> None:
+    for name, cure in _SETTINGS.items():
+        usual = DEFAULTS.get(name, getattr(default_settings, name))
+        if not is_trial and str(settings[name] or "0") != str(usual or "0"):
+            raise UserError(
+                f"{spider.name} cannot obey the setting {name}: {cure}."
+                " If other spiders need the setting, move it to their custom_settings"
+            )
+    for name, cure in _ATTRIBUTES.items():
+        if getattr(spider, name, None):
+            raise UserError(f"{spider.name} cannot use {name}: {cure}")
+    rules = getattr(spider, "rules", None)
+    if isinstance(rules, list | tuple) and any(isinstance(rule, Rule) for rule in rules):
+        raise UserError(
+            f"{spider.name} cannot use rules: set allow, deny and keep, or yield requests with a callback from parse"
+        )
