@@ -19,8 +19,8 @@ from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.console import create_app
 from topicspider.console.access import Access
 from topicspider.console.services.workspace import Workspace
-from topicspider.engine.plan import Topic
 from topicspider.store import open_store
+from topicspider.topics.topic import Topic
 
 SITES = 200
 KEYWORDS = [f"keyword{number}" for number in range(20)]

@@ -7,10 +7,10 @@ from tests.console.visitor import Visitor
 from tests.filling import put
 from tests.support import mark, page, scrapy
 from topicspider.analysis.relevance.keywords import Keyword
-from topicspider.engine.plan import Topic
 from topicspider.results.exports import FORMATS
 from topicspider.search import search
 from topicspider.store import open_store
+from topicspider.topics.topic import Topic
 
 COMETS = "<p>A comet has a tail of dust. We watched the comet all night, and drew the comet in the morning.</p>"
 PLUG = "<p class='plug'>Readers who enjoy such stories of the {} can have our weekly letter sent to their homes.</p>"

@@ -1,7 +1,6 @@
 import argparse
 import difflib
 import logging
-import sys
 from typing import Any
 
 from scrapy.commands import crawl
@@ -40,8 +39,7 @@ class Command(crawl.Command):
         except UserError as error:
             if process.settings["LOG_FILE"]:
                 logging.getLogger("topicspider").error("%s", error)
-            print(f"error: {plain(str(error))}", file=sys.stderr)
-            self.exitcode = 1
+            raise SystemExit(f"error: {plain(str(error))}") from error
         except KeyboardInterrupt:  # before Scrapy listens for it
             self.exitcode = 130
 

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from topicspider import __version__
+from topicspider.net.client import DOWNLOAD_DEFAULTS
 
 DEFAULTS: dict[str, Any] = {
+    **DOWNLOAD_DEFAULTS,
     "SCHEDULER": "topicspider.engine.scheduler.Scheduler",
     "ITEM_PROCESSOR": "topicspider.pipelines.chain.PipelineChain",
     "LOG_LEVEL": "INFO",
     "DEFAULT_DROPITEM_LOG_LEVEL": "DEBUG",
     "FEED_EXPORT_ENCODING": "utf-8",
     # Politeness
-    "USER_AGENT": f"topicspider/{__version__} (a focused crawler that obeys robots.txt)",
     "ROBOTSTXT_OBEY": True,
     "ROBOTSTXT_USER_AGENT": "topicspider",
     "DOWNLOAD_DELAY": 1.0,
@@ -22,16 +22,11 @@ DEFAULTS: dict[str, Any] = {
     "AUTOTHROTTLE_MAX_DELAY": 10,
     "AUTOTHROTTLE_TARGET_CONCURRENCY": 2,
     # Safety
-    "DOWNLOAD_VERIFY_CERTIFICATES": True,
-    "DOWNLOAD_MAXSIZE": 10 * 2**20,
     "DOWNLOAD_WARNSIZE": 0,
-    "DOWNLOAD_TIMEOUT": 30,
     "DNS_TIMEOUT": 20,
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
-    "TOPIC_ALLOW_NETWORKS": [],
     # Pages
-    "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"},
     "RETRY_HTTP_CODES": [408, 429, *range(500, 600)],
     "CONCURRENT_ITEMS": 1,  # Scrapy starts this many tasks for every response, and a page is one item
     "WARN_ON_GENERATOR_RETURN_VALUE": False,

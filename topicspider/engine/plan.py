@@ -4,44 +4,18 @@ from __future__ import annotations
 
 import re
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
-from topicspider.analysis.relevance.keywords import Keyword, identity, read_keywords
+from topicspider.analysis.relevance.keywords import Keyword, read_keywords
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD
 from topicspider.analysis.urls.scope import Scope
 from topicspider.analysis.urls.seeds import read_seeds
 from topicspider.engine.arguments import Arguments, data_file
 from topicspider.errors import UserError
-from topicspider.store import Store, may_exist, open_store
+from topicspider.store import may_exist, open_store
 from topicspider.store.frontier.urls import NAMED_SEED
-
-
-@dataclass(frozen=True)
-class Topic:
-    """Everything that decides a verdict. The crawl keeps it under the name `topic`."""
-
-    keywords: list[Keyword]
-    threshold: float
-    part_weights: dict[str, float]
-
-    @classmethod
-    def load(cls, store: Store) -> Topic | None:
-        stored = store.state.get("topic")
-        return stored and cls(
-            [Keyword(**one) for one in stored["keywords"]], stored["threshold"], stored["part_weights"]
-        )
-
-    def save(self, store: Store) -> None:
-        store.state.put("topic", asdict(self))
-
-    def differences(self, other: Topic) -> list[str]:
-        aspects = {
-            "other keywords": _essence(self.keywords) != _essence(other.keywords),
-            "another threshold": self.threshold != other.threshold,
-            "other part weights": self.part_weights != other.part_weights,
-        }
-        return [aspect for aspect, differs in aspects.items() if differs]
+from topicspider.topics.topic import Topic
 
 
 @dataclass(frozen=True)
@@ -99,7 +73,3 @@ def _default_keywords(is_sample: bool) -> list[Keyword]:
     if path.is_absolute() and not is_sample:  # the sample's keywords say nothing about the user's own seeds
         raise UserError('no keywords: give -a keywords="word, another word" or a file of them')
     return read_keywords(str(path))
-
-
-def _essence(keywords: list[Keyword]) -> set[tuple[object, ...]]:
-    return {(identity(keyword), keyword.weight, keyword.required, keyword.excluded) for keyword in keywords}

@@ -14,11 +14,12 @@ from topicspider.analysis.urls import normalise
 from topicspider.analysis.urls.scope import Scope
 from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES
 from topicspider.engine.arguments import Arguments
-from topicspider.engine.plan import Plan, Topic
+from topicspider.engine.plan import Plan
 from topicspider.errors import UserError
 from topicspider.store import Store, printable
 from topicspider.store.frontier.urls import NAMED_SEED
 from topicspider.store.pages.records import NEW_RULES, NEXT_RUN
+from topicspider.topics.topic import Topic
 from topicspider.wording.terminal import command
 
 

@@ -24,6 +24,7 @@ from topicspider.store import Store, lock_folder, open_store
 from topicspider.store.commit.outcome import Outcome
 from topicspider.store.commit.recorder import Recorder
 from topicspider.store.frontier.urls import FOUND_SEED
+from topicspider.wording.messages import words_of
 from topicspider.wording.reasons import Reason
 
 logger = logging.getLogger("topicspider")
@@ -73,8 +74,10 @@ class Run:
 
     def end(self) -> None:
         if self.id:
+            stat = self.crawler.stats.get_value
+            counts = {"fetched": stat("topic/fetched", 0), "kept": stat("topic/verdict/kept", 0)}
             with self._held_open, self.handle_store_errors():
-                self.store.runs.end(self.id, self.crawler.stats.get_value("finish_reason"), self.failure)
+                self.store.runs.end(self.id, stat("finish_reason"), self.failure, counts)
 
     def add_sites(self, urls: Iterable[str] = ()) -> None:
         """Brings the sites of `urls` into the scope, and those that other workers have added."""
@@ -119,7 +122,7 @@ class Run:
 
     def note_failure(self, cause: str | Exception | None) -> None:
         """The command then exits with a non-zero status, and with the first such cause as its last line."""
-        self.failure = self.failure or (cause.args[0] if isinstance(cause, Exception) else cause)
+        self.failure = self.failure or (words_of(cause) if cause else None)
 
     def fail(self, cause: str | Exception) -> None:
         """Stops the run."""

@@ -12,6 +12,7 @@ from topicspider.engine.component import Component
 from topicspider.engine.run import Run, page_done
 from topicspider.errors import StoreError
 from topicspider.items import FAILED, IRRELEVANT, KEPT, REDIRECT, VERDICTS, PageItem
+from topicspider.wording.messages import Message
 from topicspider.wording.terminal import command, plain
 
 logger = logging.getLogger("topicspider")
@@ -53,9 +54,11 @@ class Summary(Component):
         troubles = self.run.store.runs.seed_troubles()
         if not troubles:
             return None
+        trouble: Message
         url, trouble = next(iter(troubles.items()))
-        others = f" (and {len(troubles) - 1} more)" if len(troubles) > 1 else ""
-        return f"no seed could be read: {url}: {plain(trouble)}{others}"
+        if len(troubles) > 1:
+            trouble = Message("{cause} (and {count} more)", cause=trouble, count=len(troubles) - 1)
+        return Message("no seed could be read: {url}: {cause}", url=url, cause=trouble)
 
     def _lines(self, reason: str) -> Iterator[str]:
         store = self.run.store

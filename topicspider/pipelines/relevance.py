@@ -53,7 +53,7 @@ class RelevancePipeline(PagePipeline):
             raise UserError(f"examples need keywords too; `{command('keywords', 'PAGES')}` proposes some")
         is_continued = may_exist(given.out) and not self.run.plan.is_trial
         with open_store(given.out, create=True) if is_continued else nullcontext() as earlier:
-            new = read_new_examples(earlier, given.examples, given.counterexamples)
+            new = read_new_examples(earlier, given.examples, given.counterexamples, self.settings)
             if new and earlier and earlier.pages.any_was_scored():
                 raise UserError(
                     f"the pages in {earlier.name} were judged with other examples: give another -a out=,"

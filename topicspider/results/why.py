@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from topicspider.analysis.urls.seeds import read_seeds
-from topicspider.engine.plan import Topic
 from topicspider.errors import UserError
 from topicspider.items import KEPT
 from topicspider.store import Store
 from topicspider.store.frontier.urls import DONE, HELD, LEASED, UNFOLLOWED, UrlRow
 from topicspider.store.queries.trails import TrailStep
+from topicspider.topics.topic import Topic
 from topicspider.wording.messages import N_, Message
 
 

@@ -51,7 +51,7 @@ class TaskSpider(TopicSpider):
 
     def _make_plan(self) -> Plan:
         from topicspider.tasks.spec.crawl_arguments import crawl_arguments, with_lists
-        from topicspider.tasks.spec.model import UrlRules
+        from topicspider.tasks.spec.model import TaskUrlRules
 
         if self.publish:
             raise UserError("a task publishes by its own <database>; publish is an argument of the topic spider")
@@ -72,6 +72,6 @@ class TaskSpider(TopicSpider):
         self.out = self.out or str(Path("crawls", self.tasks[0].id))
         plan = super()._make_plan()
         if overrides_rules:
-            rules = UrlRules(tuple(plan.rules["allow"]), tuple(plan.rules["deny"]))
+            rules = TaskUrlRules(tuple(plan.rules["allow"]), tuple(plan.rules["deny"]))
             self.tasks = [replace(task, rules=rules) for task in self.tasks]
         return replace(plan, seeds=list(dict.fromkeys(plan.seeds + starts)), task_starts=tuple(starts))

@@ -7,10 +7,10 @@ from typing import Any
 from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.relevance.keywords import Keyword, format_keywords, identity, parse_keyword_file
 from topicspider.analysis.relevance.suggestions import suggest
-from topicspider.engine.plan import Topic
 from topicspider.errors import UserError
 from topicspider.store import Store, is_shared, may_exist, open_store
 from topicspider.topics.examples import list_sources, read_sources
+from topicspider.topics.topic import Topic
 
 _PAGES_OF_A_CRAWL = 200
 

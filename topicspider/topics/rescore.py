@@ -10,11 +10,11 @@ from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.relevance.keywords import Keyword, identity
 from topicspider.analysis.relevance.likeness import MOST_LIFT, Classifier
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Relevance, Scorer, objection
-from topicspider.engine.plan import Topic
 from topicspider.errors import UserError
 from topicspider.items import KEPT
 from topicspider.store import Store, lock_folder
 from topicspider.topics.learning import Sources, learn, load_classifier, read_new_examples, save_learned
+from topicspider.topics.topic import Topic
 from topicspider.wording.messages import Message
 
 _NOTHING = Relevance(0.0, [], {"keywords": {}})

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from topicspider import launch
 from topicspider.console.services.workspace import Crawl
-from topicspider.engine.plan import Topic
 from topicspider.items import IRRELEVANT, KEPT
 from topicspider.store import Store
+from topicspider.topics.topic import Topic
 
 MOST_COUNTED = 100_000
 

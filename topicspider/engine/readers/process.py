@@ -14,7 +14,7 @@ from topicspider.engine.readers.messages import LENGTH_BYTES, fill, framed, unpa
 _PIPE_BYTES = 2**20  # so that the reader has work while the crawl is busy with something else
 
 
-class Reader:
+class ReaderProcess:
     def __init__(self, topic: dict[str, Any] | None) -> None:
         """With a `topic`, it scores the pages too."""
         self.is_ready = False

@@ -5,11 +5,11 @@ import re
 
 from scrapy import Request, signals
 from scrapy.exceptions import StopDownload
-from scrapy.http import Headers, HtmlResponse, Response, TextResponse
+from scrapy.http import Headers, HtmlResponse, Response
 
-from topicspider.analysis.formats.pdf import pdf_to_html
+from topicspider.analysis.formats.conversion import to_html, why_no_page
 from topicspider.analysis.formats.sitemaps import read_sitemap
-from topicspider.analysis.formats.sniff import kind_of, text_to_html
+from topicspider.analysis.formats.sniff import kind_of
 from topicspider.analysis.html.document import Unreadable
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
@@ -34,7 +34,7 @@ class Formats(Component):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self._max_size = self.settings.getint("DOWNLOAD_MAXSIZE")
-        self._pdf_readers = asyncio.Semaphore(2)  # each is a process
+        self._converters = asyncio.Semaphore(2)  # a PDF takes a process
         self.crawler.signals.connect(self._stop_early, signals.headers_received)
 
     def process_request(self, request: Request) -> None:
@@ -57,17 +57,15 @@ class Formats(Component):
             raise Unreadable(Reason("too_large", megabytes=self._max_size / 2**20))
         if kind == "html":
             return response if isinstance(response, HtmlResponse) else response.replace(cls=HtmlResponse)
-        if kind == "pdf":
-            async with self._pdf_readers:
-                return _converted(response, await asyncio.to_thread(pdf_to_html, response.body))
-        if kind != "other" and (sitemap := read_sitemap(response.body, response.url)):
+        if kind not in ("pdf", "other") and (sitemap := read_sitemap(response.body, response.url)):
             state_of(request).sitemap = sitemap
             return response
-        if kind == "text":
-            return _converted(response, text_to_html(response.replace(cls=TextResponse).text))
-        if not (label := content_type.partition(";")[0][:80]):
-            raise Unreadable(Reason("no_content_type"))
-        raise Unreadable(Reason("mislabelled" if "html" in label else "other_type", type=label))
+        if kind == "other":
+            raise Unreadable(why_no_page(content_type))
+        async with self._converters:
+            return _converted(
+                response, (await asyncio.to_thread(to_html, response.body, content_type, response.url)).text
+            )
 
     def _stop_early(self, headers: Headers, request: Request) -> None:
         if _wants_page(request) and (headers.get("Content-Type") or b"").lower().startswith(_NEVER_PAGES):

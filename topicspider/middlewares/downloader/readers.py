@@ -8,7 +8,7 @@ from scrapy import Request, signals
 from scrapy.http import HtmlResponse, Response
 
 from topicspider.engine.component import Component
-from topicspider.engine.readers.process import Reader
+from topicspider.engine.readers.process import ReaderProcess
 from topicspider.engine.replies import reading_of
 from topicspider.engine.run import Run
 from topicspider.errors import UserError
@@ -31,7 +31,7 @@ class Readers(Component):
             raise UserError("the setting TOPIC_READERS must be auto or a number")
         self._is_automatic = wanted == "auto"
         self._count = min(_cores() - 1, _MOST_READERS) if self._is_automatic else int(wanted)
-        self._readers: list[Reader] = []
+        self._readers: list[ReaderProcess] = []
         self._pages = 0
         self._clocks = time.monotonic(), time.process_time()
         self.crawler.signals.connect(self._open, signals.spider_opened)
@@ -61,7 +61,7 @@ class Readers(Component):
     def _start(self) -> None:
         topic = self.run.plan.topic
         can_score = topic.keywords and load_classifier(self.run.store) is None
-        self._readers = [Reader(asdict(topic) if can_score else None) for _ in range(self._count)]
+        self._readers = [ReaderProcess(asdict(topic) if can_score else None) for _ in range(self._count)]
 
     async def _open(self) -> None:
         if not self._is_automatic:

@@ -10,7 +10,7 @@ from topicspider.analysis.formats.textfiles import read_text
 from topicspider.errors import UserError
 from topicspider.tasks.spec.elements import Element, parse_elements
 from topicspider.tasks.spec.filter_loader import read_address, read_class, read_filter, read_flag, read_id
-from topicspider.tasks.spec.model import KEPT, Task, TaskDatabase, TaskLogin, TopicArguments, UrlRules
+from topicspider.tasks.spec.model import KEPT, Task, TaskDatabase, TaskLogin, TaskUrlRules, TopicArguments
 from topicspider.tasks.spec.schedule import trigger_for
 from topicspider.tasks.spec.statements import check_name, parse_statement, tips_of
 
@@ -149,13 +149,13 @@ def _login(element: Element | None) -> TaskLogin | None:
     return TaskLogin(read_address(element.at("url")), element.required("username"), element.value("password"))
 
 
-def _rules(element: Element | None) -> UrlRules:
+def _rules(element: Element | None) -> TaskUrlRules:
     if element is None:
-        return UrlRules()
+        return TaskUrlRules()
     element.expect("allow", "deny")
     for child in element.children:
         try:
             re.compile(child.leaf().text or child.refuse(f"<{child.tag}> is empty"))
         except re.error as error:
             child.refuse(f"bad regular expression {child.text!r}: {error}")
-    return UrlRules(*(tuple(child.text for child in element.all(tag)) for tag in ("allow", "deny")))
+    return TaskUrlRules(*(tuple(child.text for child in element.all(tag)) for tag in ("allow", "deny")))

@@ -98,7 +98,7 @@ class TaskLogin:
 
 
 @dataclass(frozen=True)
-class UrlRules:
+class TaskUrlRules:
     """Regular expressions, searched for in an address."""
 
     allow: tuple[str, ...] = ()
@@ -126,7 +126,7 @@ class Task:
     database: TaskDatabase | None = None
     hashcode: tuple[str, ...] = ()  # each as FILTER.KEY
     login: TaskLogin | None = None
-    rules: UrlRules = UrlRules()
+    rules: TaskUrlRules = TaskUrlRules()
     topic: TopicArguments = TopicArguments()
     path: Path | None = field(default=None, compare=False)
 

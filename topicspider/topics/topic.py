@@ -1,0 +1,39 @@
+"""What a crawl is about."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+
+from topicspider.analysis.relevance.keywords import Keyword, identity
+from topicspider.store import Store
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Everything that decides a verdict. The crawl keeps it under the name `topic`."""
+
+    keywords: list[Keyword]
+    threshold: float
+    part_weights: dict[str, float]
+
+    @classmethod
+    def load(cls, store: Store) -> Topic | None:
+        stored = store.state.get("topic")
+        return stored and cls(
+            [Keyword(**one) for one in stored["keywords"]], stored["threshold"], stored["part_weights"]
+        )
+
+    def save(self, store: Store) -> None:
+        store.state.put("topic", asdict(self))
+
+    def differences(self, other: Topic) -> list[str]:
+        aspects = {
+            "other keywords": _essence(self.keywords) != _essence(other.keywords),
+            "another threshold": self.threshold != other.threshold,
+            "other part weights": self.part_weights != other.part_weights,
+        }
+        return [aspect for aspect, differs in aspects.items() if differs]
+
+
+def _essence(keywords: list[Keyword]) -> set[tuple[object, ...]]:
+    return {(identity(keyword), keyword.weight, keyword.required, keyword.excluded) for keyword in keywords}
