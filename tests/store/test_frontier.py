@@ -12,7 +12,7 @@ from topicspider.store.commit.recorder import Recorder
 
 
 def fetched(lease, *links):
-    return Outcome(lease.url, SKIPPED, lease=lease, links=tuple(map(Link, links)))
+    return Outcome(lease.url, SKIPPED, lease=lease, depth=lease.depth, links=tuple(map(Link, links)))
 
 
 @pytest.fixture

@@ -45,7 +45,15 @@ class Command(PlainCommand):
         assert self.settings is not None
         weights = self.settings.getdict("TOPIC_PART_WEIGHTS")
         with open_store(opts.crawl) as store:
-            done = rescore(store, topic.keywords, topic.threshold, given["examples"], given["counterexamples"], weights)
+            done = rescore(
+                store,
+                topic.keywords,
+                topic.threshold,
+                given["examples"],
+                given["counterexamples"],
+                weights,
+                self.settings,
+            )
             store.runs.end(store.runs.begin("rescore"), "finished", None, vars(done))
         by_examples = ", with the help of examples and labels" if done.has_classifier else ""
         print(f"Judged {done.judged:,} stored pages{by_examples}: {done.kept:,} are kept, {done.kept_before:,} were.")

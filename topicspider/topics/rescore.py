@@ -36,6 +36,7 @@ def rescore(
     examples: Sources = None,
     counterexamples: Sources = None,
     part_weights: Mapping[str, float] | None = None,
+    settings: Mapping[str, Any] | None = None,
 ) -> Rescored:
     """What is not given stays as it is; the classifier is always trained anew. All of it happens, or nothing."""
     with _without_crawlers(store):
@@ -43,7 +44,7 @@ def rescore(
         topic = _new_topic(store, old, keywords, threshold, part_weights)
         assert old
         last_run = store.runs.latest(1)
-        new_examples = read_new_examples(store, examples, counterexamples)
+        new_examples = read_new_examples(store, examples, counterexamples, settings)
         classifier = learn(store, topic.keywords, new_examples)
         change = _Change(old, topic, load_classifier(store), classifier)
         scorer, verdicts = Scorer(topic.keywords, topic.part_weights, classifier), store.rescoring
