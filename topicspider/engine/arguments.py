@@ -18,6 +18,7 @@ from topicspider.analysis.relevance.keywords import Keyword, read_keywords
 from topicspider.analysis.urls.lists import list_path
 from topicspider.analysis.urls.seeds import read_seeds
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 DEFAULT_MAX_PAGES = 1000
 
@@ -61,7 +62,7 @@ def parse_arguments(given: Mapping[str, Any]) -> Arguments:
         try:
             return None if value is None else parse(value, *options)
         except UserError as error:
-            raise UserError(f"{name}: {error}") from None
+            raise UserError(Message("{name}: {cause}", name=name, cause=error)) from None
 
     max_pages = parsed("max_pages", _count)
     return Arguments(
@@ -119,7 +120,7 @@ def parse_threshold(value: Any) -> float:
     except ValueError:
         number = math.nan
     if not 0 <= number < math.inf:
-        raise UserError(f"{value!r} is not a number of 0 or more")
+        raise UserError(Message("{value!r} is not a number of 0 or more", value=value))
     return number
 
 
@@ -152,7 +153,7 @@ def _joined(value: Any, separator: str) -> str:
 def _count(value: Any) -> int:
     digits = re.sub(r"[_,](?=\d{3})", "", str(value).strip())
     if not digits.isdecimal() or len(digits) > 15:
-        raise UserError(f"{value!r} is not a whole number of 0 or more")
+        raise UserError(Message("{value!r} is not a whole number of 0 or more", value=value))
     return int(digits)
 
 

@@ -98,9 +98,7 @@ def _http_error(item: PageItem, response: Response, settings: BaseSettings) -> P
     if is_retried or wait or status >= 500 or status in _HOST_TROUBLE_CODES:  # then at least the next run tries again
         retries = _retries(settings) if is_retried or wait else 0
         item.visit.failure = RetryableFailure(retries, wait, status in _HOST_TROUBLE_CODES)
-    if status not in status_names:
-        return item.decide(FAILED, Reason("http_status", status=status))
-    return item.decide(FAILED, Reason("http_error", status=status, phrase=status_names[status]))
+    return item.decide(FAILED, Reason("http_error", status=status, phrase=status_names.get(status, "")))
 
 
 def _retries(settings: BaseSettings) -> int:

@@ -36,9 +36,9 @@ class TaskSpider(TopicSpider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         settings.setdict(_DEFAULTS, "addon")
+        super().update_settings(settings)
         settings["ITEM_PIPELINES_BASE"]["topicspider.pipelines.tasks.TaskPipeline"] = 810
         settings["DOWNLOADER_MIDDLEWARES_BASE"]["topicspider.middlewares.downloader.tasks.TaskRequests"] = 35
-        super().update_settings(settings)
 
     def load_tasks(self) -> list[Task]:
         from topicspider.tasks.spec.loader import choose_tasks, load_tasks, parse_tasks

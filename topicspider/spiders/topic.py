@@ -62,7 +62,7 @@ class TopicSpider(Spider):
             logging.getLogger("scrapy.downloadermiddlewares").setLevel(logging.CRITICAL)
         settings.setdict(DEFAULTS, "addon")
         for name, components in COMPONENTS.items():
-            settings[f"{name}_BASE"].update(components)
+            settings.set(f"{name}_BASE", settings.getdict(f"{name}_BASE") | components, "spider")
         super().update_settings(settings)
 
     @classmethod

@@ -84,7 +84,6 @@ WORDING = {
     "pdf_no_text": N_("PDF has no text: it may be a scan"),
     # Failures
     "http_error": N_("HTTP {status} {phrase}"),
-    "http_status": N_("HTTP {status}"),
     "unknown_host": N_("the host's name is unknown"),
     "connection_refused": N_("connection refused"),
     "timed_out": N_("timed out"),

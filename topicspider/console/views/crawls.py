@@ -22,6 +22,7 @@ from topicspider.console.services.status import status_of
 from topicspider.console.services.task_files import task_of
 from topicspider.engine.arguments import choice, parse_arguments
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 views = Blueprint("crawls", __name__)
 
@@ -88,7 +89,12 @@ def _seeds() -> list[str]:
 
 def _checked(*names: str) -> dict[str, str]:
     given = {name: typed(name) for name in names if typed(name)}
-    parse_arguments(given)
+    try:
+        parse_arguments(given)
+    except UserError as error:  # it names the argument, which the form has under a label
+        labels, refusal = {"max_pages": _("Pages to fetch"), "depth": _("Most clicks from the start")}, error.args[0]
+        name = refusal.params["name"]
+        raise UserError(Message(refusal.template, **refusal.params | {"name": labels.get(name, name)})) from None
     return given
 
 

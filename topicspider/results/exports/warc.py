@@ -9,7 +9,7 @@ from warcio import StatusAndHeaders, WARCWriter
 
 from topicspider import __version__
 from topicspider.results.exports.source import Source
-from topicspider.store.pages.records import Content
+from topicspider.store.pages.records import StoredReply
 
 _ABOUT = {
     "software": f"topicspider/{__version__}",
@@ -36,7 +36,7 @@ def _write(source: Source, writer: WARCWriter) -> int:
     return count
 
 
-def _warc_record(writer: WARCWriter, record: dict[str, Any], content: Content) -> Any:
+def _warc_record(writer: WARCWriter, record: dict[str, Any], content: StoredReply) -> Any:
     content_type = re.sub(r"[^ -~]", "", content.content_type or "") or "text/html"
     last_seen = record["changed_at"] if record["change"] == "gone" else record["fetched_at"]
     options = {

@@ -40,7 +40,7 @@ class Source(NamedTuple):
     encoding: str
 
 
-class Content(NamedTuple):
+class StoredReply(NamedTuple):
     body: bytes
     content_type: str
     encoding: str
@@ -82,9 +82,9 @@ class Pages:
         """Must follow every change to a page's verdict, text, fields or edits, in the same transaction."""
         self._index.reindex(url_id)
 
-    def content(self, url_id: int) -> Content | None:
+    def content(self, url_id: int) -> StoredReply | None:
         row = self._db.row("SELECT html, content_type, encoding FROM contents WHERE url_id = ?", [url_id])
-        return Content(decompress(row[0]), *row[1:]) if row else None
+        return StoredReply(decompress(row[0]), *row[1:]) if row else None
 
     def label(self, url_id: int) -> str | None:
         return self._db.value("SELECT label FROM edits WHERE url_id = ?", [url_id])
