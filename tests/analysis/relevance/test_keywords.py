@@ -26,6 +26,7 @@ def count(keyword, text):
         ("breeding", "they breed"),
         ("larva", "the larvae"),
         ("mice", "a mouse"),
+        ("shelf", "ice shelves"),
         ("analysis", "both analyses"),
         ("solar system", "/wiki/Solar_Systems"),
         ("solar system", "solar-system bodies"),

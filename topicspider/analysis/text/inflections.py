@@ -12,7 +12,7 @@ _IRREGULAR_GROUPS = """
     alga algae, bacterium bacteria, calf calves, child children, corpus corpora, criterion criteria,
     curriculum curricula, die dice, elf elves, foot feet, genus genera, goose geese, half halves, hoof hooves,
     knife knives, leaf leaves, life lives, loaf loaves, louse lice, man men, mitochondrion mitochondria,
-    mouse mice, ox oxen, person people, phenomenon phenomena, quiz quizzes, file_store shelves, taxon taxa,
+    mouse mice, ox oxen, person people, phenomenon phenomena, quiz quizzes, shelf shelves, taxon taxa,
     thief thieves, tooth teeth, wife wives, wolf wolves, dwarf dwarves, scarf scarves, bus buses, gas gases,
     begin began begun, break broke broken, breed bred, bring brought, build built, buy bought, catch caught,
     choose chose chosen, dig dug, draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten,
