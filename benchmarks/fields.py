@@ -15,10 +15,10 @@ from statistics import mean
 import trafilatura
 
 from topicspider.analysis.body.main_text import find_body
-from topicspider.analysis.fields import find_fields
+from topicspider.analysis.extraction import extract_document
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.urls import host_of
-from topicspider.training.shards import read_shards
+from topicspider.training.corpus import read_shards
 
 WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 PEER_NAMES = {"title": "title", "author": "author", "published": "date"}
@@ -42,7 +42,7 @@ def report(folder: Path) -> None:
         document = Document(page["html"], page["url"])
         body = find_body(document)
         began = time.process_time()
-        ours = find_fields(document, body)
+        ours = extract_document(document, body)
         seconds.append(time.process_time() - began)
         peer = trafilatura.extract_metadata(page["html"], default_url=page["url"])
         for field, peer_name in PEER_NAMES.items():

@@ -16,7 +16,7 @@ from urllib.parse import unquote
 from benchmarks.harvest_simulation import Trial, breadth_first, focused
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.urls import normalise
-from topicspider.training.shards import read_shards
+from topicspider.training.corpus import read_shards
 
 WIKI = "http://wiki.example/wiki/"
 UNRELATED_START = "London"

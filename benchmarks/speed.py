@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.measured import DEFAULT_MODEL, measure
 from tests.support import FULL_SPEED, Reply, Site
-from topicspider.training.shards import read_shards
+from topicspider.training.corpus import read_shards
 
 HOSTS, PAGES = 32, 1000
 KEYWORDS = "product, service, data, price, health, software, business, customer, energy, travel"

@@ -29,7 +29,7 @@ from topicspider.tasks.run.filters import Values, next_address, read_records, wh
 from topicspider.tasks.run.matches import find_all
 from topicspider.tasks.run.page import TaskPage
 from topicspider.tasks.spec.model import Filter
-from topicspider.training.shards import read_shards
+from topicspider.training.corpus import read_shards
 
 KINDS = ("listing", "collection", "forum")
 # A list page of Debian's manuals, and the links that it lists.

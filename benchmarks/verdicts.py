@@ -25,7 +25,7 @@ from topicspider.analysis.relevance.likeness import train
 from topicspider.analysis.relevance.parts import page_parts
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Scorer
 from topicspider.analysis.relevance.suggestions import suggest
-from topicspider.training.shards import read_shards
+from topicspider.training.corpus import read_shards
 
 Articles = dict[str, dict[str, str]]  # the parts of each article, by its name
 

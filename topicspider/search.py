@@ -1,7 +1,5 @@
 """Searches a crawl's kept pages."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -9,7 +9,14 @@ from functools import cached_property
 from w3lib.encoding import html_to_unicode
 
 from topicspider.analysis.body.main_text import Body, find_body
-from topicspider.analysis.fields import Fields, find_fields
+from topicspider.analysis.fields.author import find_author
+from topicspider.analysis.fields.byline import find_byline
+from topicspider.analysis.fields.images import find_images
+from topicspider.analysis.fields.language import find_language
+from topicspider.analysis.fields.linked_data import read_linked_data
+from topicspider.analysis.fields.published import find_published
+from topicspider.analysis.fields.source import declared_site, find_source
+from topicspider.analysis.fields.title import find_title
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.markdown import render_markdown
 
@@ -26,12 +33,12 @@ class Page:
     language: str | None
     keywords: list[str]
     body: Body = field(repr=False)
-    fields: Fields = field(repr=False)
     document: Document = field(repr=False)
 
-    @property
+    @cached_property
     def images(self) -> list[str]:
-        return self.fields.images
+        """Found on demand, as only a page that is kept needs them."""
+        return find_images(self.document, self.body)
 
     @cached_property
     def markdown(self) -> str:
@@ -47,18 +54,22 @@ def extract(html: str | bytes, url: str | None = None) -> Page:
         return extract_document(Document(html, url, encoding))
 
 
-def extract_document(document: Document) -> Page:
-    body = find_body(document)
-    fields = find_fields(document, body)
+def extract_document(document: Document, body: Body | None = None) -> Page:
+    """Give `body` if it was found already."""
+    body = body or find_body(document)
+    data = read_linked_data(document)
+    site = declared_site(document, data)
+    title = find_title(document, data, site)
+    byline = find_byline(document, body, title.block)
+    language = find_language(document, body.text, title.text)
     return Page(
         text=body.text,
-        title=fields.title,
-        author=fields.author,
-        published=fields.published,
-        source=fields.source,
-        language=fields.language,
+        title=title.text,
+        author=find_author(document, data, byline, site),
+        published=find_published(document, data, byline, language),
+        source=find_source(document, byline, site or title.site),
+        language=language,
         keywords=body.keywords,
-        fields=fields,
         body=body,
         document=document,
     )

@@ -1,7 +1,5 @@
 """All that a crawl wants to know of one page, as plain data that another process can work out."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 from typing import NamedTuple

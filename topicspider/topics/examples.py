@@ -11,7 +11,7 @@ from topicspider.analysis.extraction import extract
 from topicspider.analysis.formats.conversion import to_html
 from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.html.document import Unreadable
-from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES, read_seeds
+from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES, existing_path, read_seeds
 from topicspider.errors import UserError
 from topicspider.fetch import fetch
 from topicspider.net.client import DOWNLOAD_DEFAULTS
@@ -27,11 +27,11 @@ def list_sources(argument: str | Iterable[str]) -> list[str]:
     """The URLs, `file:` ones too, that a list or a comma-separated argument names. Nothing is fetched yet."""
     if not isinstance(argument, str):
         return list(dict.fromkeys(source for entry in argument for source in list_sources(str(entry))))
-    if path := _existing(argument):
+    if path := existing_path(argument.strip()):
         is_list = path.is_file() and path.suffix.lower() not in SAVED_PAGE_SUFFIXES and _lists_addresses(path)
         return read_seeds(argument) if is_list else [path.resolve().as_uri()]
     entries = [entry.strip() for entry in re.split("[,，、]", argument) if entry.strip()]
-    if any(map(_existing, entries)) or not entries:
+    if any(map(existing_path, entries)) or not entries:
         return list_sources(entries)
     return read_seeds(argument)
 
@@ -53,14 +53,6 @@ def read_sources(sources: Iterable[str], settings: Mapping[str, Any] | None = No
         if len(found) == before:
             raise UserError(Message("there is no text in {name}", name=path or source))
     return found
-
-
-def _existing(name: str) -> Path | None:
-    try:
-        path = Path(name.strip()).expanduser()
-        return path if name.strip() and path.exists() else None
-    except (OSError, RuntimeError, ValueError):  # a list of addresses is no valid file name
-        return None
 
 
 def _lists_addresses(path: Path) -> bool:

@@ -41,8 +41,11 @@ def rescore(
     """What is not given stays as it is; the classifier is always trained anew. All of it happens, or nothing."""
     with _without_crawlers(store):
         old = Topic.load(store)
-        topic = _new_topic(store, old, keywords, threshold, part_weights)
-        assert old
+        if old is None or not (keywords or old.keywords):
+            raise UserError(Message("{crawl} has no keywords to judge its pages by", crawl=store.name))
+        if threshold is None:
+            threshold = old.threshold if old.keywords else DEFAULT_THRESHOLD
+        topic = Topic(list(keywords or old.keywords), threshold, dict(part_weights or old.part_weights))
         last_run = store.runs.latest(1)
         new_examples = read_new_examples(store, examples, counterexamples, settings)
         classifier = learn(store, topic.keywords, new_examples)
@@ -103,20 +106,6 @@ def _review_dropped(store: Store, change: _Change) -> int:
         verdicts.fetch_again(unknown)
         queued += len(unknown)
     return queued
-
-
-def _new_topic(
-    store: Store,
-    old: Topic | None,
-    keywords: Sequence[Keyword] | None,
-    threshold: float | None,
-    part_weights: Mapping[str, float] | None,
-) -> Topic:
-    if old is None or not (keywords or old.keywords):
-        raise UserError(Message("{crawl} has no keywords to judge its pages by", crawl=store.name))
-    if threshold is None:
-        threshold = old.threshold if old.keywords else DEFAULT_THRESHOLD
-    return Topic(list(keywords or old.keywords), threshold, dict(part_weights or old.part_weights))
 
 
 def _score(store: Store, scorer: Scorer, url_id: int, url: str) -> Relevance:

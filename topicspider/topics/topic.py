@@ -1,7 +1,5 @@
 """What a crawl is about."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 
 from topicspider.analysis.relevance.keywords import Keyword, identity
@@ -17,7 +15,7 @@ class Topic:
     part_weights: dict[str, float]
 
     @classmethod
-    def load(cls, store: Store) -> Topic | None:
+    def load(cls, store: Store) -> "Topic | None":
         stored = store.state.get("topic")
         return stored and cls(
             [Keyword(**one) for one in stored["keywords"]], stored["threshold"], stored["part_weights"]
@@ -26,7 +24,7 @@ class Topic:
     def save(self, store: Store) -> None:
         store.state.put("topic", asdict(self))
 
-    def differences(self, other: Topic) -> list[str]:
+    def differences(self, other: "Topic") -> list[str]:
         aspects = {
             "other keywords": _essence(self.keywords) != _essence(other.keywords),
             "another threshold": self.threshold != other.threshold,

@@ -1,17 +1,20 @@
 """Reads labelled pages, and makes training examples of them."""
 
+import json
+import lzma
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from topicspider.analysis.body.classifier.survey import BlockSurvey
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.urls import host_of
+from topicspider.errors import UserError
 from topicspider.training.labels import shares_in_truth
-from topicspider.training.shards import read_shards
 
 SETS = ("wcxb", "chinese")
 _BLOCKS_A_PAGE = 120  # about so many are drawn to learn from
@@ -45,6 +48,16 @@ class Example:
     drawn: np.ndarray
     weights: np.ndarray
     is_made_up: bool = False
+
+
+def read_shards(folder: Path) -> Iterator[dict[str, Any]]:
+    """A data set is a folder of `*.jsonl.xz` files with one record a line."""
+    shards = sorted(folder.glob("*.jsonl.xz"))
+    if not shards:
+        raise UserError(f"no *.jsonl.xz files in {folder}")
+    for shard in shards:
+        with lzma.open(shard, "rt", encoding="utf-8") as lines:
+            yield from map(json.loads, lines)
 
 
 def read_pages(folder: Path) -> Iterator[LabelledPage]:

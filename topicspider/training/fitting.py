@@ -1,24 +1,30 @@
 """From labelled pages to a model."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
 
 from topicspider.analysis.body.classifier.features import features
 from topicspider.analysis.body.classifier.lexicon import NumberedPage
-from topicspider.analysis.body.classifier.model import Model
-from topicspider.analysis.body.classifier.terms import TfIdf
+from topicspider.analysis.body.classifier.model import Model, Network
 from topicspider.analysis.html.document import Document
 from topicspider.training.corpus import Example, LabelledPage, fold_of, make_example
 from topicspider.training.linear import design, fit_lexicon, fit_linear
-from topicspider.training.network import fit_network
 from topicspider.training.plain_pages import plain_page
 
 _INNER_FOLDS = 5
 _IMPORTANCE = {"chinese": 2.5}  # there are few such pages
 _PLAIN_IMPORTANCE = 0.15
 _FOREIGN_IMPORTANCE = 0.3
+_MEMBERS = 4  # of the committee of networks
+_UNITS = 40
+_EPOCHS = 4
+_ALPHA = 0.1
+_WIDEST_SPREAD = 4  # standard deviations
 
 
 def make_examples(pages: Iterable[LabelledPage]) -> list[Example]:
@@ -51,7 +57,7 @@ def fit_model(examples: list[Example]) -> Model:
                 columns.append(features(version, linear.opinion(version))[:, example.drawn])
                 truth.append(example.truth[example.drawn] > 0.5)
                 weights.append(example.weights * importance)
-    network = fit_network(np.hstack(columns), np.concatenate(truth), np.concatenate(weights))
+    network = _fit_network(np.hstack(columns), np.concatenate(truth), np.concatenate(weights))
     return Model(lexicon, fit_linear(designs), network)
 
 
@@ -68,9 +74,33 @@ def _inner_fold(example: Example) -> int:
 
 def _as_foreign(numbered: NumberedPage, unknown_idf: float, keeps_names: bool) -> NumberedPage:
     """The page as if it were in a language that the corpus lacks, and perhaps had its class names in it too."""
-    idf = np.where(numbered.tfidf.idf > 0, unknown_idf, 0)
-    foreign = replace(numbered, words=np.zeros_like(numbered.words), tfidf=TfIdf(numbered.tfidf.terms, idf))
+    idf = np.where(numbered.idf > 0, unknown_idf, 0)
+    foreign = replace(numbered, words=np.zeros_like(numbered.words), idf=idf)
     if not keeps_names:
         foreign.names = numbered.names * numbered.survey.outline.names.is_tag
         foreign.clues = np.zeros_like(numbered.clues)
     return foreign
+
+
+def _fit_network(columns: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> Network:
+    """`columns` has a row for each feature and a column for each block."""
+    mean, spread = columns.mean(axis=1, keepdims=True), columns.std(axis=1, keepdims=True) + 0.1
+    lowest = np.maximum(columns.min(axis=1, keepdims=True), mean - _WIDEST_SPREAD * spread)
+    highest = np.minimum(columns.max(axis=1, keepdims=True), mean + _WIDEST_SPREAD * spread)
+    rows = np.ascontiguousarray(((columns.clip(lowest, highest) - mean) / spread).T)
+    members = [
+        _fit_member(rows, truth, (weights / weights.mean()).astype(np.float32), seed) for seed in range(_MEMBERS)
+    ]
+
+    # The scaling of the features is folded into the first layer.
+    hidden = (np.hstack([member.coefs_[0] for member in members]) / spread).T
+    hidden_bias = np.concatenate([member.intercepts_[0] for member in members])[:, None] - hidden @ mean
+    output = np.concatenate([member.coefs_[1][:, 0] for member in members]) / _MEMBERS
+    output_bias = np.mean([member.intercepts_[1] for member in members], axis=0)
+    return Network(lowest, highest, np.ascontiguousarray(hidden), hidden_bias, output, output_bias)
+
+
+def _fit_member(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray, seed: int) -> MLPClassifier:
+    member = MLPClassifier((_UNITS,), alpha=_ALPHA, batch_size=min(512, len(rows)), max_iter=_EPOCHS, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is meant
+        return member.fit(rows, truth, weights)

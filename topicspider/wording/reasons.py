@@ -1,7 +1,5 @@
 """Why a URL has its verdict. Code branches on a reason's code, and the store keeps that with its parameters."""
 
-from __future__ import annotations
-
 import json
 from typing import Any, Self, overload
 

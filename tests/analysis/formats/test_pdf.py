@@ -3,8 +3,8 @@ import zlib
 import pytest
 
 from topicspider import extract
-from topicspider.analysis.formats import pdf
-from topicspider.analysis.formats.pdf import pdf_to_html
+from topicspider.analysis.formats import conversion
+from topicspider.analysis.formats.conversion import pdf_to_html
 from topicspider.analysis.html.document import Unreadable
 
 
@@ -68,6 +68,6 @@ def test_unreadable(body, cause):
 
 
 def test_reading_is_stopped_at_the_time_limit(monkeypatch):
-    monkeypatch.setattr(pdf, "MAX_SECONDS", 0.001)
+    monkeypatch.setattr(conversion, "MAX_PDF_SECONDS", 0.001)
     with pytest.raises(Unreadable, match="seconds"):
         pdf_to_html(make_pdf([STORY]))

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from topicspider.analysis.html.blocks import HEADINGS
 from topicspider.analysis.html.document import Document, Unreadable
 
 URL = "http://example.org/a/page"
@@ -108,7 +109,8 @@ def test_head():
         '<noscript><meta http-equiv="refresh" content="0"></noscript><h2>Scones</h2><img><img>'
     )
     assert (document.title, document.meta) == ("Tea & cake", {"og:type": "article"})
-    assert (document.headings, document.image_count) == (["Scones"], 2)
+    headings = [block.text for block in document.blocks if block.tag in HEADINGS]
+    assert (headings, document.image_count) == (["Scones"], 2)
 
 
 def test_deep_nesting_is_read():

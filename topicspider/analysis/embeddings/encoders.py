@@ -5,9 +5,9 @@ import os
 import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from tokenizers import CompiledTokenizer, Tokenizer
 
 MOST_TOKENS = 32
 _BATCH = 16
@@ -69,12 +69,14 @@ def _onnx_network(path: Path) -> Callable[[np.ndarray], np.ndarray]:
     return run
 
 
-def _load_tokenizer(path: Path, sample: str) -> tuple[CompiledTokenizer, np.ndarray | None]:
+def _load_tokenizer(path: Path, sample: str) -> tuple[Any, np.ndarray | None]:
     """The tokenizer, and the model's id for each of its own if they differ.
 
     A vocabulary for a hundred languages takes 350 MB, so only the commonest pieces, single
     characters and the scripts of `sample` stay.
     """
+    from tokenizers import Tokenizer  # like the runtimes, only once a model is used
+
     description = json.loads(path.read_bytes())
     model = description["model"]
     if model.get("type") != "Unigram" or len(model["vocab"]) < _LARGE_VOCABULARY:

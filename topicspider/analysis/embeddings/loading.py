@@ -6,12 +6,9 @@ import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from topicspider.analysis.embeddings import models
-
-if TYPE_CHECKING:
-    from topicspider.analysis.embeddings.encoders import Encoder
+from topicspider.analysis.embeddings.encoders import Encoder
 
 logger = logging.getLogger("topicspider")
 

@@ -3,12 +3,9 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.errors import UserError
-
-if TYPE_CHECKING:
-    from topicspider.analysis.embeddings.encoders import Encoder
 
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -49,10 +46,8 @@ def reach_hub(model: str) -> None:
     get_hf_file_metadata(hf_hub_url(model, "tokenizer.json"), timeout=_HUB_PATIENCE)
 
 
-def load_model(model: str | Path, keywords: Sequence[str]) -> "Encoder":
+def load_model(model: str | Path, keywords: Sequence[str]) -> Encoder:
     """Downloads the model unless it is at hand."""
-    from topicspider.analysis.embeddings.encoders import Encoder
-
     tokenizer, weights = _files_in(model) if isinstance(model, Path) else _cached_files(model) or _download(model)
     return Encoder(tokenizer, weights, sample=" ".join(keywords))
 

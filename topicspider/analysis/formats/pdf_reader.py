@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
 from math import hypot
+from operator import attrgetter
 from statistics import median
 
 import pypdfium2 as pdfium
@@ -24,6 +25,7 @@ MAX_MEMORY_BYTES = 600 * 2**20
 MAX_CPU_SECONDS = 60
 
 _HEADING_SCALE = 1.15
+_BASELINE = attrgetter("baseline")
 _LINE = re.compile(r"[^\r\n]+")
 _DIGITS = re.compile(r"\d+")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")  # PDFium marks a hyphen at a line's end with one
@@ -113,14 +115,10 @@ def _without_running_lines(pages: list[list[Line]]) -> list[Line]:
     def mark(line: Line) -> tuple[str, int]:
         return _DIGITS.sub("", line.text), round(line.baseline)
 
-    margins = [[max(page, key=_baseline), min(page, key=_baseline)] if len(page) > 3 else [] for page in pages]
+    margins = [[max(page, key=_BASELINE), min(page, key=_BASELINE)] if len(page) > 3 else [] for page in pages]
     counts = Counter(mark(line) for lines in margins for line in lines)
     running = {id(line) for lines in margins for line in lines if counts[mark(line)] > max(2, len(pages) / 3)}
     return [line for page in pages for line in page if id(line) not in running]
-
-
-def _baseline(line: Line) -> float:
-    return line.baseline
 
 
 def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from topicspider.analysis.html.blocks import HEADINGS, Block, Layout
+from topicspider.analysis.html.blocks import Block, Layout
 from topicspider.analysis.html.limits import MAX_BLOCKS, Unreadable, check_limits
 from topicspider.analysis.html.links import Link, LinkReader
 from topicspider.analysis.html.walk import lay_out
-from topicspider.analysis.urls import resolve
+from topicspider.analysis.urls import try_resolve
 from topicspider.wording.reasons import Reason
 
 __all__ = ["Block", "Document", "Link", "Unreadable"]
@@ -43,10 +43,7 @@ class Document:
         base = self.tree.css_first("base[href]")
         if base is None:
             return self.url
-        try:
-            return resolve(base.attrs.get("href") or "", self.url or _NOWHERE, self.encoding) or self.url
-        except ValueError:
-            return self.url
+        return try_resolve(base.attrs.get("href") or "", self.url, self.encoding) or self.url
 
     @cached_property
     def title(self) -> str:
@@ -69,10 +66,6 @@ class Document:
                 if name := attributes.get(key):
                     found.setdefault(name.strip().lower(), content)
         return found
-
-    @cached_property
-    def headings(self) -> list[str]:
-        return [block.text for block in self.blocks if block.tag in HEADINGS]
 
     @cached_property
     def text(self) -> str:

@@ -1,7 +1,5 @@
 """Reads the fields that a site's own spider declares as CSS or XPath selectors."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Mapping

@@ -7,7 +7,7 @@ from operator import attrgetter
 from topicspider.analysis.html.blocks import LINE_BREAK, Anchor, Block
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.html.walk import flowing_text
-from topicspider.analysis.urls import resolve
+from topicspider.analysis.urls import try_resolve
 
 _SPECIAL = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w*(?:;|$))|(?<![^\W_])_|_(?![^\W_])")
 _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=-]))", re.MULTILINE)
@@ -79,10 +79,7 @@ def _can_flank(inside: str, outside: str) -> bool:
 def _address(document: Document, href: str) -> str | None:
     if href.startswith("#"):
         return None
-    try:
-        url = resolve(href, document.base_url or "about:blank", document.encoding)
-    except ValueError:
-        return None
+    url = try_resolve(href, document.base_url, document.encoding)
     if url is None:
         return None
     if fragment := href.partition("#")[2].strip():

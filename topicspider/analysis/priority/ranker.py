@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.priority.cues import Cue, digest
 from topicspider.analysis.priority.evidence import forget_other_topics, pack, unpack
@@ -15,9 +15,6 @@ from topicspider.analysis.priority.sightings import Parent, Sightings
 from topicspider.analysis.priority.similarity import Similarity
 from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD
-
-if TYPE_CHECKING:
-    from topicspider.analysis.embeddings.encoders import Encoder
 
 # Seconds that the language model gets for each page. Early choices count most, so it gets more at first.
 _STEADY_ALLOWANCE = 0.0003
@@ -52,7 +49,7 @@ class Ranker:
         self._learner = Learner()
         self._until_fit = _FIRST_FIT
 
-    def use(self, encoder: "Encoder") -> None:
+    def use(self, encoder: Encoder) -> None:
         self.similarity = Similarity(encoder, self._keywords)
 
     def allow(self, page_number: int, idle_seconds: float = 0.0) -> None:

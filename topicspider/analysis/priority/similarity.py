@@ -1,14 +1,11 @@
 """Tells how near the topic a link's text is in meaning, within an allowance of processor time."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.relevance.keywords import Keyword
-
-if TYPE_CHECKING:
-    from topicspider.analysis.embeddings.encoders import Encoder
 
 MOST_SAVED_SECONDS = 0.3  # also the longest that one page waits for the model
 
@@ -29,7 +26,7 @@ class Similarity:
     likeness: to the keywords and to the links that led to relevant pages.
     """
 
-    def __init__(self, encoder: "Encoder", keywords: Sequence[Keyword], memory: int = 8192) -> None:
+    def __init__(self, encoder: Encoder, keywords: Sequence[Keyword], memory: int = 8192) -> None:
         self._encoder = encoder
         self._seconds = MOST_SAVED_SECONDS
         wanted = sorted((keyword for keyword in keywords if keyword.weight > 0), key=lambda keyword: -keyword.weight)

@@ -4,6 +4,7 @@ import csv
 import math
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,10 +50,7 @@ class Matcher(PhraseFinder):
 
     def find(self, text: str) -> dict[int, int]:
         """How often each keyword occurs, by its index."""
-        counts: dict[int, int] = {}
-        for index, _ in self.occurrences(searchable(text)):
-            counts[index] = counts.get(index, 0) + 1
-        return counts
+        return Counter(index for index, _ in self.occurrences(searchable(text)))
 
 
 def read_keywords(argument: str) -> list[Keyword]:

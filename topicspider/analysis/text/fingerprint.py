@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from hashlib import blake2b
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -84,7 +84,7 @@ class _Changes:
         self.other_words = {word for line in others for word in line}
         shared = set(others)
         own = [line for line in lines if line not in shared]
-        known = _word_pairs(others) if own else set()
+        known = set(pairwise(chain.from_iterable(others))) if own else set()
         for line in own:
             new = _new_words(line, known)
             if new:
@@ -117,11 +117,6 @@ def _are_siblings(name_a: Line, name_b: Line) -> bool:
     if name_a == name_b or not name_a or not name_b:
         return False
     return 2 * len(set(name_a) & set(name_b)) >= max(len(set(name_a)), len(set(name_b)))
-
-
-def _word_pairs(lines: list[Line]) -> set[tuple[str, str]]:
-    words = [word for line in lines for word in line]
-    return set(pairwise(words))
 
 
 def _new_words(line: Line, known: set[tuple[str, str]]) -> list[str]:

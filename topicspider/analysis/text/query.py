@@ -1,7 +1,5 @@
 """Reads what a person types into a search box. Whatever is typed is a query: there are no syntax errors."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from datetime import date

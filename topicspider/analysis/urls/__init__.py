@@ -125,7 +125,8 @@ def _encode_query(href: str, encoding: str) -> str:
     return f"{path}?{encoded}"
 
 
-def try_resolve(href: str, base: str | None, encoding: str = "utf-8") -> str | None:
+def try_resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
+    """None for a malformed link too. Without a base, only a whole web address resolves."""
     try:
         return resolve(href, base or "about:blank", encoding)
     except ValueError:

@@ -1,7 +1,5 @@
 """Which URLs a crawl may follow."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field

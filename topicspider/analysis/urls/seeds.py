@@ -1,7 +1,5 @@
 """Reads seeds as users type them: addresses, a file of addresses, or a folder of saved pages."""
 
-from __future__ import annotations
-
 import csv
 import ipaddress
 import re
@@ -34,7 +32,7 @@ _TITLE_ROWS = 6
 def read_seeds(argument: str) -> list[str]:
     """Normalised URLs, each once. A folder gives its own `file:` URL, which ends in a slash."""
     argument = argument.strip()
-    path = _existing(argument)
+    path = existing_path(argument)
     if path and path.is_file() and path.suffix.lower() not in SAVED_PAGE_SUFFIXES:
         seeds = _read_file(path)
     elif path:
@@ -82,7 +80,7 @@ def _is_local(address: str) -> bool:
     return True
 
 
-def _existing(name: str, folder: Path = Path()) -> Path | None:
+def existing_path(name: str, folder: Path = Path()) -> Path | None:
     try:
         path = folder / Path(name).expanduser()
         return path if name and path.exists() else None
@@ -118,7 +116,7 @@ def _read_file(path: Path) -> list[str]:
 def seeds_in_row(line: str, folder: Path, has_columns: bool = False) -> list[str]:
     """The addresses in a row, which may have other columns. If a header says that it has, every comma separates."""
     line = re.sub(r"\s+#.*", "", line)
-    if "://" not in line and (saved := _existing(line.strip('",'), folder)):
+    if "://" not in line and (saved := existing_path(line.strip('",'), folder)):
         return [_file_url(saved)]
     cells = re.findall(r'"([^"]*)"', line) if line.startswith('"') else []
     cells = cells or [

@@ -1,7 +1,5 @@
 """Tells pages that add something to a crawl from those that a program can produce for ever."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable

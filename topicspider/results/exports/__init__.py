@@ -3,9 +3,11 @@
 from importlib import import_module
 from pathlib import Path
 from typing import IO, NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from topicspider.errors import UserError
 from topicspider.results.exports.files import replacing
+from topicspider.results.exports.folders import Folder
 from topicspider.store import Store
 
 
@@ -34,8 +36,6 @@ def export(store: Store, path: Path, everything: bool = False, format_name: str 
     """Returns how many records, links or pages it wrote. An earlier file is replaced only by a complete new one."""
     chosen = format_for(path, format_name)
     if chosen.is_folder and path.suffix.lower() != ".zip":
-        from topicspider.results.exports.folders import Folder
-
         with Folder(path) as folder:
             return _write(store, folder, chosen, everything)
     with replacing(path) as file:
@@ -44,9 +44,7 @@ def export(store: Store, path: Path, everything: bool = False, format_name: str 
 
 def export_to(store: Store, file: IO[bytes], chosen: Format, everything: bool = False) -> int:
     if chosen.is_folder:
-        from topicspider.results.exports.folders import Archive
-
-        with Archive(file) as archive:
+        with ZipFile(file, "w", ZIP_DEFLATED) as archive:
             return _write(store, archive, chosen, everything)
     return _write(store, file, chosen, everything)
 

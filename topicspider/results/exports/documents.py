@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import unquote, urlsplit
+from zipfile import ZipFile
 
 from w3lib.encoding import html_body_declared_encoding
 
-from topicspider.results.exports.folders import Archive, Folder
+from topicspider.results.exports.folders import Folder
 from topicspider.results.exports.markdown import as_markdown
 from topicspider.results.exports.records import cell
 from topicspider.results.exports.source import Source
@@ -19,12 +20,12 @@ from topicspider.store.pages.records import StoredReply
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
-def saved_pages(source: Source, folder: Folder | Archive) -> int:
+def saved_pages(source: Source, folder: Folder | ZipFile) -> int:
     contents = ((record, source.store.pages.content(record["id"])) for record in source.fetched_pages())
     return _fill(folder, ".html", ((record, _standalone(content)) for record, content in contents if content))
 
 
-def markdown_files(source: Source, folder: Folder | Archive) -> int:
+def markdown_files(source: Source, folder: Folder | ZipFile) -> int:
     texts = ((record, as_markdown(source.store, record, chain)) for record, chain in source.articles())
     return _fill(folder, ".md", ((record, text.encode()) for record, text in texts))
 
@@ -38,16 +39,16 @@ def file_name(url: str) -> str:
     return f"{'_' * bool(_WINDOWS_DEVICE.match(host))}{host}/{slug}-{hashlib.sha256(url.encode()).hexdigest()[:10]}"
 
 
-def _fill(folder: Folder | Archive, suffix: str, files: Iterable[tuple[dict[str, Any], bytes]]) -> int:
+def _fill(folder: Folder | ZipFile, suffix: str, files: Iterable[tuple[dict[str, Any], bytes]]) -> int:
     index, count = io.StringIO(), 0
     writer = csv.writer(index)
     writer.writerow(["file", "url", "title"])
     for record, content in files:
         name = file_name(record["url"]) + suffix
-        folder.put(name, content)
+        folder.writestr(name, content)
         writer.writerow([name, record["url"], cell(record["title"])])
         count += 1
-    folder.put("index.csv", index.getvalue().encode("utf-8-sig"))
+    folder.writestr("index.csv", index.getvalue().encode("utf-8-sig"))
     return count
 
 

@@ -1,8 +1,7 @@
-"""Where a file a page goes: a folder, or a ZIP archive."""
+"""A folder for a file a page, which is written to as a ZipFile is."""
 
 from pathlib import Path
-from typing import IO, Self
-from zipfile import ZIP_DEFLATED, ZipFile
+from typing import Self
 
 from topicspider.errors import UserError
 
@@ -25,7 +24,7 @@ class Folder:
             raise self._explained(error) from None
         return self
 
-    def put(self, name: str, content: bytes) -> None:
+    def writestr(self, name: str, content: bytes) -> None:
         self._log.write(f"{name}\n")
         self._written.add(name)
         (self._path / name).parent.mkdir(exist_ok=True)
@@ -50,11 +49,3 @@ class Folder:
 
     def _explained(self, error: OSError) -> UserError:
         return UserError(f"cannot write the folder {self._name}: {error.strerror}")
-
-
-class Archive(ZipFile):
-    def __init__(self, file: IO[bytes]) -> None:
-        super().__init__(file, "w", ZIP_DEFLATED)
-
-    def put(self, name: str, content: bytes) -> None:
-        self.writestr(name, content)

@@ -1,7 +1,5 @@
 """A crawl's link graph in memory, and its PageRank."""
 
-from __future__ import annotations
-
 from array import array
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,7 +21,7 @@ class LinkGraph:
     page_ids: np.ndarray
 
     @classmethod
-    def load(cls, store: Store) -> LinkGraph:
+    def load(cls, store: Store) -> "LinkGraph":
         sources, degrees, target_ids = array("q"), array("q"), array("q")
         with store.snapshot():
             page_ids = np.array(store.links.page_ids(), np.intp)

@@ -1,7 +1,5 @@
 """Compares what a crawl found with another crawl, a link map or a list of URLs."""
 
-from __future__ import annotations
-
 import csv
 from array import array
 from collections import Counter

@@ -4,6 +4,7 @@ import os
 import re
 import smtplib
 import ssl
+from contextlib import closing
 from datetime import datetime
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -31,12 +32,9 @@ def send(address: str, delivery: dict[str, Any]) -> None:
     """Raises UserError unless the server takes the message."""
     server, message = _server(), _digest(address, delivery)
     try:
-        smtp = _connect(server)
-        try:
+        with closing(_connect(server)) as smtp:
             _log_in(smtp, server)
             smtp.send_message(message)
-        finally:
-            smtp.close()
     except smtplib.SMTPAuthenticationError:
         raise UserError(Message("{host} refused the user name or TOPIC_SMTP_PASSWORD", host=server.hostname)) from None
     except UnicodeError:

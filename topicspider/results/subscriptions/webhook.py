@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Iterable
 
-from topicspider.analysis.urls import host_of, normalise, origin_of
+from topicspider.analysis.urls import host_of, origin_of, try_resolve
 from topicspider.errors import UserError
 from topicspider.guard import Guard
 from topicspider.net.client import Client, RequestFailed
@@ -59,11 +59,8 @@ def _url(target: str, is_named: bool) -> str:
         variable = target.removeprefix(_FROM_VARIABLE)
         if not (target := os.environ.get(variable, "")):
             raise UserError(f"the variable {variable} should hold the webhook's address, but is not set")
-    try:
-        url = normalise(target)
-    except ValueError:
-        url = ""
-    if not url.startswith(("http://", "https://")):
+    url = try_resolve(target)
+    if url is None:
         raise UserError(Message("a webhook's address must be a valid one that starts with https:// or http://"))
     if "@" in "".join(target.split("/")[2:3]):
         raise UserError(

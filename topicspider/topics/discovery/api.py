@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
-from topicspider.analysis.urls import MAX_URL_LENGTH, normalise
+from topicspider.analysis.urls import MAX_URL_LENGTH, try_resolve
 from topicspider.errors import UserError
 from topicspider.net.client import Client, Reply, RequestFailed
 from topicspider.topics.discovery.results import Result
@@ -51,11 +51,8 @@ def results_of(entries: object, snippet_field: str) -> list[Result]:
     """The entries that are web pages. Engines also list magnet links, FTP files and answers without an address."""
     results = []
     for entry in entries if isinstance(entries, list) else []:
-        try:
-            url = normalise(str(entry["url"]))
-        except (KeyError, TypeError, ValueError):
-            continue
-        if url.startswith(("http://", "https://")) and len(url) <= MAX_URL_LENGTH:
+        url = try_resolve(str(entry.get("url"))) if isinstance(entry, dict) else None
+        if url and len(url) <= MAX_URL_LENGTH:
             title, snippet = (html.unescape(str(entry.get(field) or "")) for field in ("title", snippet_field))
             results.append(Result(url, one_line(title), one_line(snippet)))
     return results

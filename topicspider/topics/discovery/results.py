@@ -1,6 +1,5 @@
 """What every source of seeds answers with."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -24,21 +23,4 @@ class SearchEngine(Protocol):
 
     def search(self, query: str, page: int) -> ResultPage:
         """One page of results, counted from 1. Raises UserError if the engine cannot be asked."""
-        ...
-
-
-class SeedSource(Protocol):
-    """Gives results in rounds, none twice. Its calls block."""
-
-    @property
-    def is_spent(self) -> bool: ...
-
-    def first_round(self) -> list[Result]:
-        """Raises UserError if it finds nothing."""
-        ...
-
-    def next_round(self) -> list[Result]: ...
-
-    def learn(self, terms: Sequence[str]) -> None:
-        """Takes note of the words that the crawl's good pages use most."""
         ...

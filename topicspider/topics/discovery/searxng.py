@@ -4,7 +4,7 @@ import re
 import time
 from urllib.parse import parse_qsl
 
-from topicspider.analysis.urls import normalise
+from topicspider.analysis.urls import try_resolve
 from topicspider.errors import UserError
 from topicspider.net.client import Reply
 from topicspider.topics.discovery import api
@@ -17,11 +17,8 @@ _COMMAND = re.compile(r"(?<!\S)[!:<]+")
 class Searxng:
     def __init__(self, url: str) -> None:
         address, _, query = url.strip().partition("#")[0].partition("?")
-        try:
-            public = normalise(address)
-        except ValueError:
-            public = ""
-        if not public.startswith(("http://", "https://")):
+        public = try_resolve(address)
+        if public is None:
             raise UserError("search=searxng: needs the instance's address, as in searxng:http://localhost:8080")
         self.name = f"SearXNG at {public}"
         self._endpoint = address.rstrip("/").removesuffix("/search") + "/search"

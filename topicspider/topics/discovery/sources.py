@@ -7,12 +7,12 @@ from topicspider.errors import UserError
 from topicspider.topics.discovery.brave import Brave
 from topicspider.topics.discovery.index import IndexSource
 from topicspider.topics.discovery.prospector import MAX_REQUESTS, Prospector
-from topicspider.topics.discovery.results import Result, SeedSource
+from topicspider.topics.discovery.results import Result
 from topicspider.topics.discovery.searxng import Searxng
 
 
-def source_for(search: str, keywords: Sequence[Keyword], max_requests: int = MAX_REQUESTS) -> SeedSource:
-    """Checks the argument, but asks nobody yet."""
+def source_for(search: str, keywords: Sequence[Keyword], max_requests: int = MAX_REQUESTS) -> Prospector | IndexSource:
+    """Checks the argument, but asks nobody yet. A source gives results in rounds, none twice, and its calls block."""
     kind, _, address = search.strip().partition(":")
     if kind.lower() == "searxng":
         return Prospector(Searxng(address), keywords, max_requests)

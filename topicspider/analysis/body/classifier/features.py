@@ -48,7 +48,7 @@ def _surroundings(numbered: NumberedPage, opinion: Opinion) -> list[np.ndarray]:
     rows += [opinion.word_score[_last(survey.is_heading)], survey.link_share[_last(survey.is_heading)]]
 
     lengths = np.maximum(survey.terms.lengths[:-2], 1)
-    stop_share = survey.terms.sums(numbered.tfidf.idf == 0)[:-2] / lengths
+    stop_share = survey.terms.sums(numbered.idf == 0)[:-2] / lengths
     rows.append(stop_share / (stop_share @ size / size.sum() + 0.05))
     return rows
 
@@ -120,7 +120,7 @@ def _tree_features(survey: BlockSurvey, good: np.ndarray) -> list[np.ndarray]:
 
 def _tfidf_features(numbered: NumberedPage, chance: np.ndarray) -> list[np.ndarray]:
     """Whether a block, and the boxes around it, carry the page's top terms."""
-    terms, outline, idf = numbered.survey.terms, numbered.survey.outline, numbered.tfidf.idf
+    terms, outline, idf = numbered.survey.terms, numbered.survey.outline, numbered.idf
     frequencies = terms.frequencies(np.append(chance, (1, 1)))  # the title and the description count in full
     weights = np.log1p(frequencies) * idf
     is_top = np.zeros(len(weights))

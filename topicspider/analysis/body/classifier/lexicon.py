@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from topicspider.analysis.body.classifier.survey import BlockSurvey
-from topicspider.analysis.body.classifier.terms import TfIdf, Vocabulary
+from topicspider.analysis.body.classifier.terms import Vocabulary
 
 PAGE_KINDS = ("article", "forum", "product", "listing", "collection", "service", "documentation")
 # Chinese words of page furniture. Too few Chinese pages are labelled to learn them from, so each shares the weights
@@ -40,7 +40,7 @@ class NumberedPage:
     """A surveyed page, with its terms, names and clues as their numbers in the vocabularies."""
 
     survey: BlockSurvey
-    tfidf: TfIdf
+    idf: np.ndarray  # each term's inverse document frequency; 0 for a stop word
     words: np.ndarray
     names: np.ndarray
     clues: np.ndarray
@@ -65,7 +65,7 @@ class Lexicon:
         if survey.terms.may_be_chinese:
             words = self.words.numbers([_GLOSSES.get(term, term) for term in survey.terms.distinct])
         names = self.names.numbers(survey.outline.names.tokens)
-        return NumberedPage(survey, TfIdf(survey.terms, idf), words, names, self.clues.numbers(survey.clues))
+        return NumberedPage(survey, idf, words, names, self.clues.numbers(survey.clues))
 
 
 @dataclass(slots=True)

@@ -41,12 +41,6 @@ class Network:
 
 
 @dataclass(slots=True)
-class Judgement:
-    chance: np.ndarray  # that each block is main text
-    page_kind: str
-
-
-@dataclass(slots=True)
 class Model:
     """A linear first opinion on each block, then a network that weighs it in the context of the whole page."""
 
@@ -54,14 +48,15 @@ class Model:
     linear: LinearWeights
     network: Network
 
-    def judge(self, numbered: NumberedPage) -> Judgement:
+    def judge(self, numbered: NumberedPage) -> tuple[np.ndarray, str]:
+        """The chance that each block is main text, and the kind of page."""
         # The matrices are small: more threads would only spin, and double the crawler's CPU time.
         with _thread_pools().limit(limits=1, user_api="blas"):
             opinion = self.linear.opinion(numbered)
             chance = logistic(self.network.log_odds(features(numbered, opinion)))
         kind = PAGE_KINDS[opinion.page_kinds.argmax()]
         # A page with few clues leans one way or another by chance.
-        return Judgement(chance, kind if kind == "article" or opinion.page_kinds.max() > _SURE else "unknown")
+        return chance, kind if kind == "article" or opinion.page_kinds.max() > _SURE else "unknown"
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {"idf": self.lexicon.idf}

@@ -1,6 +1,5 @@
 """A page's words, and their TF-IDF weights against the training corpus."""
 
-from dataclasses import dataclass
 from functools import cache
 from itertools import count, repeat
 from string import digits
@@ -60,6 +59,18 @@ class Terms:
         """For each text, the sum of its words' values."""
         return np.bincount(self.text, term_values[self.term], self.text_count)
 
+    def keywords(self, idf: np.ndarray, text_weights: np.ndarray, most: int) -> list[str]:
+        """The terms with the highest TF-IDF in the texts that `text_weights` picks."""
+        weights = self.frequencies(text_weights) ** 0.75 * idf
+        found: list[str] = []
+        for term in np.argsort(-weights, kind="stable")[: most * 20].tolist():
+            if weights[term] <= 0 or len(found) == most:
+                break
+            word = self.distinct[term]
+            if _can_be_keyword(word) and word.removesuffix("s") not in found and f"{word}s" not in found:
+                found.append(word)
+        return found
+
     def _foreign_stop_words(self) -> np.ndarray:
         """The corpus is mostly English, and would take another language's commonest words for rare ones."""
         ranked = np.argsort(-np.bincount(self.term), kind="stable")[:_WORDS_THAT_TELL_THE_LANGUAGE]
@@ -71,26 +82,6 @@ class Terms:
         if len(foreign & best) < min(_TELLING_STOP_WORDS, len(commonest & english) + 1):
             return np.zeros(len(self.distinct), bool)
         return np.fromiter(map(best.__contains__, self.distinct), bool, len(self.distinct))
-
-
-@dataclass(slots=True)
-class TfIdf:
-    """A page's terms with their inverse document frequencies, which are 0 for stop words."""
-
-    terms: Terms
-    idf: np.ndarray
-
-    def keywords(self, text_weights: np.ndarray, most: int) -> list[str]:
-        """The terms with the highest TF-IDF in the texts that `text_weights` picks."""
-        weights = self.terms.frequencies(text_weights) ** 0.75 * self.idf
-        found: list[str] = []
-        for term in np.argsort(-weights, kind="stable")[: most * 20].tolist():
-            if weights[term] <= 0 or len(found) == most:
-                break
-            word = self.terms.distinct[term]
-            if _can_be_keyword(word) and word.removesuffix("s") not in found and f"{word}s" not in found:
-                found.append(word)
-        return found
 
 
 def _can_be_keyword(word: str) -> bool:
