@@ -2,9 +2,8 @@ import pytest
 
 from tests.support import page, scrapy
 from topicspider.analysis.relevance.keywords import read_keywords
-from topicspider.engine.resume import lock_folder
 from topicspider.errors import UserError
-from topicspider.store import open_store
+from topicspider.store import lock_folder, open_store
 from topicspider.topics.rescore import rescore
 
 COMET = "<p>The comet passed the planet, and the tail of the comet was seen in every telescope that night.</p>"
