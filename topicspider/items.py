@@ -6,6 +6,8 @@ from dataclasses import InitVar, dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from itemadapter import ItemAdapter
+
 from topicspider.wording.reasons import Reason
 
 if TYPE_CHECKING:
@@ -23,9 +25,10 @@ SKIPPED = "skipped"
 FAILED = "failed"
 MERGED = "merged"
 VERDICTS = (KEPT, IRRELEVANT, DUPLICATE, MERGED, REDIRECT, SKIPPED, FAILED)
+CONTENT_FIELDS = ("title", "author", "published", "source", "language", "images")
 
 
-class Kind(StrEnum):
+class LeaseKind(StrEnum):
     """What a URL is fetched as."""
 
     PAGE = "page"
@@ -55,11 +58,11 @@ class Lease:
     last_modified: str | None = None
     is_revisit: bool = False
     has_failed: bool = False  # for a passing reason, in this run or an earlier one
-    kind: Kind = Kind.PAGE
+    kind: LeaseKind = LeaseKind.PAGE
 
     @property
     def wants_page(self) -> bool:
-        return self.kind in (Kind.PAGE, Kind.SITEMAP)
+        return self.kind in (LeaseKind.PAGE, LeaseKind.SITEMAP)
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,4 +157,20 @@ class PageItem:
 
     def decide(self, verdict: str, reason: str | None = None) -> PageItem:
         self.verdict, self.reason = verdict, reason
+        return self
+
+    def take_over(self, other: Any) -> PageItem:
+        """Takes the values of a copy or a dict that a user's component has made, without the lease and links."""
+        if other is not self and ItemAdapter.is_item(other):
+            values = dict(ItemAdapter(other))
+            for name in ItemAdapter(self).field_names():
+                setattr(self, name, values.pop(name, getattr(self, name)))
+            self.extra = (self.extra or {}) | values
+        return self
+
+    def forget_content(self) -> PageItem:
+        """For a page that is not to be stored, or that only stands for another."""
+        for name in (*CONTENT_FIELDS, "text", "keywords"):
+            setattr(self, name, None)
+        self.extra, self.visit.body = {}, None
         return self

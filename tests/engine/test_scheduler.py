@@ -7,7 +7,7 @@ from twisted.python.failure import Failure
 
 from tests.bench import HOME
 from topicspider.errors import Postponed, UserError
-from topicspider.items import Kind
+from topicspider.items import LeaseKind
 from topicspider.net.fetch_state import state_of
 from topicspider.spiders.topic import TopicSpider
 
@@ -31,8 +31,8 @@ def test_a_host_has_only_so_many_places_and_the_budget_ends(bench):
 
 def test_a_lease_says_what_kind_it_is_whatever_its_priority(bench):
     one = bench()
-    assert state_of(one.lease("/map", kind=Kind.SITEMAP)).lease.kind == Kind.SITEMAP
-    assert state_of(one.lease("/page")).lease.kind == Kind.PAGE
+    assert state_of(one.lease("/map", kind=LeaseKind.SITEMAP)).lease.kind == LeaseKind.SITEMAP
+    assert state_of(one.lease("/page")).lease.kind == LeaseKind.PAGE
 
 
 def test_a_postponed_url_and_those_in_hand_at_the_end_go_back_to_the_queue(bench):
@@ -76,6 +76,7 @@ def test_no_referrer_is_sent_if_the_policy_says_so(bench, tmp_path):
         ({}, {"SCHEDULER": "scrapy.core.scheduler.Scheduler"}, "postgresql://"),
         ({}, {"DUPEFILTER_CLASS": "scrapy.dupefilters.BaseDupeFilter"}, "-a revisit="),
         ({"rules": (Rule(LinkExtractor()),)}, {}, "allow, deny and keep"),
+        ({"allowed_domains": ["site.test:8080"]}, {}, "host names"),
         ({"start_requests": lambda self: []}, {}, "async def start"),
     ],
 )

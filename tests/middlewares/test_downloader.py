@@ -8,7 +8,7 @@ from scrapy.http import HtmlResponse, Response
 from tests.bench import HOME, call
 from tests.support import page
 from topicspider.errors import Postponed, Refused
-from topicspider.items import Kind
+from topicspider.items import LeaseKind
 from topicspider.middlewares.downloader.folder import SavedPages
 from topicspider.middlewares.downloader.formats import Formats
 from topicspider.middlewares.downloader.login import Login
@@ -20,7 +20,7 @@ from topicspider.middlewares.downloader.render import Render
 from topicspider.middlewares.downloader.robots import Robots
 from topicspider.middlewares.downloader.rules import AddressGuard, AddressRules
 from topicspider.middlewares.downloader.tasks import TaskRequests
-from topicspider.net.fetch_state import state_of
+from topicspider.net.fetch_state import FetchState, Sender, state_of
 from topicspider.spiders.task import TaskSpider
 from topicspider.spiders.topic import TopicSpider
 from topicspider.store.frontier.callbacks import Callback
@@ -47,8 +47,8 @@ class Shop(TopicSpider):
     [
         ("/news/1", None, None),
         ("/about", None, "not_allowed"),
-        ("/map", Kind.SITEMAP, None),
-        ("/news/old/1", Kind.SITEMAP, "denied"),
+        ("/map", LeaseKind.SITEMAP, None),
+        ("/news/old/1", LeaseKind.SITEMAP, "denied"),
         ("/news/all.zip", None, "file_ending"),
     ],
 )
@@ -70,7 +70,7 @@ def test_robots_txt_is_read_once_for_its_rules_delay_and_sitemaps(bench):
     assert (refusal(robots, allowed), refusal(robots, forbidden)) == (None, "robots_txt")
     assert state_of(allowed).crawl_delay == 3
     assert [request.url for request in one.downloads].count(f"{HOME}/robots.txt") == 1
-    assert one.store.frontier.find(f"{HOME}/map.xml").kind == Kind.SITEMAP
+    assert one.store.frontier.find(f"{HOME}/map.xml").kind == LeaseKind.SITEMAP
 
 
 def test_a_lease_does_not_wait_long_for_its_hosts_turn(bench):
@@ -118,7 +118,7 @@ def test_a_stored_callback_comes_back_with_its_lease(bench):
     request = one.scheduler.next_request()
     one.build(OwnRequests).process_request(request)
     assert (request.callback, request.cb_kwargs, request.meta["note"]) == (one.spider.product, {"shelf": 3}, 1)
-    assert state_of(request).lease.kind == Kind.SOURCE
+    assert state_of(request).lease.kind == LeaseKind.SOURCE
 
 
 def test_a_spiders_own_requests_obey_the_scope_and_the_budget(bench):
@@ -140,6 +140,9 @@ def test_a_signed_in_crawl_does_not_sign_out(bench, monkeypatch):
     assert (refusal(login, request), refusal(login, one.lease("/logout"))) == (None, "logout_link")
     assert state_of(request).is_signed_in
     assert "Authorization" not in request.headers  # until the site asks
+    one.crawler.engine.downloader.middleware.middlewares.append(login)
+    own = Request(f"{HOME}/notes/delete?id=3", meta={"depth": 1} | FetchState(Sender.SPIDER).as_meta())
+    assert refusal(one.build(OwnRequests), own) == "changes_data"
 
 
 def test_a_shell_is_remembered_for_a_run_that_renders(bench):
@@ -171,4 +174,4 @@ def test_a_task_gets_its_pages_unconverted(bench):
     rounds.begin(one.store, one.spider.tasks[0])
     request = one.scheduler.next_request()
     one.build(TaskRequests).process_request(request)
-    assert state_of(request).lease.kind == Kind.SOURCE
+    assert state_of(request).lease.kind == LeaseKind.SOURCE

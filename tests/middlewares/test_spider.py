@@ -1,17 +1,19 @@
 """Each spider middleware by itself."""
 
+import dataclasses
+
 import pytest
 from scrapy import Request
 
 from tests.bench import HOME, call
 from tests.support import page
 from topicspider.items import PageItem
-from topicspider.middlewares.spider.fields import DeclaredFields
-from topicspider.middlewares.spider.outlinks import PageLinks
-from topicspider.middlewares.spider.output import OnePageItem
+from topicspider.middlewares.spider.outlinks import FollowedLinks
+from topicspider.middlewares.spider.output import CopiedPages, OnePageItem, UnlimitedDepth
 from topicspider.middlewares.spider.pages import Frames, SoftRedirects, UnbuiltPages
 from topicspider.net.fetch_state import state_of
 from topicspider.spiders.site import SiteSpider
+from topicspider.store.frontier.urls import HELD
 
 
 class Shop(SiteSpider):
@@ -42,9 +44,9 @@ def output_of(one, response, callback):
 
 def test_links_and_robots_tags(bench):
     one = bench()
-    item = through(one, PageLinks, page("a", "/next", "/page"), X_Robots_Tag="noindex")
+    item = through(one, FollowedLinks, page("a", "/next", "/page"), X_Robots_Tag="noindex")
     assert ([link.url for link in item.visit.links], item.reason.code) == ([f"{HOME}/next"], "noindex")
-    assert item.visit.may_follow
+    assert (item.visit.may_follow, item.title, item.text) == (True, None, None)
 
 
 def test_frames_come_first(bench):
@@ -67,7 +69,7 @@ def test_a_shell_that_may_yet_be_built_is_tried_again(bench):
 
 
 def test_declared_fields(bench):
-    assert through(bench(Shop), DeclaredFields, '<b class="price">4.75</b>').extra == {"price": "4.75"}
+    assert bench(Shop).read("/", '<b class="price">4.75</b>').extra == {"price": "4.75"}
 
 
 def test_a_silent_callback_still_gives_a_page_and_its_plain_requests_are_queued_by_priority(bench):
@@ -88,3 +90,19 @@ def test_meta_that_is_passed_on_loses_what_the_engine_added(bench):
     )
     assert (state_of(request).lease, state_of(request).parent) == (None, f"{HOME}/")
     assert {name for name in request.meta if not name.startswith("topicspider")} == {"mine"}
+
+
+def test_a_copy_that_a_middleware_makes_is_the_page_again(bench):
+    one = bench()
+    response = one.respond("/", page("home"))
+    [item] = output_of(one, response, list)
+    copied = one.build(CopiedPages).get_processed_item(dataclasses.replace(item, author="Copied"), response)
+    assert (copied.author, copied.visit.lease) == ("Copied", state_of(response).lease)
+
+
+def test_a_request_beyond_the_depth_limit_is_held_and_not_lost(bench):
+    one = bench(Shop, {"DEPTH_LIMIT": 1})
+    response = one.respond("/first", page("first"))
+    request = one.build(UnlimitedDepth).get_processed_request(Request(f"{HOME}/second", one.spider.product), response)
+    output_of(one, response, lambda: [request])
+    assert one.store.frontier.find(f"{HOME}/second").state == HELD

@@ -14,7 +14,7 @@ from tests.support import mark, page, prose
 from topicspider.analysis.body.cropping import rules_for
 from topicspider.errors import ConnectionLost
 from topicspider.items import PageItem
-from topicspider.middlewares.spider.outlinks import PageLinks
+from topicspider.middlewares.spider.outlinks import FollowedLinks
 from topicspider.pipelines.chain import PipelineChain
 from topicspider.pipelines.publish import PublishPipeline
 from topicspider.spiders.site import SiteSpider
@@ -45,7 +45,7 @@ class Line:
 
     def send(self, path, body, **options):
         response = self.bench.respond(path, body, **options)
-        item = self.bench.build(PageLinks).get_processed_item(self.bench.spider.read(response), response)
+        item = self.bench.build(FollowedLinks).get_processed_item(self.bench.spider.read(response), response)
         try:
             call(self.chain.process_item_async, item)
         except DropItem as error:
@@ -128,7 +128,7 @@ def test_a_users_reason_is_kept_in_its_own_words(bench):
     assert (line.bench.record("/")["reason"], line.bench.record("/")["reason"].code) == ("too {old}", "other")
 
 
-def test_a_late_pipeline_gets_a_whole_article_before_it_is_closed(bench):
+def test_a_late_pipeline_gets_a_whole_article_once_before_it_is_closed_even_after_a_crash(bench):
     seen = []
     late = type(
         "Late", (pipeline(lambda item: seen.append(item["text"])),), {"close_spider": lambda _: seen.append("")}
@@ -136,8 +136,22 @@ def test_a_late_pipeline_gets_a_whole_article_before_it_is_closed(bench):
     line = Line(bench, {late: 900})
     for path, body, _ in EVERY_VERDICT[2:4]:
         line.send(path, body)
-    call(line.chain.close_spider_async)
-    assert [(mark(1) in text, mark(2) in text) for text in seen] == [(True, True), (False, False)]
+    line.bench.run.end()  # as if it was killed: no pipeline is closed
+    for _ in range(2):
+        line = Line(bench, {late: 900})
+        call(line.chain.close_spider_async)
+        line.bench.run.end()
+    assert [(mark(1) in text, mark(2) in text) for text in seen] == [(True, True), (False, False), (False, False)]
+
+
+def test_a_pipeline_that_drops_what_has_no_text_does_not_stop_redirects(bench):
+    def drop(item):
+        raise DropItem("no text")
+
+    line = Line(bench, {pipeline(drop): 300})
+    assert line.send("/old", "", status=301, Location="/new").verdict == "redirect"
+    assert line.send("/page", page("page")).reason == "dropped by a pipeline: no text"
+    assert line.bench.store.frontier.find(f"{HOME}/new")
 
 
 def test_users_code_runs_outside_the_transaction(bench):

@@ -21,6 +21,7 @@ from topicspider.errors import UserError
 from topicspider.wording.messages import Message
 
 DEFAULT_MAX_PAGES = 1000
+NO_DEPTH_LIMIT = 2**31 - 1
 
 _DURATION = re.compile(r"(\d+(?:[.,]\d+)?)\s*([smhdw])[a-z]*|0", re.IGNORECASE)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
@@ -158,7 +159,7 @@ def _count(value: Any) -> int:
 
 
 def _depth(value: Any) -> int:
-    return 2**31 - 1 if str(value).strip().lower() in ("none", "") else _count(value)
+    return NO_DEPTH_LIMIT if str(value).strip().lower() in ("none", "") else _count(value)
 
 
 def parse_age(value: Any) -> float | None:

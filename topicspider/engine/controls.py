@@ -1,5 +1,7 @@
 """Refuses those of Scrapy's usual controls that a topic crawl cannot obey, and says what to use in their place."""
 
+import re
+
 from scrapy import Spider
 from scrapy.settings import BaseSettings, default_settings
 from scrapy.spiders import Rule
@@ -36,6 +38,9 @@ def check_controls(spider: Spider, settings: BaseSettings, is_trial: bool) -> No
     for name, cure in _ATTRIBUTES.items():
         if getattr(spider, name, None):
             raise UserError(f"{spider.name} cannot use {name}: {cure}")
+    for domain in getattr(spider, "allowed_domains", None) or ():
+        if re.search(r"/|:\d+$", str(domain)):  # Scrapy would skip it, and so every link
+            raise UserError(f"allowed_domains takes host names, without a scheme, a port or a path: not {domain!r}")
     rules = getattr(spider, "rules", None)
     if isinstance(rules, list | tuple) and any(isinstance(rule, Rule) for rule in rules):
         raise UserError(

@@ -71,12 +71,14 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     },
     "SPIDER_MIDDLEWARES": {
+        "topicspider.middlewares.spider.output.CopiedPages": 0,
         "topicspider.middlewares.spider.pages.UnbuiltPages": 390,
-        "topicspider.middlewares.spider.fields.DeclaredFields": 395,
         "topicspider.middlewares.spider.pages.Frames": 400,
-        "topicspider.middlewares.spider.outlinks.PageLinks": 410,
+        "topicspider.middlewares.spider.outlinks.FollowedLinks": 410,
         "topicspider.middlewares.spider.pages.SoftRedirects": 420,
         "topicspider.middlewares.spider.output.OnePageItem": 430,
+        "topicspider.middlewares.spider.output.UnlimitedDepth": 900,
+        "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
     },
     "ITEM_PIPELINES": {
         "topicspider.pipelines.body.BodyPipeline": 100,

@@ -78,6 +78,7 @@ class Run:
             counts = {"fetched": stat("topic/fetched", 0), "kept": stat("topic/verdict/kept", 0)}
             with self._held_open, self.handle_store_errors():
                 self.store.runs.end(self.id, stat("finish_reason"), self.failure, counts)
+            self.id = 0
 
     def add_sites(self, urls: Iterable[str] = ()) -> None:
         """Brings the sites of `urls` into the scope, and those that other workers have added."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.http import Response
 
-from topicspider.items import Lease
+from topicspider.items import Lease, PageItem
 from topicspider.wording.reasons import Reason
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ class FetchState:
     unreadable: Reason | None = None
     unbuilt: Rendering | None = None  # its scripts added nothing
     reading: Reading | None = None
+    page: PageItem | None = None
 
     def as_meta(self) -> dict[str, Any]:
         return {META_KEY: self}

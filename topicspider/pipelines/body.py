@@ -1,4 +1,4 @@
-"""Gives a page its body text and fields, as extracted or as a site's own spider chose them."""
+"""Judges a page by its body text: whether it has any, whether it goes on, and whether its spider wants it."""
 
 import re
 from dataclasses import replace
@@ -7,15 +7,12 @@ from topicspider.engine.component import PagePipeline
 from topicspider.items import SKIPPED, PageItem
 from topicspider.wording.reasons import Reason
 
-_FIELDS = ("title", "author", "published", "source", "language", "images")
-
 
 class BodyPipeline(PagePipeline):
     def annotate(self, item: PageItem) -> None:
         visit = item.visit
         if item.verdict or not visit.reading:
             return
-        fill_content(item)
         if is_shell := visit.reading.outline.needs_scripts:
             self.crawler.stats.inc_value("topic/needs_scripts")
         if not (item.text or "").strip():
@@ -39,14 +36,3 @@ class SitePipeline(PagePipeline):
             paragraphs = set(item.text.split("\n\n"))
             blocks = [index for index, block in enumerate(reading.document.blocks) if block.text in paragraphs]
             item.visit.body = replace(body, blocks=blocks, text=body.text if blocks else item.text)
-
-
-def fill_content(item: PageItem) -> None:
-    if item.verdict or not item.visit.reading:
-        return
-    content = item.visit.reading.content
-    item.visit.body = content.body
-    found = {name: getattr(content, name) for name in _FIELDS}
-    for name, value in (found | {"text": content.body.text, "keywords": content.body.keywords}).items():
-        if getattr(item, name) is None:  # a site's own spider knows better
-            setattr(item, name, value)

@@ -3,7 +3,6 @@
 import logging
 from typing import Any
 
-from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
@@ -13,6 +12,7 @@ from twisted.python.failure import Failure
 from topicspider.engine.run import Run
 from topicspider.items import PageItem
 from topicspider.pipelines.commit import KeptPipeline
+from topicspider.results.exports.records import public
 
 logger = logging.getLogger("topicspider")
 
@@ -29,13 +29,13 @@ class PipelineChain(ItemPipelineManager):
     async def process_item_async(self, item: Any) -> Any:
         for pipeline in self._early:
             result = await pipeline.process_item_async(item)
-            item = _take_over(item, result) if isinstance(item, PageItem) else result
+            item = item.take_over(result) if isinstance(item, PageItem) else result
         return await self._late.process_item_async(self._kept.process_item(item) if self._kept else item)
 
     async def close_spider_async(self) -> None:
         with self._run.handle_store_errors():
-            for record in self._kept.held_back() if self._kept else ():
-                await self._send_on(record)
+            for record in self._run.store.pages.release_held_back() if self._kept and self._run.id else ():
+                await self._send_on(public(record))
         await super().close_spider_async()
 
     async def _send_on(self, record: dict[str, Any]) -> None:
@@ -49,13 +49,3 @@ class PipelineChain(ItemPipelineManager):
             await send(signals.item_error, item=record, failure=Failure(), response=None, **context)
         else:
             await send(signals.item_scraped, item=result, response=None, **context)
-
-
-def _take_over(page: PageItem, result: Any) -> PageItem:
-    """A pipeline may return a copy, a dict or nothing. Its values go onto the page, which has the lease and links."""
-    if result is not page and ItemAdapter.is_item(result):
-        values = dict(ItemAdapter(result))
-        for name in ItemAdapter(page).field_names():
-            setattr(page, name, values.pop(name, getattr(page, name)))
-        page.extra = (page.extra or {}) | values
-    return page

@@ -1,6 +1,5 @@
 """Stores every page item, and lets only the kept ones go on."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -11,7 +10,7 @@ from twisted.python.failure import Failure
 
 from topicspider.engine.component import Component, PagePipeline
 from topicspider.engine.run import Run
-from topicspider.items import KEPT, SKIPPED, PageItem
+from topicspider.items import IRRELEVANT, KEPT, SKIPPED, PageItem
 from topicspider.net.fetch_state import state_of
 from topicspider.results.exports.records import public
 from topicspider.wording.reasons import Reason
@@ -33,7 +32,9 @@ class CommitPipeline(PagePipeline):
 
     def _dropped(self, item: Any, exception: BaseException) -> None:
         if isinstance(item, PageItem) and self.run.budget.holds(item.visit.lease):
-            self.run.commit(item.decide(SKIPPED, Reason("dropped", text=str(exception))))
+            if item.verdict in (None, KEPT, IRRELEVANT):  # a redirect or a failure is no page to drop
+                item.decide(SKIPPED, Reason("dropped", text=str(exception)))
+            self.run.commit(item)
 
     def _item_failed(self, item: Any, failure: Failure) -> None:
         if isinstance(item, PageItem):
@@ -47,21 +48,11 @@ class CommitPipeline(PagePipeline):
 class KeptPipeline(Component):
     """Gives feeds and later pipelines the kept pages, in the form that `scrapy export` gives them."""
 
-    def __init__(self, run: Run) -> None:
-        super().__init__(run)
-        self._held_back: set[int] = set()
-
     def process_item(self, item: Any) -> Any:
         if not isinstance(item, PageItem):
             return item
         if item.visit.receipt and item.visit.receipt.article_id:
-            self._held_back.add(item.visit.receipt.article_id)
             raise DropItem("part of an article, which follows whole when the run ends")
         if item.verdict != KEPT:
             raise DropItem(str(item.verdict))
         return public(dict(ItemAdapter(item)) | {"status": item.visit.status, "fetched_at": self.run.store.db.now()})
-
-    def held_back(self) -> Iterator[dict[str, Any]]:
-        """The records that could not go on until the run ended."""
-        records = map(self.run.store.pages.record, sorted(self._held_back))
-        return (public(record) for record in records if record and record["verdict"] == KEPT)

@@ -11,16 +11,16 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from topicspider.analysis.urls import normalise
-from topicspider.engine.arguments import check_names, check_settings, default_folder, parse_arguments
+from topicspider.engine.arguments import NO_DEPTH_LIMIT, check_names, check_settings, default_folder, parse_arguments
+from topicspider.engine.content import fill_content, fill_fields
 from topicspider.engine.controls import check_controls
 from topicspider.engine.defaults import COMPONENTS, DEFAULTS
 from topicspider.engine.plan import Plan, make_plan
 from topicspider.engine.replies import read_response
 from topicspider.engine.run import Run
 from topicspider.items import PageItem
-from topicspider.middlewares.spider.fields import fill_fields
 from topicspider.net.internals import is_trial
-from topicspider.pipelines.body import fill_content
+from topicspider.results.exports.records import FIELDS
 
 _NUMBERS = dict.fromkeys(("CONCURRENT_REQUESTS", "RETRY_TIMES", "DEPTH_LIMIT", "REDIRECT_MAX_TIMES"), 0)
 
@@ -71,6 +71,10 @@ class TopicSpider(Spider):
         check_settings(crawler.settings, DEFAULTS | _NUMBERS)
         spider = super().from_crawler(crawler, *args, **kwargs)
         check_controls(spider, crawler.settings, is_trial(crawler))
+        if fields := getattr(spider, "fields", None):
+            from topicspider.analysis.html.selection import check_fields
+
+            check_fields(fields, reserved=FIELDS)
         Run(crawler, spider._make_plan())
         return spider
 
@@ -88,9 +92,8 @@ class TopicSpider(Spider):
 
     def read(self, response: Response) -> PageItem:
         item = read_response(response, self.settings)
-        if Run.of(self.crawler).plan.is_trial:  # no middleware or pipeline comes between this and what is printed
-            fill_fields(item, response, getattr(self, "fields", None) or {})
-            fill_content(item)
+        fill_fields(item, response, getattr(self, "fields", None) or {})
+        fill_content(item)
         return item
 
     @classmethod
@@ -100,8 +103,8 @@ class TopicSpider(Spider):
 
     def _make_plan(self) -> Plan:
         given = parse_arguments({name: getattr(self, name) for name in self._argument_names()})
-        if given.depth is None and (limit := self.settings.getint("DEPTH_LIMIT")):
-            given.depth = limit
+        if given.depth is None and self.settings.getpriority("DEPTH_LIMIT"):  # so it was set; 0 is no limit
+            given.depth = self.settings.getint("DEPTH_LIMIT") or NO_DEPTH_LIMIT
         options = (self.settings.getdict("TOPIC_PART_WEIGHTS"), is_trial(self.crawler))
         if not given.out:
             given.out = self.out = self._default_out(make_plan(self.name, given, *options))

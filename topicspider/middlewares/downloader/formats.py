@@ -13,7 +13,7 @@ from topicspider.analysis.formats.sniff import kind_of
 from topicspider.analysis.html.document import Unreadable
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
-from topicspider.net.fetch_state import state_of
+from topicspider.net.fetch_state import Sender, state_of
 from topicspider.net.responses import header
 from topicspider.wording.reasons import Reason, as_reason
 
@@ -38,11 +38,11 @@ class Formats(Component):
         self.crawler.signals.connect(self._stop_early, signals.headers_received)
 
     def process_request(self, request: Request) -> None:
-        if _wants_page(request) and self._max_size and _SITEMAP.search(request.url):
+        if self._wants_page(request) and self._max_size and _SITEMAP.search(request.url):
             request.meta["download_maxsize"] = _SITEMAP_ALLOWANCE * self._max_size
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        if not _wants_page(request) or not 200 <= response.status < 300:
+        if not self._wants_page(request) or not 200 <= response.status < 300:
             return response
         try:
             return await self._as_page(request, response)
@@ -67,14 +67,13 @@ class Formats(Component):
                 response, (await asyncio.to_thread(to_html, response.body, content_type, response.url)).text
             )
 
+    def _wants_page(self, request: Request) -> bool:
+        state = state_of(request)
+        return state.lease.wants_page if state.lease else self.run.plan.is_trial and state.sender == Sender.SPIDER
+
     def _stop_early(self, headers: Headers, request: Request) -> None:
-        if _wants_page(request) and (headers.get("Content-Type") or b"").lower().startswith(_NEVER_PAGES):
+        if self._wants_page(request) and (headers.get("Content-Type") or b"").lower().startswith(_NEVER_PAGES):
             raise StopDownload(fail=False)
-
-
-def _wants_page(request: Request) -> bool:
-    lease = state_of(request).lease
-    return lease is not None and lease.wants_page
 
 
 def _converted(response: Response, html: str) -> HtmlResponse:

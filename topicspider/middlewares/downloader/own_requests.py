@@ -12,11 +12,11 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 
 from topicspider.analysis.urls.scope import Scope
-from topicspider.analysis.urls.signs import signs_out
+from topicspider.analysis.urls.signs import changes_data, signs_out
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
 from topicspider.errors import LoginRequired, Postponed, Refused, UserError
-from topicspider.items import REDIRECT, Kind, Lease, PageItem, Receipt
+from topicspider.items import REDIRECT, Lease, LeaseKind, PageItem, Receipt
 from topicspider.middlewares.downloader.login import Login
 from topicspider.net.fetch_state import META_KEY, FetchState, Sender, state_of
 from topicspider.store import Store
@@ -81,7 +81,7 @@ class OwnRequests(Component):
             request.callback = getattr(self._spider, callback.name)
             request.cb_kwargs.update(callback.arguments)
             request.meta.update(callback.meta)
-            state.lease, state.own_keys = replace(lease, kind=Kind.SOURCE), frozenset(callback.meta)
+            state.lease, state.own_keys = replace(lease, kind=LeaseKind.SOURCE), frozenset(callback.meta)
 
     def _is_for_callback(self, request: Request, lease: Lease, response: Response) -> bool:
         if not 200 <= response.status < 300:
@@ -112,8 +112,12 @@ class OwnRequests(Component):
             if not self.run.scope.admits(request.url, depth):
                 raise Refused(Reason("out_of_scope"))
             self._check_deny_patterns(request.url)
-        if signs_out(request.url) and self.crawler.get_downloader_middleware(Login) is not None:
+        if self.crawler.get_downloader_middleware(Login) is None:
+            return
+        if signs_out(request.url):
             raise Refused(Reason("logout_link"))
+        if depth and request.method == "GET" and changes_data(request.url):
+            raise Refused(Reason("changes_data"))
 
     def _check_deny_patterns(self, url: str) -> None:
         if objection := Scope(deny=self.run.scope.deny).objection(url):

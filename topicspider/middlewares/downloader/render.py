@@ -14,7 +14,7 @@ from topicspider.analysis.html.stubs import needs_scripts, redirect_target
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
 from topicspider.errors import UserError
-from topicspider.items import Kind, PageItem
+from topicspider.items import LeaseKind, PageItem
 from topicspider.middlewares.downloader.cookies import Cookies
 from topicspider.net.fetch_state import Sender, state_of
 from topicspider.net.responses import header
@@ -86,6 +86,6 @@ class Render(Component):
 def _is_page(request: Request, response: HtmlResponse) -> bool:
     """Whether this is a page of the crawl that has scripts, and not a file or something that a component asked for."""
     state = state_of(request)
-    is_wanted = state.lease.kind != Kind.FILE if state.lease else state.sender == Sender.SPIDER
+    is_wanted = state.lease.kind != LeaseKind.FILE if state.lease else state.sender == Sender.SPIDER
     is_html = response.status == 200 and state.may_be_page
     return is_wanted and is_html and response.url.startswith("http") and bool(_HAS_SCRIPT.search(response.text))

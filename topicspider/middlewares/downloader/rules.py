@@ -7,7 +7,7 @@ from scrapy import Request
 from topicspider.analysis.urls.traps import is_growing
 from topicspider.engine.component import Component
 from topicspider.errors import Postponed, Refused
-from topicspider.items import Kind
+from topicspider.items import LeaseKind
 from topicspider.net.fetch_state import state_of
 from topicspider.store.frontier.urls import LAST_PRIORITY
 from topicspider.wording.reasons import Reason
@@ -24,7 +24,7 @@ class AddressRules(Component):
         lease = state_of(request).lease
         if not lease or lease.is_seed or not lease.wants_page:
             return
-        if objection := self.run.scope.objection(lease.url, lease.kind == Kind.SITEMAP):
+        if objection := self.run.scope.objection(lease.url, lease.kind == LeaseKind.SITEMAP):
             raise Refused(objection)
         if extension := _NO_PAGE.match(lease.url):
             raise Refused(Reason("file_ending", ending=extension[1].lower()))

@@ -15,7 +15,7 @@ from topicspider.wording.reasons import Reason
 _ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
 
 
-class PageLinks(BaseSpiderMiddleware):
+class FollowedLinks(BaseSpiderMiddleware):
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
         if not isinstance(item, PageItem) or not (reading := item.visit.reading) or item.verdict or not response:
             return item
@@ -29,7 +29,7 @@ class PageLinks(BaseSpiderMiddleware):
         wishes = self._wishes(outline.robots_tags, response)
         visit.may_follow = Run.of(self.crawler).plan.follows_links and not wishes & {"nofollow", "none"}
         if wishes & {"noindex", "none"}:
-            item.decide(SKIPPED, Reason("noindex"))
+            item.decide(SKIPPED, Reason("noindex")).forget_content()
         return item
 
     def _wishes(self, tags: list[tuple[str, str]], response: Response) -> set[str]:

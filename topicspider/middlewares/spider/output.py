@@ -9,12 +9,14 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
+from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
+from scrapy.spidermiddlewares.depth import DepthMiddleware
 
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.urls import resolve
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
-from topicspider.items import Lease, PageItem
+from topicspider.items import CONTENT_FIELDS, Lease, PageItem
 from topicspider.net.fetch_state import META_KEY, state_of
 from topicspider.store.frontier.callbacks import Callback
 from topicspider.store.frontier.urls import NAMED_SEED, PART_PRIORITY
@@ -47,7 +49,7 @@ class OnePageItem(Component):
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         output = [one async for one in result]
         lease = state_of(response).lease
-        page = self._page_item(response, lease, output) if lease else None
+        page = state_of(response).page = self._page_item(response, lease, output) if lease else None
         for one in self._unqueued(response, page, output):
             yield one
         if page:  # last, so that a crash before its commit repeats the rest instead of losing it
@@ -62,6 +64,10 @@ class OnePageItem(Component):
         if by_hand is None:
             return read
         by_hand.url, by_hand.visit, by_hand.parent, by_hand.depth = read.url, read.visit, read.parent, read.depth
+        by_hand.extra = read.extra | by_hand.extra
+        for name in (*CONTENT_FIELDS, "text", "keywords"):
+            if getattr(by_hand, name) is None:
+                setattr(by_hand, name, getattr(read, name))
         if read.verdict and not by_hand.verdict and not by_hand.text:
             by_hand.decide(read.verdict, read.reason)
         return by_hand
@@ -97,6 +103,21 @@ class OnePageItem(Component):
             place = (priority, depth, lease.url_id if lease else None)
             return self.run.store.callbacks.queue(url, None if is_link else callback, *place, self.run.scope)
         return False
+
+
+class CopiedPages(BaseSpiderMiddleware):
+    """Comes last, and ties a copy that a user's middleware has made of the page item to its fetch again."""
+
+    def get_processed_item(self, item: Any, response: Response | None) -> Any:
+        page = state_of(response).page if response else None
+        return page.take_over(item) if page and isinstance(item, PageItem) and item.url == page.url else item
+
+
+class UnlimitedDepth(DepthMiddleware):
+    """Only counts. The scope holds what is too deep, so that a later run with a higher limit can still fetch it."""
+
+    def __init__(self, maxdepth: int, *rest: Any, **named: Any) -> None:
+        super().__init__(0, *rest, **named)
 
 
 def _drop_added_meta(request: Request) -> None:

@@ -24,7 +24,7 @@ class SoftRedirects(BaseSpiderMiddleware):
             return item
         outline, lease = item.visit.reading.outline, item.visit.lease
         if outline.redirect and outline.redirect != item.url and self.crawler.settings.getbool("METAREFRESH_ENABLED"):
-            item.decide(REDIRECT, Reason("stub_redirect")).same_as = outline.redirect
+            item.decide(REDIRECT, Reason("stub_redirect")).forget_content().same_as = outline.redirect
         elif outline.reloads and "Set-Cookie" in response.headers and lease and not lease.attempts:
             item.decide(FAILED, Reason("cookie_gate")).visit.failure = RetryableFailure(1, blames_host=False)
         return item

@@ -10,7 +10,7 @@ from topicspider.analysis.formats.compression import compress
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.text.fingerprint import Fingerprint
 from topicspider.items import KEPT, SKIPPED, Lease, PageItem, Receipt, RetryableFailure
-from topicspider.store.pages.records import Source, page_columns
+from topicspider.store.pages.records import PageSource, page_columns
 from topicspider.wording.reasons import Reason, as_reason
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Outcome:
     title: str | None = None
     text: str | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)  # of `pages`, ready to be written
-    source: Source | None = None
+    source: PageSource | None = None
     fingerprint: Fingerprint | None = None
     canonical: str | None = None
     next_part: str | None = None
@@ -63,7 +63,7 @@ class Outcome:
     def of(cls, item: PageItem) -> Outcome:
         visit, reading, source = item.visit, item.visit.reading, None
         if item.text:
-            source = Source(
+            source = PageSource(
                 reading.compressed if reading else compress(visit.content), visit.content_type, visit.encoding
             )
         reason = None if item.reason is None else as_reason(item.reason)

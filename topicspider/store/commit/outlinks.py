@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.urls.scope import Scope
-from topicspider.items import SKIPPED, Kind
+from topicspider.items import SKIPPED, LeaseKind
 from topicspider.store import Store
 from topicspider.store.commit.outcome import Outcome
 from topicspider.store.frontier.urls import (
@@ -59,7 +59,7 @@ class Outlinks:
     def queue_sitemaps(self, urls: Iterable[str], depth: int, parent_id: int | None = None, nesting: int = 0) -> None:
         for url in urls:
             if nesting <= MAX_SITEMAP_NESTING and self._scope.admits(url, depth):
-                self._frontier.queue(url, SITEMAP_PRIORITY, depth, parent_id, nesting, kind=Kind.SITEMAP)
+                self._frontier.queue(url, SITEMAP_PRIORITY, depth, parent_id, nesting, kind=LeaseKind.SITEMAP)
 
     def _targets(self, url_id: int, outcome: Outcome) -> list[tuple[Link, UrlRow]]:
         """Each distinct link with its row, or with that of the address to which it has moved for good."""

@@ -117,6 +117,7 @@ class Verdicts:
             self._pages.amend(head, changed_at=self._store.db.now())
         if columns["change"]:
             self._pages.amend(head, change=columns["change"])
+        self._pages.hold_back(head)
         record = self._pages.record(url_id)
         assert record
         return Receipt(url_id, record["crawl_verdict"], record["reason"], record["same_as"], article_id=head)

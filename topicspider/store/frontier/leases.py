@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from dataclasses import replace
 
-from topicspider.items import Kind, Lease
+from topicspider.items import Lease, LeaseKind
 from topicspider.store.db.database import Database
 from topicspider.store.frontier.hosts import Hosts
 from topicspider.store.frontier.urls import DONE, LEASED, QUEUED
@@ -97,4 +97,4 @@ class Leases:
             " LEFT JOIN urls parent ON parent.id = u.parent_id LEFT JOIN pages p ON p.url_id = u.id WHERE u.id = ?",
             [url_id],
         )
-        return replace(Lease(token, *row), kind=Kind(kind)) if kind else Lease(token, *row)
+        return replace(Lease(token, *row), kind=LeaseKind(kind)) if kind else Lease(token, *row)

@@ -49,7 +49,7 @@ class UrlRow:
     moved_to: int | None = None
     anchor: str | None = None
     evidence: bytes | None = None
-    kind: str | None = None  # see items.Kind; None is a page
+    kind: str | None = None  # see items.LeaseKind; None is a page
 
     @property
     def is_unfetched(self) -> bool:

@@ -32,7 +32,7 @@ class Earlier(NamedTuple):
     changed_at: float
 
 
-class Source(NamedTuple):
+class PageSource(NamedTuple):
     """What a page's text was taken from."""
 
     compressed: bytes
@@ -71,7 +71,7 @@ class Pages:
         values = [_json(value) if name in _JSON_COLUMNS else value for name, value in columns.items()]
         self._db.execute(f"UPDATE pages SET {assignments} WHERE url_id = ?", [*values, url_id])
 
-    def save_content(self, url_id: int, text: str, source: Source) -> None:
+    def save_content(self, url_id: int, text: str, source: PageSource) -> None:
         row = {"url_id": url_id, "text": _storable(text), "html": source.compressed}
         self._db.upsert("contents", "url_id", row | {"content_type": source.content_type, "encoding": source.encoding})
 
@@ -126,6 +126,16 @@ class Pages:
 
     def any_was_scored(self) -> bool:
         return bool(self._db.value("SELECT 1 FROM pages WHERE score IS NOT NULL LIMIT 1"))
+
+    def hold_back(self, url_id: int) -> None:
+        self._db.execute("INSERT INTO held_back VALUES (?) ON CONFLICT DO NOTHING", [url_id])
+
+    def release_held_back(self) -> Iterator[dict[str, Any]]:
+        """The records of those that are still kept. Each is forgotten when the next is asked for."""
+        for url_id in self._db.column("SELECT url_id FROM held_back ORDER BY 1"):
+            if (record := self.record(url_id)) and record["verdict"] == KEPT:
+                yield record
+            self._db.execute("DELETE FROM held_back WHERE url_id = ?", [url_id])
 
     def to_retry(self, when: str) -> list[int]:
         return self._db.column("SELECT url_id FROM pages WHERE retry = ?", [when])

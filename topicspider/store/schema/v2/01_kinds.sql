@@ -1,3 +1,3 @@
--- What a URL was queued as: see Kind in items.py. NULL is a page.
+-- What a URL was queued as: see LeaseKind in items.py. NULL is a page.
 ALTER TABLE urls ADD COLUMN kind TEXT;
 UPDATE urls SET kind = 'sitemap' WHERE priority = -0.5;
