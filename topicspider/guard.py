@@ -1,7 +1,5 @@
 """Keeps a crawl away from loopback, private and link-local addresses that the user did not name."""
 
-from __future__ import annotations
-
 import hashlib
 import ipaddress
 import socket

@@ -1,7 +1,5 @@
 """What a run is to do: its arguments, completed from the crawl that it continues and from the defaults."""
 
-from __future__ import annotations
-
 import re
 from contextlib import nullcontext
 from dataclasses import dataclass

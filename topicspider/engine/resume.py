@@ -1,7 +1,5 @@
 """Readies a crawl's frontier for one more run."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A crawl's database. All SQL on it lives in this package, and runs on SQLite and PostgreSQL alike."""
 
-from __future__ import annotations
-
 import re
 from contextlib import AbstractContextManager
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The crawl's end of one reader process."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 from collections import deque

@@ -1,7 +1,5 @@
 """Keeps a crawl signed in, and away from links that would sign it out or change data."""
 
-from __future__ import annotations
-
 from scrapy import Request, signals
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response

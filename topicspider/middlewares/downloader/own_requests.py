@@ -1,7 +1,5 @@
 """Holds a subclass's own requests to the crawl's rules, and gives its callbacks only what they can read."""
 
-from __future__ import annotations
-
 import logging
 from collections import Counter
 from dataclasses import replace

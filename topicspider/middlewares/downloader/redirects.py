@@ -1,7 +1,5 @@
 """Redirects. That of a leased URL becomes a record, and its target passes every rule as any other URL does."""
 
-from __future__ import annotations
-
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response

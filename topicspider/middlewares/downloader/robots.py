@@ -1,7 +1,5 @@
 """robots.txt as RFC 9309 has it: a missing file allows everything, and an unreachable one nothing for now."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import re

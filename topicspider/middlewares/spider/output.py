@@ -1,7 +1,5 @@
 """Lets a subclass's callbacks yield what they like, while every leased URL still gets its one page item."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import AsyncIterator, Iterator

@@ -1,7 +1,5 @@
 """Who signs in where. Passwords come from the environment alone."""
 
-from __future__ import annotations
-
 import html
 import os
 import re

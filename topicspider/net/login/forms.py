@@ -1,7 +1,5 @@
 """Finds and fills a login form."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlencode

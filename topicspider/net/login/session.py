@@ -1,7 +1,5 @@
 """One account's session: signs in, notices when that has lapsed, and never risks locking the account."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable, Callable
 

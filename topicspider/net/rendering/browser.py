@@ -1,7 +1,5 @@
 """One Chromium for a crawl, started when the first page needs it, and with no network of its own."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import os

@@ -1,7 +1,5 @@
 """Keeps a page's `document.cookie` in step with the crawl's jar, which alone decides what is sent."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Makes the browser's requests through Scrapy's downloader, and so under all of the crawl's rules."""
 
-from __future__ import annotations
-
 import asyncio
 import base64
 from typing import Any

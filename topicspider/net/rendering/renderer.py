@@ -1,7 +1,5 @@
 """Turns a downloaded page into the one that its scripts make of it."""
 
-from __future__ import annotations
-
 from playwright.async_api import Error
 from scrapy import Request
 from scrapy.crawler import Crawler

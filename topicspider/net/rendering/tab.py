@@ -1,7 +1,5 @@
 """One page's time in the browser: answers its requests, waits until it has settled, and reads it."""
 
-from __future__ import annotations
-
 import asyncio
 import base64
 import time

@@ -3,8 +3,6 @@
 Queries use `?` for a value, and `IN ?` for a list of values.
 """
 
-from __future__ import annotations
-
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence

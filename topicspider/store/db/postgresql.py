@@ -1,7 +1,5 @@
 """The store that many workers share."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import logging

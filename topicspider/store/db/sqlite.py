@@ -1,7 +1,5 @@
 """The default store: one file, written ahead, so that readers never wait for the crawl."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator

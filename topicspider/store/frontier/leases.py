@@ -1,7 +1,5 @@
 """Hands queued URLs to one worker, and takes them back when it finishes or dies."""
 
-from __future__ import annotations
-
 import secrets
 from dataclasses import replace
 

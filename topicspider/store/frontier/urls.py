@@ -1,7 +1,5 @@
 """Every URL that the crawl has seen, and which of them wait to be fetched."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter

@@ -1,7 +1,5 @@
 """Finds the kept page that a new one repeats, at a cost that does not grow with the crawl."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from topicspider.analysis.text.fingerprint import Fingerprint, fingerprint, is_near_duplicate

@@ -1,7 +1,5 @@
 """The link graph: every edge once, as a pair of URL ids."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from topicspider.store.db.database import Database, Row

@@ -1,7 +1,5 @@
 """Each URL's outcome, and the text and HTML of the pages that are kept."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
