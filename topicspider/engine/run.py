@@ -50,6 +50,7 @@ class Run:
         self.deciders: list[Callable[[PageItem, Outcome], Outcome]] = []
         self.id = 0  # until it has begun
         self.failure: str | None = None  # why it could not do its job
+        self.counts: dict[str, int] = {}  # what components add to the record of this run
         self._is_store_broken = False
         self._last_site = 0
         self._held_open = ExitStack()
@@ -77,7 +78,7 @@ class Run:
             stat = self.crawler.stats.get_value
             counts = {"fetched": stat("topic/fetched", 0), "kept": stat("topic/verdict/kept", 0)}
             with self._held_open, self.handle_store_errors():
-                self.store.runs.end(self.id, stat("finish_reason"), self.failure, counts)
+                self.store.runs.end(self.id, stat("finish_reason"), self.failure, counts | self.counts)
             self.id = 0
 
     def add_sites(self, urls: Iterable[str] = ()) -> None:

@@ -61,6 +61,7 @@ class PublishPipeline(Component):
             await self._in_thread(self._courier.finish)
         await self._in_thread(self._courier.close)
         self._thread.shutdown()
+        self.run.counts.update(self._courier.counts)
         self.run.note_failure(self._courier.failure)
 
     async def _keep_publishing(self) -> None:

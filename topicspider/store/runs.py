@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from topicspider.store.db.database import Database
+from topicspider.store.tasks.records import summary_of
 from topicspider.wording.messages import Message, dump_message, load_message
 from topicspider.wording.reasons import Reason, load_reason
 
@@ -37,7 +38,7 @@ class RunRecord:
             return Message("The pages were judged again. Continue, to fetch those that may be relevant now.")
         if self.kind == "rescore":
             return Message("Judged {judged:,} stored pages: {kept:,} are kept, {kept_before:,} were.", **self.counts)
-        return Message("{fetched:,} fetched, {kept:,} kept", **self.counts)
+        return summary_of(self.counts) or Message("{fetched:,} fetched, {kept:,} kept", **self.counts)
 
 
 class Runs:

@@ -1,12 +1,12 @@
 """The records that tasks have read, and how far each is on its way to the user's database."""
 
-from __future__ import annotations
-
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
+from functools import reduce
 
 from topicspider.store.db.database import Database, Values
+from topicspider.wording.messages import N_, Message
 from topicspider.wording.reasons import Reason, dump_reason, load_reason
 
 # A record's stage in the current round.
@@ -30,6 +30,23 @@ STATES = (READING, READ, INCOMPLETE, HELD, *OUTBOX, PUBLISHED, KNOWN, OUTDATED, 
 
 _JSON = ("missing", "found", "joined", "localised")
 _BATCH = 200
+_COUNTED = {
+    "read": N_("{count:,} records read"),
+    PUBLISHED: N_("{count:,} newly published"),
+    INCOMPLETE: N_("{count:,} incomplete"),
+    REFUSED: N_("{count:,} refused"),
+    WAITING: N_("{count:,} waiting"),
+    HELD: N_("{count:,} held for review"),
+    "left": N_("{count:,} left for the next run"),
+}
+
+
+def summary_of(counts: Mapping[str, int]) -> Message | None:
+    """What became of a run's records, if `counts` tells of any."""
+    parts = [Message(words, count=counts[name]) for name, words in _COUNTED.items() if name in counts]
+    if not parts:
+        return None
+    return reduce(lambda first, second: Message("{first}, {second}", first=first, second=second), parts)
 
 
 @dataclass(slots=True)

@@ -1,11 +1,12 @@
 """Settles and publishes a running crawl's records, over a connection of its own. One thread uses it."""
 
 import time
+from collections import Counter
 
 from topicspider.store import Store, open_store
 from topicspider.tasks.publishing.destination import open_destination
 from topicspider.tasks.publishing.outbox import Outbox
-from topicspider.tasks.publishing.report import report_lines
+from topicspider.tasks.publishing.report import report_lines, run_counts
 from topicspider.tasks.publishing.settling import Settler
 from topicspider.tasks.spec.model import Task
 
@@ -17,6 +18,7 @@ class Courier:
         self.tasks = tasks
         self.failure: str | None = None
         self.report: list[str] = []
+        self.counts: Counter[str] = Counter()  # of all tasks together
         self._destinations = {task.id: open_destination(task) for task in tasks if task.database}
         self._crawl: Store | None = None
         self._outboxes: dict[str, Outbox] = {}
@@ -46,6 +48,7 @@ class Courier:
             self._store.records.retire_outdated(task.id)
             outcome = self._outboxes[task.id].outcome if task.database else None
             self.report += report_lines(self._store, task, outcome, self._crawl.name)
+            self.counts.update(run_counts(self._store, task, outcome))
             if outcome and outcome.failure:
                 self.failure = f"task {task.id} cannot publish, so its records wait for the next run: {outcome.failure}"
 

@@ -1,13 +1,12 @@
 """Says what became of a task's records."""
 
 from collections.abc import Iterator
-from functools import reduce
 
 from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks import records as states
 from topicspider.tasks.publishing.outbox import PublishResult
 from topicspider.tasks.spec.model import Task
-from topicspider.wording.messages import N_, Message
+from topicspider.wording.messages import Message
 from topicspider.wording.terminal import command
 
 _SHOWN = 5
@@ -31,16 +30,20 @@ def report_lines(store: TaskStore, task: Task, outcome: PublishResult | None, cr
         yield f"Or publish them all: {command('publish', crawl, '--held')}"
     elif failures or latest.get(states.INCOMPLETE) or total.get(states.REFUSED) or (latest and not outcome):
         yield f"All records: {command('task', 'records', crawl)}"
-    counts = {
-        N_("{count:,} incomplete"): latest.get(states.INCOMPLETE),
-        N_("{count:,} refused"): total.get(states.REFUSED),
-        N_("{count:,} waiting"): total.get(states.WAITING),
-        N_("{count:,} held for review"): total.get(states.HELD),
-        N_("{count:,} left for the next run"): len(store.inputs.pending(task.id)),
-    }
-    parts = [Message("{count:,} records read", count=sum(latest.values()))] if task.filters else []
-    parts += [Message("{count:,} newly published", count=len(outcome.published))] if outcome else []
-    parts += [Message(words, count=count) for words, count in counts.items() if count]
-    if parts:
-        listed = reduce(lambda first, second: Message("{first}, {second}", first=first, second=second), parts)
-        yield Message("Task {task}: {counts}.", task=task.id, counts=listed)
+    if summary := states.summary_of(run_counts(store, task, outcome)):
+        yield Message("Task {task}: {counts}.", task=task.id, counts=summary)
+
+
+def run_counts(store: TaskStore, task: Task, outcome: PublishResult | None) -> dict[str, int]:
+    """Only those that are worth telling."""
+    latest, total = store.records.counts(task.id, store.round_of(task.id)), store.records.counts(task.id)
+    counts = {state: total[state] for state in (states.REFUSED, states.WAITING, states.HELD) if state in total}
+    if states.INCOMPLETE in latest:
+        counts[states.INCOMPLETE] = latest[states.INCOMPLETE]
+    if left := store.inputs.pending(task.id):
+        counts["left"] = len(left)
+    if task.filters:
+        counts["read"] = sum(latest.values())
+    if outcome:
+        counts[states.PUBLISHED] = len(outcome.published)
+    return counts
