@@ -31,7 +31,9 @@ class AlreadyRunning(UserError):
 
 
 @dataclass(frozen=True)
-class Run:
+class Launch:
+    """A run as the files in its folder tell of it."""
+
     started: str  # ISO 8601
     log: str  # relative to the folder
     outcome: str = "running"  # then finished, stopped, failed or died
@@ -46,7 +48,7 @@ def start_crawl(
     settings: Mapping[str, object] | None = None,
     environment: Mapping[str, str] | None = None,
     cwd: Path | None = None,
-) -> Run:
+) -> Launch:
     """Starts `scrapy crawl`. The crawl is stored in `folder` too, unless `arguments` has an `out`."""
     arguments = {"out": folder.resolve(), **arguments}
     command = ["crawl", spider, *options("-a", arguments), *options("-s", settings or {})]
@@ -63,7 +65,7 @@ def start_command(
     environment: Mapping[str, str] | None = None,
     cwd: Path | None = None,
     crawl: str | None = None,
-) -> Run:
+) -> Launch:
     """Starts one of our commands, and returns once it is the folder's only run. Raises AlreadyRunning.
 
     `crawl` is where the crawl is stored, if not in `folder`.
@@ -90,7 +92,7 @@ def start_command(
         raise AlreadyRunning(Message("{name} is already running", name=folder.name))
     if not answer.startswith("{"):
         raise UserError(f"cannot start a run in {folder}: {answer}")
-    return Run(**json.loads(answer))
+    return Launch(**json.loads(answer))
 
 
 def stop(folder: Path) -> bool:
@@ -111,7 +113,7 @@ def is_running(folder: Path) -> bool:
         return True
 
 
-def runs(folder: Path, limit: int = 50) -> list[Run]:
+def runs(folder: Path, limit: int = 50) -> list[Launch]:
     """The latest runs, newest first, with the one under way."""
     alive = is_running(folder)
     current = current_run(folder)
@@ -121,18 +123,18 @@ def runs(folder: Path, limit: int = 50) -> list[Run]:
     return found[::-1][:limit]
 
 
-def current_run(folder: Path) -> Run | None:
+def current_run(folder: Path) -> Launch | None:
     try:
-        return Run(**json.loads((folder / "run.json").read_text("utf-8")))
+        return Launch(**json.loads((folder / "run.json").read_text("utf-8")))
     except (FileNotFoundError, ValueError):
         return None
 
 
-def as_died(run: Run) -> Run:
+def as_died(run: Launch) -> Launch:
     return replace(run, outcome="died", message=Message("the process was killed, or the machine went down"))
 
 
-def record_end(folder: Path, run: Run) -> None:
+def record_end(folder: Path, run: Launch) -> None:
     with (folder / "runs.jsonl").open("a", encoding="utf-8") as file:
         file.write(json.dumps(asdict(run)) + "\n")
     (folder / "run.json").unlink(missing_ok=True)
@@ -142,7 +144,7 @@ def timestamp() -> str:
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
-def _ended_runs(folder: Path, limit: int) -> list[Run]:
+def _ended_runs(folder: Path, limit: int) -> list[Launch]:
     try:
         with (folder / "runs.jsonl").open(encoding="utf-8") as file:
             lines = deque(file, maxlen=limit)
@@ -151,7 +153,7 @@ def _ended_runs(folder: Path, limit: int) -> list[Run]:
     found = []
     for line in lines:
         try:
-            found.append(Run(**json.loads(line)))
+            found.append(Launch(**json.loads(line)))
         except ValueError:  # cut short by a full disk
             continue
     return found

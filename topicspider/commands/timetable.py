@@ -50,7 +50,7 @@ def _serve(files: "TaskFiles", opts: argparse.Namespace, networks: list[str]) ->
     from topicspider.engine.cluster.nodes import find_nodes
     from topicspider.store import is_shared
     from topicspider.timetable import claim, run_now
-    from topicspider.timetable.deliveries import Deliveries
+    from topicspider.timetable.deliveries import DeliveryLoop
     from topicspider.timetable.service import Timetable
 
     nodes = opts.node or ([] if opts.cluster else None)
@@ -67,7 +67,7 @@ def _serve(files: "TaskFiles", opts: argparse.Namespace, networks: list[str]) ->
         signal.signal(number, lambda *_: stopping.set())
     lock = claim(opts.crawls)
     logger.info("Looking after %d tasks and the subscriptions in %s. Ctrl-C stops.", len(files.tasks()), opts.crawls)
-    Deliveries(opts.crawls, opts.out, networks).start(stopping)
+    DeliveryLoop(opts.crawls, opts.out, networks).start(stopping)
     Timetable(files, opts.crawls, start, opts.at_once).serve(stopping)
     lock.release()
     logger.info("Stopped. Runs under way go on to their end.")

@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from topicspider.errors import UserError
-from topicspider.launch import Run, as_died, current_run, record_end, timestamp
+from topicspider.launch import Launch, as_died, current_run, record_end, timestamp
 from topicspider.wording.messages import words_of
 
 LOGS_KEPT = 50
@@ -38,13 +38,13 @@ def main(folder: Path) -> int:
         return 1
 
 
-def _begin(folder: Path) -> Run:
+def _begin(folder: Path) -> Launch:
     if unended := current_run(folder):
         record_end(folder, as_died(unended))
     (folder / "run.stop").unlink(missing_ok=True)
     for old_log in sorted(folder.glob("logs/*.log"))[: 1 - LOGS_KEPT]:
         old_log.unlink()
-    run = Run(timestamp(), f"logs/{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.log")
+    run = Launch(timestamp(), f"logs/{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.log")
     (folder / "run.json").write_text(json.dumps(asdict(run)), "utf-8")
     with (folder / run.log).open("ab") as log:
         print(json.dumps(asdict(run)), flush=True)
@@ -83,7 +83,7 @@ def _execute(command: list[str], stop_file: Path, log: str) -> BaseException | N
     return None
 
 
-def _note_in_crawl(crawl: str, run: Run, error: BaseException) -> None:
+def _note_in_crawl(crawl: str, run: Launch, error: BaseException) -> None:
     from topicspider.store import open_store
 
     # An error that is not ours, such as a usage error or a bug, is known only by what it printed.

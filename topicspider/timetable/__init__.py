@@ -33,7 +33,7 @@ def run_now(
     out: str | None = None,
     nodes: Sequence[str] | None = None,
     settings: Mapping[str, object] | None = None,
-) -> launch.Run:
+) -> launch.Launch:
     """Starts a task that was loaded from a file. Raises launch.AlreadyRunning if its last run has not ended.
 
     `out` is a PostgreSQL URL to keep the crawl in, under the task's id. `nodes` are scrapyd nodes to run it on;
@@ -50,7 +50,7 @@ def run_now(
     return launch.start_command(command, folder)
 
 
-def past_runs(task_id: str, crawls: Path, limit: int = 50) -> list[launch.Run]:
+def past_runs(task_id: str, crawls: Path, limit: int = 50) -> list[launch.Launch]:
     """Newest first, with the one under way. Where the folder holds the crawl, its record says how each ended."""
     folder, messages = folder_of(task_id, crawls), {}
     launched = launch.runs(folder, limit)

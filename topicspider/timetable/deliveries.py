@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 ROUND_SECONDS = 60
 
 
-class Deliveries:
+class DeliveryLoop:
     def __init__(self, crawls: Path, out: str | None, networks: Sequence[str]) -> None:
         self._crawls, self._out, self._networks = crawls, out, networks
         self._faults: dict[str, str] = {}
