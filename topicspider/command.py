@@ -9,6 +9,7 @@ from typing import Any
 
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
 
 from topicspider.errors import UserError
 from topicspider.wording.terminal import plain
@@ -18,6 +19,19 @@ class PlainCommand(ScrapyCommand):
     """A subclass declares its arguments, positional ones too, in `add_arguments`, and does its work in `work`."""
 
     requires_crawler_process = False
+    settings: Settings
+    usage = ""  # what follows the command's name
+    summary = ""  # its line in the list of commands
+    description = ""  # the head of its help, if the summary is not enough
+
+    def syntax(self) -> str:
+        return self.usage
+
+    def short_desc(self) -> str:
+        return self.summary
+
+    def long_desc(self) -> str:
+        return self.description or self.short_desc()
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         self.add_arguments(parser)

@@ -7,11 +7,8 @@ from topicspider.wording.terminal import command, plain
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "start SPIDER -a out=postgresql://... [-a NAME=VALUE] | list [CRAWL] | cancel CRAWL"
-
-    def short_desc(self) -> str:
-        return "Start, list or cancel one crawl's workers on several scrapyd nodes"
+    usage = "start SPIDER -a out=postgresql://... [-a NAME=VALUE] | list [CRAWL] | cancel CRAWL"
+    summary = "Start, list or cancel one crawl's workers on several scrapyd nodes"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add = parser.add_argument

@@ -10,11 +10,8 @@ from topicspider.wording.terminal import command, plain
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "KEYWORDS --search ENGINE [--save LIST] [--task FILE]"
-
-    def short_desc(self) -> str:
-        return "Search for a topic's seeds, and save them or write a task from them"
+    usage = "KEYWORDS --search ENGINE [--save LIST] [--task FILE]"
+    summary = "Search for a topic's seeds, and save them or write a task from them"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("keywords", help="comma-separated words and phrases, or a file of them")

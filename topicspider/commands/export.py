@@ -6,14 +6,9 @@ from topicspider.command import PlainCommand
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "CRAWL -O FILE [--all] [--format NAME]"
-
-    def short_desc(self) -> str:
-        return "Write a crawl's pages or links to a file"
-
-    def long_desc(self) -> str:
-        return (
+    usage = "CRAWL -O FILE [--all] [--format NAME]"
+    summary = "Write a crawl's pages or links to a file"
+    description = (
             "The format follows the name: .jsonl .json .csv .parquet .txt (link map) .graphml .warc.gz .warc"
             " .md.zip .html.zip. With --format markdown or --format html, FILE is a folder with a file for each page."
         )

@@ -1,18 +1,12 @@
-from __future__ import annotations
-
 import argparse
 import json
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from topicspider.command import PlainCommand
 from topicspider.errors import UserError
 from topicspider.wording.terminal import plain
-
-if TYPE_CHECKING:
-    from topicspider.analysis.extraction import Page
 
 _FIELDS = ("title", "author", "published", "source", "language")
 _FILE_NAME = re.compile(r"[./~]|[^/]*\.(?:x?html?|txt|pdf)$|[^./:]*(?:/|$)", re.IGNORECASE)
@@ -20,11 +14,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "FILE|URL [options]"
-
-    def short_desc(self) -> str:
-        return "Print one page's main text and fields"
+    usage = "FILE|URL [options]"
+    summary = "Print one page's main text and fields"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("page", help="a saved page, an address, or - for standard input")
@@ -46,8 +37,9 @@ class Command(PlainCommand):
             page = extract_document(Document(html.text, url, html.encoding))
         except Unreadable as error:
             raise UserError(f"cannot read {opts.page}: {error}") from None
+        fields = {name: getattr(page, name) for name in _FIELDS}
         if opts.format == "json":
-            record = {name: getattr(page, name) for name in (*_FIELDS, "keywords", "images", "text")}
+            record = fields | {"keywords": page.keywords, "images": page.images, "text": page.text}
             print(json.dumps({"url": url} | record, ensure_ascii=False, indent=2))
             return
         if not page.text:
@@ -55,7 +47,7 @@ class Command(PlainCommand):
                 raise UserError(f"{opts.page} has no text of its own; try one of its frames: {' '.join(frames[:5])}")
             raise UserError(f"{opts.page} has no text; if scripts build it, crawl it with -a render=auto")
         if opts.format is None:
-            _print_fields(page)
+            _print_fields(fields | {"keywords": ", ".join(page.keywords)})
         print(_CONTROL.sub("", page.markdown if opts.format == "markdown" else page.text))
 
     def _load(self, name: str) -> tuple[bytes, str, str | None]:
@@ -75,8 +67,7 @@ class Command(PlainCommand):
         return page.body, page.content_type, page.url
 
 
-def _print_fields(page: Page) -> None:
-    values = {name: getattr(page, name) for name in _FIELDS} | {"keywords": ", ".join(page.keywords)}
+def _print_fields(values: dict[str, str | None]) -> None:
     for name, value in values.items():
         if value:
             print(f"{name + ':':11}{plain(value)}")

@@ -7,11 +7,8 @@ from topicspider.errors import UserError
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "CRAWL [--tree | --broken | --compare OTHER] [options]"
-
-    def short_desc(self) -> str:
-        return "Analyse a crawl's links: top pages, hubs, hosts, broken links, coverage"
+    usage = "CRAWL [--tree | --broken | --compare OTHER] [options]"
+    summary = "Analyse a crawl's links: top pages, hubs, hosts, broken links, coverage"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")

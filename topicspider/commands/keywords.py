@@ -6,11 +6,8 @@ from topicspider.errors import UserError
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "SOURCE... [--keywords YOURS] [--count N] [-O FILE]"
-
-    def short_desc(self) -> str:
-        return "Propose weighted keywords from pages, files or a crawl"
+    usage = "SOURCE... [--keywords YOURS] [--count N] [-O FILE]"
+    summary = "Propose weighted keywords from pages, files or a crawl"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a URL, a file, a folder or a crawl")

@@ -7,11 +7,8 @@ from topicspider.wording.terminal import command
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "CRAWL postgresql://..."
-
-    def short_desc(self) -> str:
-        return "Copy a crawl from its folder into PostgreSQL, so that many workers can continue it"
+    usage = "CRAWL postgresql://..."
+    summary = "Copy a crawl from its folder into PostgreSQL, so that many workers can continue it"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="the crawl's folder, which is left as it is")

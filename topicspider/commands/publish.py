@@ -6,11 +6,8 @@ from topicspider.wording.terminal import plain
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "CRAWL [FILE|URL] [--held | --record N ... | --drop N ...]"
-
-    def short_desc(self) -> str:
-        return "Send a crawl's waiting records or kept pages to a task's database"
+    usage = "CRAWL [FILE|URL] [--held | --record N ... | --drop N ...]"
+    summary = "Send a crawl's waiting records or kept pages to a task's database"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")

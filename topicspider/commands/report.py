@@ -5,11 +5,8 @@ from topicspider.command import PlainCommand
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "CRAWL [-O FILE] [--language en|zh]"
-
-    def short_desc(self) -> str:
-        return "Write a crawl's figures, best pages and errors to one HTML page"
+    usage = "CRAWL [-O FILE] [--language en|zh]"
+    summary = "Write a crawl's figures, best pages and errors to one HTML page"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")

@@ -13,11 +13,8 @@ _ARGUMENTS = {
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "CRAWL [--keywords WORDS] [--threshold N] [--examples PAGES] [--counterexamples PAGES]"
-
-    def short_desc(self) -> str:
-        return "Judge a crawl's pages again: by new keywords, a new threshold, examples or labels"
+    usage = "CRAWL [--keywords WORDS] [--threshold N] [--examples PAGES] [--counterexamples PAGES]"
+    summary = "Judge a crawl's pages again: by new keywords, a new threshold, examples or labels"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
@@ -42,7 +39,6 @@ class Command(PlainCommand):
         given = {name: getattr(opts, name) for name in _ARGUMENTS} | dict(pair.split("=", 1) for pair in opts.pairs)
         check_names(given, _ARGUMENTS)
         topic = parse_arguments(given)
-        assert self.settings is not None
         weights = self.settings.getdict("TOPIC_PART_WEIGHTS")
         with open_store(opts.crawl) as store:
             done = rescore(

@@ -16,14 +16,9 @@ if TYPE_CHECKING:
 
 
 class Command(QueryCommand):
-    def syntax(self) -> str:
-        return 'CRAWL "words" [options]'
-
-    def short_desc(self) -> str:
-        return "Search a crawl's kept pages"
-
-    def long_desc(self) -> str:
-        return 'Best matches first. A query may hold "a phrase", -excluded, this OR that, and a prefix*.'
+    usage = 'CRAWL "words" [options]'
+    summary = "Search a crawl's kept pages"
+    description = 'Best matches first. A query may hold "a phrase", -excluded, this OR that, and a prefix*.'
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")

@@ -9,11 +9,8 @@ PASSWORD_VARIABLE = "TOPICSPIDER_CONSOLE_PASSWORD"
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "[CRAWL or FOLDER] [--port N] [--host ADDRESS]"
-
-    def short_desc(self) -> str:
-        return "Open the web console: start, watch, search, review and publish crawls"
+    usage = "[CRAWL or FOLDER] [--port N] [--host ADDRESS]"
+    summary = "Open the web console: start, watch, search, review and publish crawls"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("place", nargs="?", default=".", help="a crawl, or a folder of them (default: this one)")
@@ -31,7 +28,6 @@ class Command(PlainCommand):
         from topicspider.console.server import Server
         from topicspider.console.services.workspace import Workspace
 
-        assert self.settings is not None
         overrides = dict(pair.split("=", 1) for pair in opts.set)  # every crawl that it starts gets them too
         workspace = Workspace.at(opts.place, opts.folder, overrides, self.settings.getlist("TOPIC_ALLOW_NETWORKS"))
         server = Server(opts.host, opts.port)

@@ -15,14 +15,9 @@ _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
 class Command(QueryCommand):
-    def syntax(self) -> str:
-        return 'CRAWL ["words" --feed FILE | --webhook URL | --email ADDRESS] [options]'
-
-    def short_desc(self) -> str:
-        return "Have new and changed pages delivered as a feed, a webhook or an e-mail"
-
-    def long_desc(self) -> str:
-        return f"{self.short_desc()}. With a crawl alone, lists its subscriptions. No words mean every kept page."
+    usage = 'CRAWL ["words" --feed FILE | --webhook URL | --email ADDRESS] [options]'
+    summary = "Have new and changed pages delivered as a feed, a webhook or an e-mail"
+    description = f"{summary}. With a crawl alone, lists its subscriptions. No words mean every kept page."
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
@@ -58,7 +53,6 @@ class Command(QueryCommand):
     def _deliver(self, store: Store) -> None:
         from topicspider.results.subscriptions.delivery import deliver_due
 
-        assert self.settings
         outcomes = deliver_due(store, self.settings.getlist("TOPIC_ALLOW_NETWORKS"), force=True)
         print("\n".join(map(str, outcomes)) or "There is nothing to deliver to.")
         self.exitcode = int(any(outcome.error for outcome in outcomes))

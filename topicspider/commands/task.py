@@ -9,11 +9,8 @@ from topicspider.wording.terminal import command, plain
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "suggest URL | try FILE | records CRAWL"
-
-    def short_desc(self) -> str:
-        return "Write a task file from a list page, try one out, or list the records that one has read"
+    usage = "suggest URL | try FILE | records CRAWL"
+    summary = "Write a task file from a list page, try one out, or list the records that one has read"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("action", choices=["suggest", "try", "records"])
@@ -33,29 +30,24 @@ class Command(PlainCommand):
         from topicspider.fetch import fetch
         from topicspider.guard import Guard
         from topicspider.tasks.induce import suggest_task, with_database
-        from topicspider.tasks.spec.writer import task_xml
+        from topicspider.tasks.spec.writer import task_xml, write_new_task
 
-        assert self.settings
         if opts.output and opts.output.exists():
             raise UserError(f"{opts.output} exists already: name another file")
         url = typed_url(opts.subject)
         guard = Guard([url], self.settings.getlist("TOPIC_ALLOW_NETWORKS"))
         task = suggest_task(url, lambda address: fetch(address, guard, self.settings))
-        text = task_xml(with_database(task, opts.database, opts.table) if opts.database else task)
+        if opts.database:
+            task = with_database(task, opts.database, opts.table)
         if not opts.output:
-            sys.stdout.buffer.write(text.encode())
+            sys.stdout.buffer.write(task_xml(task).encode())
             return
-        try:
-            opts.output.parent.mkdir(parents=True, exist_ok=True)
-            opts.output.write_text(text, "utf-8")
-        except OSError as error:
-            raise UserError(f"cannot write {opts.output}: {error.strerror}") from None
+        write_new_task(opts.output, task)
         print(f"Wrote {opts.output}. See what it finds: {command('task', 'try', opts.output)}")
 
     def _try(self, opts: argparse.Namespace) -> None:
         from topicspider.spiders.task_trial import try_task
 
-        assert self.settings
         if opts.count < 1:
             raise UserError("-n needs a number of 1 or more")
         records, troubles = try_task(Path(opts.subject), opts.id, opts.count, self.settings)

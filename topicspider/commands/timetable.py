@@ -18,11 +18,8 @@ logger = logging.getLogger(__name__)
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "[FILE|FOLDER...] [--status]"
-
-    def short_desc(self) -> str:
-        return "Keep running, and start each task when its schedule says so"
+    usage = "[FILE|FOLDER...] [--status]"
+    summary = "Keep running, and start each task when its schedule says so"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add = parser.add_argument
@@ -42,7 +39,6 @@ class Command(PlainCommand):
         if opts.status:
             _print_status(files, opts.crawls)
         else:
-            assert self.settings
             _serve(files, opts, self.settings.getlist("TOPIC_ALLOW_NETWORKS"))
 
 

@@ -7,11 +7,8 @@ from topicspider.wording.terminal import command
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "[list | show NAME | add NAME URL|FILE... | remove NAME URL... | delete NAME | task NAME FILE]"
-
-    def short_desc(self) -> str:
-        return "Keep named lists of URLs, which seed crawls as seeds=list:NAME"
+    usage = "[list | show NAME | add NAME URL|FILE... | remove NAME URL... | delete NAME | task NAME FILE]"
+    summary = "Keep named lists of URLs, which seed crawls as seeds=list:NAME"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         actions = ("list", "show", "add", "remove", "delete", "task")

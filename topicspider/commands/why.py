@@ -6,11 +6,8 @@ from topicspider.wording.terminal import plain
 
 
 class Command(PlainCommand):
-    def syntax(self) -> str:
-        return "CRAWL URL"
-
-    def short_desc(self) -> str:
-        return "Explain how a URL was found, and why it was kept, dropped or not yet fetched"
+    usage = "CRAWL URL"
+    summary = "Explain how a URL was found, and why it was kept, dropped or not yet fetched"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")

@@ -115,10 +115,13 @@ def _leaf(tag: str, value: str | int | None) -> Lines:
     return [f"<{tag}>{escape(text) if ']]>' in text else text}</{tag}>"]
 
 
-def write_seeded_task(path: Path, urls: Sequence[str], keywords: str) -> Task:
+def write_seeded_task(path: Path, urls: Sequence[str], keywords: str) -> None:
     """A topic crawl of the sites of `urls`. `keywords` is a typed list, or a file's absolute path."""
     name = re.sub(r"[^\w-]+", "-", path.stem).strip("-").lower() or "task"
-    task = Task(name, topic=TopicArguments(keywords=keywords, seeds="\n".join(urls)))
+    write_new_task(path, Task(name, topic=TopicArguments(keywords=keywords, seeds="\n".join(urls))))
+
+
+def write_new_task(path: Path, task: Task) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
@@ -127,7 +130,6 @@ def write_seeded_task(path: Path, urls: Sequence[str], keywords: str) -> Task:
         raise UserError(f"{path} exists already: name another file") from None
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror}") from None
-    return task
 
 
 def anchored(keywords: str) -> str:
