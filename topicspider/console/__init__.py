@@ -10,7 +10,7 @@ from topicspider.console.server import MAX_REQUEST_BYTES
 from topicspider.console.services.workspace import Workspace
 
 _VIEWS = (
-    *("crawls", "progress", "results", "pages", "review", "crop", "links", "topic"),
+    *("crawls", "results", "pages", "review", "crop", "links", "topic"),
     *("records", "associates", "publishing", "downloads"),
     *("tasks", "pointing", "keywords", "lists", "subscriptions"),
 )

@@ -12,6 +12,7 @@ from werkzeug.exceptions import HTTPException
 from topicspider.console.context import came_from, local_address
 from topicspider.console.language import _, said
 from topicspider.errors import UserError
+from topicspider.store.review.history import EditConflict
 
 View = Callable[..., Any]
 _LONGEST_NOTICE = 400  # it travels in a cookie
@@ -31,7 +32,7 @@ def or_again(form: View) -> Callable[[View], View]:
             try:
                 return save(**arguments)
             except UserError as error:
-                g.problem = said(error)
+                g.problem, g.is_conflict = said(error), isinstance(error, EditConflict)
                 return form(**arguments), 400
 
         return saving

@@ -10,8 +10,9 @@ from typing import Any
 from topicspider.analysis.text.words import fold
 from topicspider.errors import UserError
 from topicspider.results.exports.records import cell
+from topicspider.store.review.history import EditConflict
 from topicspider.store.tasks import TaskStore
-from topicspider.store.tasks.records import OUTDATED, PUBLISHED, SETTLED, STATES, Record, RecordEdit
+from topicspider.store.tasks.records import OUTDATED, SETTLED, STATES, Record, RecordEdit
 from topicspider.tasks.publishing.assembly import Assembler, Gathered
 from topicspider.tasks.publishing.settling import Settler
 from topicspider.tasks.run.filters import Values
@@ -20,10 +21,6 @@ from topicspider.wording.messages import Message
 
 _MOST_WORDS = 20
 _COLUMNS = ("id", "task", "filter", "url", "state", "missing", "error")
-
-
-class EditConflict(UserError):
-    """Someone else has edited the record in the meantime."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +61,6 @@ def list_records(
     """The newest records in one of `states` whose values hold every word of `query`."""
     words = fold(query).split()[:_MOST_WORDS]
     return [view_of(store, record) for record in store.records.newest(task_id, states, words, limit, offset)]
-
-
-def search_published(store: TaskStore, query: str, limit: int = 50) -> list[RecordView]:
-    return list_records(store, states=[PUBLISHED], query=query, limit=limit)
 
 
 def get_record(store: TaskStore, record_id: int) -> RecordView:

@@ -12,7 +12,6 @@ from topicspider.errors import UserError
 from topicspider.items import KEPT
 from topicspider.store.review.associations import SUBTASK, Associate
 from topicspider.store.review.history import PAGE, RECORD, Subject
-from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks import records as states
 from topicspider.store.tasks.inputs import DONE
 from topicspider.store.tasks.records import Record
@@ -49,15 +48,11 @@ class Thing:
 def thing_at(kind: str, number: int, home: Crawl | None = None) -> Thing:
     if kind == PAGE:
         return page_thing(store(home).pages.record(number) or abort(404), home)
-    return record_thing(tasks_in(home).records.get(number) or abort(404), home)
-
-
-def tasks_in(home: Crawl | None = None) -> TaskStore:
-    return store(home).tasks
+    return record_thing(store(home).tasks.records.get(number) or abort(404), home)
 
 
 def page_thing(page: dict[str, Any], home: Crawl | None = None) -> Thing:
-    tasks = tasks_in(home)
+    tasks = store(home).tasks
     records = (tasks.records.find(page_record(model.Task(task), page["url"]).identity) for task in tasks.files())
     standing = "published" if any(record and record.published_at for record in records) else "unpublished"
     if page["verdict"] != KEPT:
@@ -69,7 +64,7 @@ def page_thing(page: dict[str, Any], home: Crawl | None = None) -> Thing:
 def record_thing(record: Record, home: Crawl | None = None) -> Thing:
     if record.filter == model.KEPT and (row := store(home).frontier.find(record.url)):
         return thing_at(PAGE, row.id, home)
-    view = view_of(tasks_in(home), record)
+    view = view_of(store(home).tasks, record)
     is_out = record.published_at or record.state == states.KNOWN
     standing = "deleted" if view.edit.deleted else "published" if is_out else "unpublished"
     title = title_of(view.values, record.filter) or record.url
@@ -88,7 +83,7 @@ def subtasks_of(owner: Thing) -> list[Thing]:
     """What was fetched on a record's behalf: files and pages, and the records that were read from them."""
     if owner.subject.kind != RECORD:
         return []
-    view = view_of(tasks_in(), tasks_in().records.get(owner.id) or abort(404))
+    view = view_of(store().tasks, store().tasks.records.get(owner.id) or abort(404))
     return [*map(_subtask_thing, view.subtasks), *(thing_at(RECORD, child) for child in view.child_ids[:100])]
 
 
@@ -116,7 +111,7 @@ def _current(associate: Associate, owner: Thing) -> Thing:
         row = store(home).frontier.find(associate.key)
         page = store(home).pages.record(row.id) if row else None
         found = page_thing(page, home) if page else None
-    elif home and (ids := tasks_in(home).records.ids_in_slot(associate.key)):
+    elif home and (ids := store(home).tasks.records.ids_in_slot(associate.key)):
         found = thing_at(RECORD, ids[-1], home)
     return found or Thing(associate.crawl or crawl().name, subject, 0, associate.title, associate.url, "missing")
 

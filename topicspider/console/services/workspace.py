@@ -1,14 +1,12 @@
 """The folder that a console serves: its crawls, tasks and libraries, laid out as the commands expect them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import Self
 
-from topicspider import launch
 from topicspider.engine.arguments import default_folder
 from topicspider.errors import UserError
 from topicspider.guard import Guard
@@ -27,10 +25,6 @@ class Crawl:
     def open(self) -> Store:
         return open_store(self.out)
 
-    def is_running(self, store: Store) -> bool:
-        """Whether the console started it or not."""
-        return launch.is_running(self.folder) or bool(store.runs.live_count())
-
 
 @dataclass(frozen=True)
 class Workspace:
@@ -42,7 +36,7 @@ class Workspace:
     @classmethod
     def at(
         cls, place: str, folder: Path | None = None, settings: Mapping[str, str] = {}, networks: Sequence[str] = ()
-    ) -> Workspace:
+    ) -> Self:
         Guard((), networks)  # refuses a mistyped network now, and not at the first fetch
         if "://" in place:
             open_store(place).close()

@@ -8,12 +8,13 @@ from flask.typing import ResponseReturnValue
 from topicspider.console.context import came_from, crawl, crawl_views, number, store, typed, workspace
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen
-from topicspider.console.services.things import Thing, associates_of, subtasks_of, tasks_in, thing_at
+from topicspider.console.services.things import Thing, associates_of, subtasks_of, thing_at
 from topicspider.errors import StoreError, UserError
 from topicspider.search import search
 from topicspider.store.review.associations import SUBTASK
 from topicspider.store.review.history import PAGE, RECORD
-from topicspider.tasks.review import list_records, search_published
+from topicspider.store.tasks.records import PUBLISHED
+from topicspider.tasks.review import list_records
 
 views = crawl_views("associates")
 
@@ -58,7 +59,7 @@ def remove(kind: str, owner_id: int) -> ResponseReturnValue:
 
 
 def _here() -> list[Thing]:
-    records = list_records(tasks_in(), query=typed("q"), limit=_FOUND)
+    records = list_records(store().tasks, query=typed("q"), limit=_FOUND)
     hits = search(store(), typed("q"), limit=_FOUND).hits if not store().browsing.tasks_run() or not records else []
     return [*(thing_at(PAGE, hit.id) for hit in hits), *(thing_at(RECORD, view.id) for view in records)]
 
@@ -68,7 +69,7 @@ def _published() -> list[Thing]:
     found: list[Thing] = []
     for home in dict.fromkeys([crawl(), *workspace().crawls().values()]):
         with suppress(StoreError):  # the list of crawls names it
-            records = search_published(tasks_in(home), typed("q"), _FOUND)
+            records = list_records(store(home).tasks, states=[PUBLISHED], query=typed("q"), limit=_FOUND)
             found += [thing_at(RECORD, view.id, home) for view in records]
         if len(found) >= _FOUND:
             break

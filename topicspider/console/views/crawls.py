@@ -1,4 +1,4 @@
-"""The list of crawls, and starting, stopping and continuing one."""
+"""The list of crawls, and starting, watching, stopping and continuing one."""
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -16,9 +16,11 @@ from topicspider.console.forms.entries import (
     keyword_sets,
     url_lists,
 )
-from topicspider.console.language import _
+from topicspider.console.language import _, language
+from topicspider.console.screens import crawl_screen
+from topicspider.results.report import figures
 from topicspider.console.services.starting import create_crawl, run_task, run_topic
-from topicspider.console.services.status import status_of
+from topicspider.console.services.status import MOST_COUNTED, status_of
 from topicspider.console.services.task_files import task_of
 from topicspider.engine.arguments import choice, parse_arguments
 from topicspider.errors import UserError
@@ -64,7 +66,7 @@ def start() -> ResponseReturnValue:
         raise UserError(_("Give at least one address to start from."))
     made = create_crawl(typed("name") or keywords[0].text, keywords, seeds, options)
     run_topic(made, {}, request.form.get("password", ""))
-    return redirect(url_for("progress.watch", crawl=made.name))
+    return redirect(url_for("crawls.watch", crawl=made.name))
 
 
 @views.post("/crawls/<crawl>/continue")
@@ -73,13 +75,31 @@ def resume() -> ResponseReturnValue:
         run_task(task_of(typed("task") or task_ids[0]), crawl())
     else:
         run_topic(crawl(), _checked("max_pages", "revisit"), request.form.get("password", ""))
-    return redirect(url_for("progress.watch"))
+    return redirect(url_for("crawls.watch"))
 
 
 @views.post("/crawls/<crawl>/stop")
 def stop() -> ResponseReturnValue:
     launch.stop(crawl().folder)
     return redirect(came_from())
+
+
+@views.get("/crawls/<crawl>/progress")
+def watch() -> str:
+    return crawl_screen(
+        "progress.html",
+        "progress",
+        latest=store().browsing.latest(8),
+        runs=store().runs.history(8),
+        parked=list(store().hosts.parked().items())[:8],
+        most_counted=MOST_COUNTED,
+    )
+
+
+@views.get("/crawls/<crawl>/figures/<any(harvest, scores, keywords, hosts, link_graph):name>")
+def figure(name: str) -> str:
+    """Each reads the whole crawl, so it comes after the screen that shows it."""
+    return getattr(figures, name)(store(), language())
 
 
 def _seeds() -> list[str]:

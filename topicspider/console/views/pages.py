@@ -14,7 +14,7 @@ from topicspider.console.services.things import associates_of, page_thing
 from topicspider.errors import UserError
 from topicspider.results.why import explain
 from topicspider.store.review.crops import follow_own_crop
-from topicspider.store.review.edits import FIELDS, Conflict
+from topicspider.store.review.edits import FIELDS
 
 views = crawl_views("pages")
 
@@ -89,11 +89,7 @@ def save(url_id: int) -> ResponseReturnValue:
         if not changes["text"]:
             raise UserError(_("A page needs some text. To be rid of the page, delete it."))
         changes["crop"] = {}
-    try:
-        store().edits(url_id).change(number("version"), "edit", **changes)
-    except Conflict:
-        g.is_conflict = True
-        raise
+    store().edits(url_id).change(number("version"), "edit", **changes)
     flash(_("Saved."))
     return redirect(url_for(".show", url_id=url_id))
 

@@ -10,7 +10,7 @@ from topicspider.console.forms.tasks import database_address, typed_database
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen
 from topicspider.console.services.task_files import all_tasks, create_task, task_of
-from topicspider.console.services.things import Thing, tasks_in, thing_at, troubles
+from topicspider.console.services.things import Thing, thing_at, troubles
 from topicspider.errors import UserError
 from topicspider.store.review.history import PAGE, RECORD
 from topicspider.store.tasks import records as states
@@ -33,7 +33,7 @@ def check() -> str:
         troubles=found,
         can_add=any(_can_go_along(associate) for _owner, associate in found),
         destinations=destinations,
-        usual=next((name for name in tasks_in().files() if name in destinations), ""),
+        usual=next((name for name in store().tasks.files() if name in destinations), ""),
     )
 
 
@@ -65,8 +65,8 @@ def _chosen() -> list[Thing]:
     if "all" in request.form and kind == PAGE:
         ids = store().browsing.kept_ids()
     elif "all" in request.form:
-        records = tasks_in().records
-        ids = [one for task in tasks_in().files() for one in records.ids_in(task, [states.HELD, *states.OUTBOX])]
+        records = store().tasks.records
+        ids = [one for task in store().tasks.files() for one in records.ids_in(task, [states.HELD, *states.OUTBOX])]
     chosen = [thing for one in dict.fromkeys(ids) if (thing := thing_at(kind, one)).subject.kind == kind]
     if not chosen:
         raise UserError(_("Tick what you want to publish first."))
@@ -80,19 +80,19 @@ def _can_go_along(associate: Thing) -> bool:
 
 def _publish_pages(chosen: list[Thing], again: bool) -> list[PublishResult]:
     task = _destinations().get(typed("task")) or _new_destination()
-    tasks_in().note_file(task.id, task.path)
-    return [publish_pages(tasks_in(), task, [thing.url for thing in chosen], again)]
+    store().tasks.note_file(task.id, task.path)
+    return [publish_pages(store().tasks, task, [thing.url for thing in chosen], again)]
 
 
 def _publish_records(chosen: list[Thing], again: bool) -> list[PublishResult]:
     by_task: dict[str, list[int]] = {}
-    for record in filter(None, (tasks_in().records.get(thing.id) for thing in chosen)):
+    for record in filter(None, (store().tasks.records.get(thing.id) for thing in chosen)):
         by_task.setdefault(record.task, []).append(record.id)
     tasks = [task_of(task_id) for task_id in by_task]
     for task in tasks:
         if not task.database:
             raise UserError(_("The task {name} has no database yet. Give it one under Tasks.", name=task.id))
-    return [publish_records(tasks_in(), task, by_task[task.id], again) for task in tasks]
+    return [publish_records(store().tasks, task, by_task[task.id], again) for task in tasks]
 
 
 def _destinations() -> dict[str, Task]:

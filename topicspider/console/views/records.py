@@ -11,11 +11,11 @@ from topicspider.console.forms.entries import changed_fields, digest
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen
 from topicspider.console.services.task_files import task_of
-from topicspider.console.services.things import associates_of, record_thing, subtasks_of, tasks_in, title_of
+from topicspider.console.services.things import associates_of, record_thing, subtasks_of, title_of
 from topicspider.store.review.history import PAGE, RECORD, History, Subject
 from topicspider.store.tasks import records as states
 from topicspider.store.tasks.records import Record, RecordEdit
-from topicspider.tasks.review import EditConflict, edit_record, list_records, view_of
+from topicspider.tasks.review import edit_record, list_records, view_of
 
 views = crawl_views("records")
 
@@ -29,10 +29,10 @@ _STATES = (
 
 @views.get("/records")
 def index() -> str:
-    counts = tasks_in().records.counts()
+    counts = store().tasks.records.counts()
     present = [state for state in _STATES if counts.get(state)]
     state = typed("state") if typed("state") in _STATES else next(iter(present), states.READ)
-    found = list_records(tasks_in(), None, [state], typed("q"), PER_SCREEN + 1, number("from"))
+    found = list_records(store().tasks, None, [state], typed("q"), PER_SCREEN + 1, number("from"))
     return crawl_screen(
         "records.html",
         "records",
@@ -53,7 +53,7 @@ def show(record_id: int) -> ResponseReturnValue:
     return crawl_screen(
         "record.html",
         "records",
-        record=view_of(tasks_in(), record),
+        record=view_of(store().tasks, record),
         thing=thing,
         history=_history(record).entries(),
         subtasks=subtasks_of(thing),
@@ -64,7 +64,7 @@ def show(record_id: int) -> ResponseReturnValue:
 @views.get("/records/<int:record_id>/edit")
 def edit(record_id: int) -> str:
     record = _record(record_id)
-    view = view_of(tasks_in(), record)
+    view = view_of(store().tasks, record)
     values = {key: view.values.get(f"{record.filter}.{key}") or "" for key in record.found}
     return crawl_screen(
         "edit.html",
@@ -81,12 +81,8 @@ def edit(record_id: int) -> str:
 def save(record_id: int) -> ResponseReturnValue:
     record = _record(record_id)
     g.changes = changed_fields(record.found)
-    earlier = tasks_in().edits.get(record.slot)
-    try:
-        _change(record, "edit", replace(earlier, changes=earlier.changes | g.changes))
-    except EditConflict:
-        g.is_conflict = True
-        raise
+    earlier = store().tasks.edits.get(record.slot)
+    _change(record, "edit", replace(earlier, changes=earlier.changes | g.changes))
     flash(_("Saved."))
     return redirect(url_for(".show", record_id=record_id))
 
@@ -95,7 +91,7 @@ def save(record_id: int) -> ResponseReturnValue:
 def delete(record_id: int) -> ResponseReturnValue:
     record, restores = _record(record_id), "restore" in request.form
     _change(
-        record, "restore" if restores else "delete", replace(tasks_in().edits.get(record.slot), deleted=not restores)
+        record, "restore" if restores else "delete", replace(store().tasks.edits.get(record.slot), deleted=not restores)
     )
     return redirect(url_for(".show", record_id=record_id))
 
@@ -111,18 +107,18 @@ def undo(record_id: int) -> ResponseReturnValue:
 
 def _change(record: Record, action: str, changed: RecordEdit) -> None:
     with store().db.transaction():
-        earlier = tasks_in().edits.get(record.slot)
+        earlier = store().tasks.edits.get(record.slot)
         if changed != earlier:
             _history(record).add(action, asdict(earlier))
             _put(record, changed)
 
 
 def _put(record: Record, changed: RecordEdit) -> None:
-    edit_record(tasks_in(), task_of(record.task), record.id, changed.changes, number("version"), changed.deleted)
+    edit_record(store().tasks, task_of(record.task), record.id, changed.changes, number("version"), changed.deleted)
 
 
 def _record(record_id: int) -> Record:
-    return tasks_in().records.get(record_id) or abort(404)
+    return store().tasks.records.get(record_id) or abort(404)
 
 
 def _history(record: Record) -> History:

@@ -8,7 +8,7 @@ from topicspider.analysis.relevance.keywords import format_keywords
 from topicspider.console.context import crawl, crawl_views, store, typed, workspace
 from topicspider.console.failures import or_again
 from topicspider.console.forms.entries import save_keyword_set
-from topicspider.console.forms.keywords import keyword_table, typed_keywords
+from topicspider.console.forms.entries import keyword_table, typed_keywords
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen, status
 from topicspider.console.services.workspace import write_file
@@ -59,4 +59,4 @@ def _rescore(*options: str) -> ResponseReturnValue:
         crawl().folder,
         crawl=crawl().out,
     )
-    return redirect(url_for("progress.watch"))
+    return redirect(url_for("crawls.watch"))

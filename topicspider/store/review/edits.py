@@ -6,19 +6,14 @@ import json
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from topicspider.errors import UserError
 from topicspider.items import IRRELEVANT, KEPT
-from topicspider.store.review.history import PAGE, Subject
+from topicspider.store.review.history import PAGE, EditConflict, Subject
 from topicspider.wording.messages import Message
 
 if TYPE_CHECKING:
     from topicspider.store import Store
 
 FIELDS = ("title", "author", "published", "source", "language", "text")
-
-
-class Conflict(UserError):
-    """Someone else has edited the page in the meantime."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +64,7 @@ class PageEdits:
     def _as_seen(self, version: int) -> PageEdit:
         edit = self.current()
         if edit.version != version:
-            raise Conflict(Message("someone else has edited this page since you opened it, so nothing was changed"))
+            raise EditConflict(Message("someone else has edited this page since you opened it, so nothing was changed"))
         return edit
 
     def _save(self, edit: PageEdit) -> None:

@@ -11,6 +11,10 @@ PAGE = "page"
 RECORD = "record"
 
 
+class EditConflict(UserError):
+    """Someone else has edited the page or the record in the meantime."""
+
+
 class Subject(NamedTuple):
     """What stays the same when a thing is fetched again: a page's URL, or a record's slot."""
 
