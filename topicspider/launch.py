@@ -15,6 +15,7 @@ import subprocess
 import threading
 from collections import deque
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -104,10 +105,12 @@ def stop(folder: Path) -> bool:
 
 
 def is_running(folder: Path) -> bool:
-    if not (folder / "run.json").exists():
-        return False
+    return (folder / "run.json").exists() and is_locked(folder / "run.lock")
+
+
+def is_locked(lock_file: Path) -> bool:
     try:
-        with FileLock(folder / "run.lock", timeout=0.05, poll_interval=0.01):  # outlasts another watcher's look
+        with FileLock(lock_file, timeout=0.05, poll_interval=0.01):  # outlasts another watcher's look
             return False
     except Timeout:
         return True
@@ -152,8 +155,6 @@ def _ended_runs(folder: Path, limit: int) -> list[Launch]:
         return []
     found = []
     for line in lines:
-        try:
+        with suppress(ValueError):  # cut short by a full disk
             found.append(Launch(**json.loads(line)))
-        except ValueError:  # cut short by a full disk
-            continue
     return found

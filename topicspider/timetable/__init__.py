@@ -74,13 +74,7 @@ def claim(crawls: Path) -> FileLock:
 
 def is_serving(crawls: Path) -> bool:
     """Whether a timetable process looks after this folder."""
-    if not (crawls / LOCK_FILE).exists():
-        return False
-    try:
-        with FileLock(crawls / LOCK_FILE, timeout=0.05, poll_interval=0.01):
-            return False
-    except Timeout:
-        return True
+    return (crawls / LOCK_FILE).exists() and launch.is_locked(crawls / LOCK_FILE)
 
 
 def next_start(task: Task, crawls: Path, now: datetime | None = None) -> datetime | None:

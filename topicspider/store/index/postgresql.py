@@ -37,10 +37,6 @@ class PostgresqlIndex:
         facts = "JOIN search_facts USING (url_id)" if filters else ""
         return f"SELECT url_id FROM search {facts} WHERE {' AND '.join(conditions)}", values
 
-    def count(self, query: Query, filters: list[str], values: list[Any]) -> int:
-        matching, values = self.matching(query, filters, values)
-        return self._db.value(f"SELECT count(*) FROM ({matching}) matches", values)
-
     def best(self, query: Query, filters: list[str], values: list[Any], limit: int) -> list[Row]:
         matching, values = self.matching(query, filters, values)
         needles = [phrase.needle for phrase in query.phrases]

@@ -29,10 +29,6 @@ class SqliteIndex:
             values = [*values, _any_of(query.unwanted)]
         return f"SELECT url_id FROM search_facts WHERE {' AND '.join(['digest IS NOT NULL', *filters])}", values
 
-    def count(self, query: Query, filters: list[str], values: list[Any]) -> int:
-        matching, values = self.matching(query, filters, values)
-        return self._db.value(f"SELECT count(*) FROM ({matching})", values)
-
     def best(self, query: Query, filters: list[str], values: list[Any], limit: int) -> list[Row]:
         return self._db.rows(
             f"SELECT search.rowid, -bm25(search, {TITLE_WEIGHT}, 1) {_source(filters)} ORDER BY 2 DESC, 1 LIMIT ?",

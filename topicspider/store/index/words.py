@@ -1,7 +1,5 @@
 """The full-text index over kept pages."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from typing import Any, NamedTuple
@@ -71,7 +69,8 @@ class WordIndex:
         return self._db.value("SELECT max(revision) FROM search_facts") or 0
 
     def count(self, query: Query) -> int:
-        return self._terms.count(query, *_filters(query))
+        matching, values = self._terms.matching(query, *_filters(query))
+        return self._db.value(f"SELECT count(*) FROM ({matching}) matches", values)
 
     def best_by_text(self, query: Query, limit: int) -> list[Row]:
         """The ids and BM25 scores of the best matches, best first."""

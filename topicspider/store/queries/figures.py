@@ -17,13 +17,10 @@ class Figures:
         mark = "CASE WHEN verdict = 'kept' THEN '1' ELSE '0' END"
         fetches = "FROM pages WHERE status IS NOT NULL OR verdict = 'failed'"
         if self._db.dialect == "sqlite":
-            return (
-                self._db.value(
-                    f"SELECT group_concat(mark, '') FROM (SELECT {mark} AS mark {fetches} ORDER BY found_at)"
-                )
-                or ""
-            )
-        return self._db.value(f"SELECT string_agg({mark}, '' ORDER BY found_at) {fetches}") or ""
+            select = f"SELECT group_concat(mark, '') FROM (SELECT {mark} AS mark {fetches} ORDER BY found_at)"
+        else:
+            select = f"SELECT string_agg({mark}, '' ORDER BY found_at) {fetches}"
+        return self._db.value(select) or ""
 
     def scores(self) -> list[float]:
         return self._db.column("SELECT score FROM pages WHERE verdict IN ('kept', 'irrelevant') AND score IS NOT NULL")

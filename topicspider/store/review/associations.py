@@ -31,12 +31,9 @@ class Associations:
     def urls(self) -> list[str]:
         return [one.url for one in self.all().values()]
 
-    def has(self, associate: Associate) -> bool:
-        return any(one[:3] == associate[:3] for one in self.all().values())
-
     def add(self, associate: Associate) -> None:
         with self._db.transaction():
-            if not self.has(associate):
+            if all(one[:3] != associate[:3] for one in self.all().values()):
                 row = [self._db.next_id("associations"), *self._owner, *associate]
                 self._db.execute("INSERT INTO associations VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 

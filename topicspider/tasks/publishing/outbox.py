@@ -32,10 +32,9 @@ class PublishResult:
 
 
 class Outbox:
-    def __init__(self, task: Task, store: TaskStore, destination: Destination | None = None) -> None:
-        self.task, self.store = task, store
+    def __init__(self, task: Task, store: TaskStore, destination: Destination) -> None:
+        self.task, self.store, self.destination = task, store, destination
         self.settler = Settler(task, store)
-        self.destination = destination or open_destination(task)
         self.outcome = PublishResult()
 
     def flush(self, retry: bool = True) -> None:
@@ -56,9 +55,6 @@ class Outbox:
                 if record and record.task == self.task.id and record.state == states.HELD:
                     self.store.records.set_state(record_id, states.WAITING)
             self._send_all(chosen, set(record_ids) if again else set())
-
-    def close(self) -> None:
-        self.destination.close()
 
     def _with_held_ancestors(self, record_ids: list[int]) -> set[int]:
         """A record's row may refer to its parent's, so that one goes first."""
@@ -132,7 +128,8 @@ class Outbox:
 
 def publish_waiting(store: TaskStore, task: Task, with_held: bool = False, again: bool = False) -> PublishResult:
     wanted = states.OUTBOX + [states.HELD] * with_held + [states.PUBLISHED] * again
-    with closing(Outbox(task, store)) as outbox:
+    with closing(open_destination(task)) as destination:
+        outbox = Outbox(task, store, destination)
         outbox.settler.settle()
         outbox.publish(store.records.ids_in(task.id, wanted), again)
         return outbox.outcome
@@ -140,7 +137,8 @@ def publish_waiting(store: TaskStore, task: Task, with_held: bool = False, again
 
 def publish_records(store: TaskStore, task: Task, record_ids: list[int], again: bool = False) -> PublishResult:
     """What the database does not take stays in the outbox."""
-    with closing(Outbox(task, store)) as outbox:
+    with closing(open_destination(task)) as destination:
+        outbox = Outbox(task, store, destination)
         outbox.settler.settle(with_pages=False)
         outbox.publish(record_ids, again)
         return outbox.outcome
