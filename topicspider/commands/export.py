@@ -9,9 +9,9 @@ class Command(PlainCommand):
     usage = "CRAWL -O FILE [--all] [--format NAME]"
     summary = "Write a crawl's pages or links to a file"
     description = (
-            "The format follows the name: .jsonl .json .csv .parquet .txt (link map) .graphml .warc.gz .warc"
-            " .md.zip .html.zip. With --format markdown or --format html, FILE is a folder with a file for each page."
-        )
+        "The format follows the name: .jsonl .json .csv .parquet .txt (link map) .graphml .warc.gz .warc"
+        " .md.zip .html.zip. With --format markdown or --format html, FILE is a folder with a file for each page."
+    )
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")

@@ -25,7 +25,9 @@ class _Entry:
 
 
 class Timetable:
-    def __init__(self, files: TaskFiles, crawls: Path, start: Callable[[Task], launch.Launch], at_once: int = 4) -> None:
+    def __init__(
+        self, files: TaskFiles, crawls: Path, start: Callable[[Task], launch.Launch], at_once: int = 4
+    ) -> None:
         self._files = files
         self._crawls = crawls
         self._start = start

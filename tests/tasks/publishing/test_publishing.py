@@ -6,9 +6,8 @@ from tests.support import free_port, mark, page, scrapy
 from tests.tasks.shop import INSERT, Shop, example, list_page
 from topicspider.store import open_store
 from topicspider.store.review.associations import Associate
-from topicspider.store.review.history import Subject
+from topicspider.store.review.history import EditConflict, Subject
 from topicspider.tasks.publishing.outbox import publish_pages, publish_records
-from topicspider.store.review.history import EditConflict
 from topicspider.tasks.review import edit_record, list_records
 from topicspider.tasks.spec.loader import load_tasks
 
@@ -80,8 +79,12 @@ def test_review_edit_publish_and_search(site, sqlite_database, out):
     assert scrapy("publish", out, "--held").returncode == 0
     assert shop.rows() == [(site.url("/item/0"), "0.50", "=Best rope"), *shop.wanted(1, 2)]
     with shop.store() as store:
-        assert [record.url for record in list_records(store, states=["published"], query="best")] == [site.url("/item/0")]
-        assert not list_records(store, states=["published"], query="船") and not list_records(store, states=["published"], query="%")
+        assert [record.url for record in list_records(store, states=["published"], query="best")] == [
+            site.url("/item/0")
+        ]
+        assert not list_records(store, states=["published"], query="船") and not list_records(
+            store, states=["published"], query="%"
+        )
     scrapy("task", "records", out, "--state", "published", "-O", site.folder / "records.csv")
     with (site.folder / "records.csv").open(encoding="utf-8-sig") as file:
         assert "'=Best rope" in [row["item.title"] for row in csv.DictReader(file)]

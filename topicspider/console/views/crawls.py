@@ -18,12 +18,12 @@ from topicspider.console.forms.entries import (
 )
 from topicspider.console.language import _, language
 from topicspider.console.screens import crawl_screen
-from topicspider.results.report import figures
 from topicspider.console.services.starting import create_crawl, run_task, run_topic
 from topicspider.console.services.status import MOST_COUNTED, status_of
 from topicspider.console.services.task_files import task_of
 from topicspider.engine.arguments import choice, parse_arguments
 from topicspider.errors import UserError
+from topicspider.results.report import figures
 from topicspider.wording.messages import Message
 
 views = Blueprint("crawls", __name__)

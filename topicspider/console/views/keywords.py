@@ -8,8 +8,14 @@ from flask.typing import ResponseReturnValue
 from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.console.context import typed, workspace
 from topicspider.console.failures import or_again
-from topicspider.console.forms.entries import addresses, chosen_keywords, keyword_sets, save_keyword_set
-from topicspider.console.forms.entries import keyword_table, typed_keywords
+from topicspider.console.forms.entries import (
+    addresses,
+    chosen_keywords,
+    keyword_sets,
+    keyword_table,
+    save_keyword_set,
+    typed_keywords,
+)
 from topicspider.console.language import _
 from topicspider.errors import UserError
 from topicspider.topics.keyword_library import build_library, keywords_in

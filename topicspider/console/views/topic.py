@@ -7,8 +7,7 @@ from topicspider import launch
 from topicspider.analysis.relevance.keywords import format_keywords
 from topicspider.console.context import crawl, crawl_views, store, typed, workspace
 from topicspider.console.failures import or_again
-from topicspider.console.forms.entries import save_keyword_set
-from topicspider.console.forms.entries import keyword_table, typed_keywords
+from topicspider.console.forms.entries import keyword_table, save_keyword_set, typed_keywords
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen, status
 from topicspider.console.services.workspace import write_file
