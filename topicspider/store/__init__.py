@@ -31,7 +31,6 @@ from topicspider.store.queries.browsing import Browsing
 from topicspider.store.queries.exporting import Exporting
 from topicspider.store.queries.figures import Figures
 from topicspider.store.queries.graph import Graph
-from topicspider.store.queries.leads import Leads
 from topicspider.store.queries.neighbours import Neighbours
 from topicspider.store.queries.trails import Trails
 from topicspider.store.review.associations import Associations
@@ -62,7 +61,7 @@ class Store:
         self.rescoring, self.examples, self.crop_rules = Rescoring(self), Examples(db), CropRules(db)
         self.tasks = TaskStore(db)
         self.browsing, self.neighbours, self.trails = Browsing(db), Neighbours(db), Trails(db)
-        self.graph, self.figures, self.exporting, self.leads = Graph(db), Figures(db), Exporting(db), Leads(db)
+        self.graph, self.figures, self.exporting = Graph(db), Figures(db), Exporting(db)
 
     def edits(self, url_id: int) -> PageEdits:
         return PageEdits(self, url_id)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from topicspider.store.db.database import Database, Row
+from topicspider.store.frontier.urls import UNFOLLOWED
 from topicspider.store.pages.records import decoded
 
 # Kept, unless a person has said otherwise. Much cheaper than the view `records` over a whole crawl.
@@ -77,3 +78,10 @@ class Graph:
         wanted = set(ids)
         edges = self._db.rows("SELECT source_id, target_id FROM edges WHERE source_id IN ? ORDER BY 1, 2", [ids])
         return [edge for edge in edges if edge[1] in wanted]
+
+    def unindexed(self) -> Iterator[Row]:
+        """The URL, label and parent's id of each link that was never fetched, and of each irrelevant page."""
+        return self._db.stream(
+            "SELECT url, coalesce(title, anchor, ''), parent_id FROM urls LEFT JOIN pages ON url_id = id"
+            f" WHERE verdict = 'irrelevant' OR (verdict IS NULL AND state <> {UNFOLLOWED})"
+        )

@@ -1,5 +1,6 @@
 """All that a crawl's database holds of its tasks."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,11 +12,16 @@ from topicspider.store.db.sqlite import Sqlite
 from topicspider.store.review.associations import Associations
 from topicspider.store.review.history import Subject
 from topicspider.store.tasks.inputs import TaskInputs
-from topicspider.store.tasks.pages import KeptPages
 from topicspider.store.tasks.records import TaskEdits, TaskRecords
 from topicspider.wording.reasons import Reason
 
 _PUBLISHER_LOCK = "1, hashtext(current_schema())"
+_PAGE_FIELDS = "url, title, text, author, published, source, language, keywords, score, matched"
+# Articles whose next page is still to be fetched.
+_UNFINISHED = (
+    "SELECT coalesce(p.same_as_id, p.url_id) FROM parts JOIN pages p ON p.url_id = parts.url_id"
+    " JOIN urls next ON next.id = parts.next_id WHERE next.state IN (0, 1)"
+)
 
 
 class TaskStore:
@@ -76,3 +82,22 @@ class TaskStore:
             yield
         finally:
             self.db.execute(f"SELECT pg_advisory_unlock({_PUBLISHER_LOCK})")
+
+
+class KeptPages:
+    """A topic crawl's kept pages, as publishing reads them: with people's edits applied."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def values(self, url: str) -> dict[str, str | None] | None:
+        """None unless the page is kept."""
+        for row in self._db.dicts(f"SELECT {_PAGE_FIELDS} FROM records WHERE url = ? AND verdict = 'kept'", [url]):
+            lists = {name: ", ".join(json.loads(row[name] or "[]")) for name in ("keywords", "matched")}
+            return {name: None if value in (None, "") else str(value) for name, value in (row | lists).items()}
+        return None
+
+    def changes(self) -> list[tuple[str, float]]:
+        """Each whole kept page's address, and when its text last changed."""
+        kept = f"SELECT url, changed_at FROM records WHERE verdict = 'kept' AND id NOT IN ({_UNFINISHED}) ORDER BY id"
+        return self._db.rows(kept)

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from topicspider.analysis.urls import is_asset, resolve
+from topicspider.analysis.urls import is_asset
 from topicspider.tasks.induce.elements import Element, children, names_of
+from topicspider.tasks.run.page import TaskPage
 
 FRAME = 3
 
@@ -28,31 +29,19 @@ class Measure:
 
 
 class PageMeasures:
-    def __init__(self, root: Element, url: str, encoding: str = "utf-8") -> None:
-        self.root = root
-        self.url = url
-        self._encoding = encoding
-        self._base = url
-        self._base = self.address(next(iter(root.xpath("//base/@href")), "")) or url
+    def __init__(self, page: TaskPage) -> None:
+        self.root, self.url, self._page = page.selector.root, page.url, page
         self.by_element: dict[Element, Measure] = {}
         self._targets: dict[str, str | None] = {}
         self._walk()
         self._add_up()
         self._mark_menus()
 
-    def address(self, href: str) -> str | None:
-        try:
-            return resolve(href, self._base, self._encoding)
-        except ValueError:
-            return None
-
     def target_of(self, link: Element) -> str | None:
         """The other page that `link` leads to."""
-        href = link.get("href")
-        if href is None or href.strip().startswith("#"):
-            return None
+        href = link.get("href", "")
         if href not in self._targets:
-            url = self.address(href)
+            url = self._page.address(href)
             self._targets[href] = None if url is None or url == self.url or is_asset(url) else url
         return self._targets[href]
 

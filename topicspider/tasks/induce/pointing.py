@@ -8,10 +8,10 @@ from lxml.html import tostring
 
 from topicspider.errors import UserError
 from topicspider.tasks.induce.elements import Element
+from topicspider.tasks.induce.measures import PageMeasures
 from topicspider.tasks.induce.paging import selectors_for_next
 from topicspider.tasks.induce.rows import best_group, groups_of, sample_of
 from topicspider.tasks.induce.selectors import select, selector_for_all, selector_within
-from topicspider.tasks.induce.suggest import measures_of
 from topicspider.tasks.run.page import TaskPage
 from topicspider.wording.messages import Message
 
@@ -44,7 +44,7 @@ def selector_for_rows(page: TaskPage, place: Place) -> str:
     """The row that was clicked, anywhere inside it, and all rows like it."""
     element = element_at(page, place)
     around = {element, *element.iterancestors()}
-    measures = measures_of(page)
+    measures = PageMeasures(page)
     rows = best_group([group for group in groups_of(measures) if not around.isdisjoint(group)], measures)
     if not rows:
         raise UserError(Message("nothing else on the page is built like that: click inside one of the repeated rows"))

@@ -64,7 +64,7 @@ def suggest_task(url: str, fetch: Fetch) -> Task:
 
 def suggest_list(page: TaskPage) -> Filter:
     """The filter that reads the page's rows."""
-    measures = measures_of(page)
+    measures = PageMeasures(page)
     rows = find_rows(measures)
     if not rows:
         raise UserError(
@@ -94,10 +94,6 @@ def with_database(task: Task, url: str, table: str = "records") -> Task:
     create = f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(f'{column} {kind}' for column in columns)})"
     insert = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(values.values())})"
     return replace(task, database=TaskDatabase(url, (create, insert)))
-
-
-def measures_of(page: TaskPage) -> PageMeasures:
-    return PageMeasures(page.selector.root, page.url, page.encoding)
 
 
 def _name_for(url: str) -> str:
@@ -137,7 +133,7 @@ def _with_paging(list_filter: Filter, page: TaskPage, fetch: Fetch) -> Filter:
     assert list_filter.row
     records = read_records(list_filter, page)
     rows = select(page.selector.root, list_filter.row.css)
-    link = find_next_link(measures_of(page), rows, {url for record in records if (url := record.get("url"))})
+    link = find_next_link(PageMeasures(page), rows, {url for record in records if (url := record.get("url"))})
     if link is None:
         return list_filter
     locators = [Locator(css=selector) for selector in selectors_for_next(link)]
@@ -195,9 +191,8 @@ def _agree(title: str, listed: str) -> bool:
 
 def _holder_of(title: str, page: TaskPage) -> Element | None:
     """The element that says just `title`: a heading if possible, and never a link, as in a list of other articles."""
-    start = title.split()[0] if title.split() else None
-    if start is None:
+    if not (words := title.split()):
         return None
-    near = page.selector.root.xpath("//body//*[text()[contains(., $start)]][not(ancestor-or-self::a)]", start=start)
-    holders = [element for element in near if text_of(element) == " ".join(title.split())]
+    near = page.selector.root.xpath("//body//*[text()[contains(., $start)]][not(ancestor-or-self::a)]", start=words[0])
+    holders = [element for element in near if text_of(element) == " ".join(words)]
     return min(holders, key=lambda element: element.tag not in HEADINGS, default=None)

@@ -18,6 +18,7 @@ DRIVERS = {
     "mariadb": "mysql+pymysql",
 }
 _TRUE = ("true", "1", "yes", "")
+_TLS_OPTIONS = ("sslmode", "sslrootcert", "sslcert", "sslkey")
 _FORMS = "write it as sqlite:///FILE, postgresql://HOST/NAME, mysql://HOST/NAME or their jdbc: forms"
 
 
@@ -71,9 +72,7 @@ def _driver(scheme: str, driver: str) -> str:
 def _jdbc_options(backend: str, options: dict[str, str]) -> dict[str, str]:
     """Most JDBC options tune the Java driver. Those that choose a schema or demand TLS are carried over."""
     if backend == "postgresql":
-        kept: dict[str, str] = {
-            name: options[name] for name in ("sslmode", "sslrootcert", "sslcert", "sslkey") if name in options
-        }
+        kept = {name: value for name, value in options.items() if name in _TLS_OPTIONS}
         if options.get("ssl", "false").lower() in _TRUE:
             kept.setdefault("sslmode", "verify-full")
         if "currentschema" in options:

@@ -69,12 +69,8 @@ def parse_statement(text: str) -> Statement:
     if not sql:
         raise ValueError("<sql> is empty")
     ends = [token.end() for token in _TOKEN.finditer(text) if token["end"]]
-    if (
-        ends
-        and _TOKEN.sub(
-            lambda token: "" if token.lastgroup in ("comment", "end", "space") else "x", text[ends[0] :]
-        ).strip()
-    ):
+    rest = text[ends[0] :] if ends else ""
+    if _TOKEN.sub(lambda token: "" if token.lastgroup in ("comment", "end", "space") else "x", rest).strip():
         raise ValueError("write each statement in an <sql> of its own")
     names = [name.lower() for template in templates for name in _NAME.findall(template)]
     return Statement(sql, tuple(templates), tuple(dict.fromkeys(names)))

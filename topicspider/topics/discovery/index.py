@@ -57,7 +57,7 @@ class IndexSource:
 
     def _guesses(self, store: Store, best_pages: set[int]) -> Iterator[tuple[float, Result]]:
         """URLs of which the index holds no text, judged by what they are called and by who links to them."""
-        for url, label, parent_id in store.leads.unindexed():
+        for url, label, parent_id in store.graph.unindexed():
             path = unquote(url[len(origin_of(url)) :]).replace("_", " ")
             found = [self._keywords[index] for index in self._matcher.find(f"{label}\n{path}")]
             worth = sum(keyword.weight for keyword in found)
