@@ -9,6 +9,7 @@ from pathlib import Path
 from topicspider.errors import StoreError
 from topicspider.store.db.database import Database, Row, Values
 
+_OLDEST_VERSION = (3, 34)  # Debian 11 and RHEL 9 have it
 _BUSY_SECONDS = 120
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full; make room and run the same command again",
@@ -26,6 +27,11 @@ class Sqlite(Database):
     types = {"key": "INTEGER PRIMARY KEY", "bytes": "BLOB", "real": "REAL", "without_rowid": "WITHOUT ROWID"}
 
     def __init__(self, path: Path) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_VERSION:
+            raise StoreError(
+                f"this Python has SQLite {'.'.join(map(str, sqlite3.sqlite_version_info))}, and topicspider needs 3.34"
+                " or later: use a newer build of Python, such as conda-forge's"
+            )
         self.path = path
         try:
             self._connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)

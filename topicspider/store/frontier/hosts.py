@@ -49,7 +49,8 @@ class Hosts:
         self._db.execute("UPDATE hosts SET next_at = ? WHERE origin = ? AND next_at < ?", [until, origin, until])
 
     def count_failure(self, host_id: int) -> int:
-        return self._db.value("UPDATE hosts SET failures = failures + 1 WHERE id = ? RETURNING failures", [host_id])
+        self._db.execute("UPDATE hosts SET failures = failures + 1 WHERE id = ?", [host_id])
+        return self._db.value("SELECT failures FROM hosts WHERE id = ?", [host_id])
 
     def count_success(self, host_id: int) -> None:
         self._db.execute("UPDATE hosts SET failures = 0 WHERE id = ? AND failures > 0", [host_id])

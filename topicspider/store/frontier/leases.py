@@ -66,10 +66,10 @@ class Leases:
         """Queues again the URLs of dead workers: those whose lease has run out or, for a sole worker, all."""
         deadline = float("inf") if everything else self._db.now()
         with self._db.transaction():
-            lapsed = self._db.column("DELETE FROM leases WHERE expires_at < ? RETURNING url_id", [deadline])
-            if lapsed:
-                hosts = self._db.column(f"UPDATE urls SET state = {QUEUED} WHERE id IN ? RETURNING host_id", [lapsed])
-                self._hosts.refresh_best(set(hosts))
+            if lapsed := self._db.column("SELECT url_id FROM leases WHERE expires_at < ?", [deadline]):
+                self._db.execute("DELETE FROM leases WHERE url_id IN ?", [lapsed])
+                self._db.execute(f"UPDATE urls SET state = {QUEUED} WHERE id IN ?", [lapsed])
+                self._hosts.refresh_best(set(self._db.column("SELECT host_id FROM urls WHERE id IN ?", [lapsed])))
 
     def is_work_left(self) -> bool:
         """Whether a URL can still be leased in this run, or some worker may yet find one."""

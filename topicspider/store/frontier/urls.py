@@ -152,8 +152,10 @@ class Frontier:
         with self._db.transaction():
             if not conditional:
                 self._forget_validators(url_ids)
-            requeue = f"UPDATE urls SET state = 0, attempts = 0 WHERE state = {DONE} AND id IN ? RETURNING host_id"
-            self._hosts.refresh_best(set(self._db.column(requeue, [url_ids])))
+            fetched = f"state = {DONE} AND id IN ?"
+            hosts = self._db.column(f"SELECT DISTINCT host_id FROM urls WHERE {fetched}", [url_ids])
+            self._db.execute(f"UPDATE urls SET state = 0, attempts = 0 WHERE {fetched}", [url_ids])
+            self._hosts.refresh_best(hosts)
 
     def queue_revisits(self, oldest_first: list[int]) -> None:
         """In this order, so that every page gets its turn under a budget. Seeds still come first."""

@@ -98,11 +98,15 @@ class TaskInputs:
 
     def revive(self, task: str, most_tries: int) -> list[int]:
         """Wants pages again that failed for a cause that may pass. Returns the records that wait for them."""
-        return self._db.column(
-            "UPDATE task_inputs SET state = 'pending', problem = NULL, url = address, hops = 0 WHERE state = 'failed'"
-            " AND task = ? AND setbacks > 0 AND setbacks < ? AND kind IN ? RETURNING record_id",
-            [task, most_tries, [FILTER, FOLLOWING]],
-        )
+        failed = "state = 'failed' AND task = ? AND setbacks > 0 AND setbacks < ? AND kind IN ?"
+        values = [task, most_tries, [FILTER, FOLLOWING]]
+        with self._db.transaction():
+            waiting = self._db.column(f"SELECT record_id FROM task_inputs WHERE {failed}", values)
+            self._db.execute(
+                f"UPDATE task_inputs SET state = 'pending', problem = NULL, url = address, hops = 0 WHERE {failed}",
+                values,
+            )
+        return waiting
 
     def has_pending_below(self, root_id: int) -> bool:
         below = "SELECT 1 FROM task_inputs WHERE state = 'pending' AND root_id = ? LIMIT 1"

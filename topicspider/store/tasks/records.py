@@ -152,9 +152,9 @@ class TaskRecords:
 
     def reopen(self, record_ids: list[int]) -> None:
         """Has these records and their ancestors settled anew."""
-        reopening = f"UPDATE task_records SET stage = {FOUND} WHERE id IN ? RETURNING parent_id"
         while record_ids:
-            record_ids = self._db.column(reopening, [record_ids])
+            self._db.execute(f"UPDATE task_records SET stage = {FOUND} WHERE id IN ?", [record_ids])
+            record_ids = self._db.column("SELECT parent_id FROM task_records WHERE id IN ?", [record_ids])
 
     def retire_outdated(self, task: str) -> None:
         self._db.execute(
