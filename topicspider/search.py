@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from topicspider.analysis.text.query import Phrase, Query, parse
+from topicspider.analysis.text.query import Phrase, Query
 from topicspider.analysis.text.snippets import Marked, highlight, snippet
 from topicspider.analysis.text.terms import indexed
 from topicspider.store import Store
@@ -51,7 +51,7 @@ def search(
     any_word: bool = False,
 ) -> Results:
     """Any `typed` text is a query. Only a filter that cannot be read raises UserError."""
-    query = parse(typed)
+    query = store.index.parse(typed)
     for name, value in {"site": site, "language": language, "since": since, "until": until}.items():
         if value and value.strip():
             query.restrict(name, value)
@@ -72,7 +72,8 @@ def search(
 def hit(record: dict[str, Any], query: Query, rank: float = 0) -> Hit:
     fields = dict(record)
     title, text = fields.pop("title") or "", fields.pop("text") or ""
-    return Hit(**fields, title=highlight(title, query.phrases), snippet=snippet(text, query.phrases), rank=rank)
+    terms = query.phrases, fields["language"]
+    return Hit(**fields, title=highlight(title, *terms), snippet=snippet(text, *terms), rank=rank)
 
 
 def _ranked(store: Store, query: Query, count: int) -> list[Row]:
@@ -81,16 +82,17 @@ def _ranked(store: Store, query: Query, count: int) -> list[Row]:
     standings = store.index.standings(list(by_text))
     relevances, pageranks = _scaled([row[2] for row in standings]), _scaled([row[3] for row in standings])
     phrases, ranks = query.phrases, []
-    for (url_id, title, _, _), relevance, pagerank in zip(standings, relevances, pageranks, strict=True):
-        bonus = _TITLE * _title_fit(title or "", phrases) + _RELEVANCE * relevance + _PAGERANK * pagerank
+    for (url_id, title, _, _, language), relevance, pagerank in zip(standings, relevances, pageranks, strict=True):
+        bonus = _TITLE * _title_fit(title or "", phrases, language) + _RELEVANCE * relevance + _PAGERANK * pagerank
         ranks.append((url_id, by_text[url_id] * (1 + bonus)))
     rest = [(url_id, float(bm25)) for url_id, bm25 in matches[_RERANKED:]]
     return [*sorted(ranks, key=lambda row: (-row[1], row[0])), *rest]
 
 
-def _title_fit(title: str, phrases: list[Phrase]) -> float:
+def _title_fit(title: str, phrases: list[Phrase], language: str | None) -> float:
     """1 where the title is the query. BM25 alone cannot tell that from a page that repeats the words."""
-    terms = f" {indexed(title)} "
+    terms = f" {indexed(title, language)} "
+    phrases = [phrase for phrase in phrases if phrase.holds_in(language)]
     found = [phrase for phrase in phrases if phrase.needle in terms]
     if not found:
         return 0

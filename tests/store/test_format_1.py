@@ -183,3 +183,14 @@ def test_every_old_wording_is_known_even_after_todays_has_changed(tmp_path, monk
     restore(str(tmp_path / "crawl"), pages_with(template.format_map(Sample()) for template in wordings.values()))
     monkeypatch.setattr(reasons, "WORDING", {code: f"Now: {words}" for code, words in reasons.WORDING.items()})
     assert [reason.code for reason in reasons_in(tmp_path / "crawl")] == list(wordings)
+
+
+def test_pages_of_format_1_are_found_by_the_stems_of_their_language(out):
+    dialect = "postgresql" if is_shared(out) else "sqlite"
+    tables = json.loads((Path(__file__).parent / "format_1" / f"crawl.{dialect}.json").read_text("utf-8"))["tables"]
+    edit = next(row for row in tables["edits"] if "corrected" in row.get("text", "").lower())
+    edit |= {"text": "Die Leuchttürme, у маяка, 舊燈塔", "language": "de"}
+    restore(out, tables)
+    with open_store(out) as store:
+        assert [hit.id for hit in search(store, "Leuchtturm маяк 灯塔").hits] == [edit["url_id"]]
+        assert store.index.latest_revision() == max(row["revision"] for row in tables["search_facts"])

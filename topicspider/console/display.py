@@ -100,17 +100,18 @@ def word(name: str | None) -> str:
     return words.get(name or "unfetched", name or "")
 
 
-def with_keywords(text: str | None, keywords: Iterable[str] | None) -> list[tuple[str, bool]]:
+def with_keywords(text: str | None, keywords: Iterable[str] | None, language: str | None) -> list[tuple[str, bool]]:
     """The whole text, as (piece, is a keyword). Only the start of a very long one is searched."""
     text = text or ""
-    phrases = [phrase for keyword in list(keywords or [])[:_MOST_KEYWORDS] for phrase in parse(quoted(keyword)).phrases]
-    return [*highlight(text[:_MARKED_LENGTH], phrases).pieces(), (text[_MARKED_LENGTH:], False)]
+    queries = (parse(quoted(keyword), [language]) for keyword in list(keywords or [])[:_MOST_KEYWORDS])
+    phrases = [phrase for query in queries for phrase in query.phrases]
+    return [*highlight(text[:_MARKED_LENGTH], phrases, language).pieces(), (text[_MARKED_LENGTH:], False)]
 
 
-def paragraphs(text: str | None, keywords: Iterable[str] | None) -> list[list[tuple[str, bool]]]:
+def paragraphs(text: str | None, keywords: Iterable[str] | None, language: str | None) -> list[list[tuple[str, bool]]]:
     """Each as `with_keywords` gives it."""
     found: list[list[tuple[str, bool]]] = [[]]
-    for piece, is_keyword in with_keywords(text, keywords):
+    for piece, is_keyword in with_keywords(text, keywords, language):
         first, *others = piece.split("\n\n")
         found[-1].append((first, is_keyword))
         found += [[(other, is_keyword)] for other in others]

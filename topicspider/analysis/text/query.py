@@ -1,12 +1,13 @@
 """Reads what a person types into a search box. Whatever is typed is a query: there are no syntax errors."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import groupby
 
-from topicspider.analysis.text.terms import indexed, is_unspaced
-from topicspider.analysis.text.words import has_chinese, words
+from topicspider.analysis.text.particles import typed_words
+from topicspider.analysis.text.stemming import DEFAULT, stemming_language
+from topicspider.analysis.text.terms import is_unspaced, readings
 from topicspider.analysis.urls import host_of, normalise
 from topicspider.errors import UserError
 from topicspider.wording.messages import Message
@@ -32,6 +33,10 @@ class Phrase:
 
     terms: tuple[str, ...]
     is_prefix: bool = False  # of its last term
+    not_in: tuple[str, ...] = ()  # stemming languages in which these terms are other words: "new" is no "news"
+
+    def holds_in(self, language: str | None) -> bool:
+        return stemming_language(language) not in self.not_in
 
     @property
     def needle(self) -> str:
@@ -67,21 +72,22 @@ class Query:
             setattr(self, name, _day(value, is_last=name == "until"))
 
 
-def parse(typed: str) -> Query:
+def parse(typed: str, languages: Sequence[str | None] = ()) -> Query:
+    """A word becomes a choice of phrases where the pages' `languages` stem it differently."""
     query = Query()
     fillers: list[list[Phrase]] = []
-    for choice in _choices(typed, query):
+    for choice in _choices(typed, query, languages):
         (text, is_quoted), *others = choice
         if others or is_quoted:
-            query.wanted.append([phrase for text, _ in choice for phrase in _phrase(text)])
+            query.wanted.append([phrase for text, _ in choice for phrase in _phrase(text, languages)])
         else:
-            for word in _segmented(text):
-                (fillers if _is_filler(word) else query.wanted).append(_phrase(word))
+            for word in typed_words(text):
+                (fillers if _is_filler(word) else query.wanted).append(_phrase(word, languages))
     query.wanted = (list(filter(None, query.wanted)) or list(filter(None, fillers)))[:MAX_PHRASES]
     return query
 
 
-def _choices(typed: str, query: Query) -> list[list[tuple[str, bool]]]:
+def _choices(typed: str, query: Query, languages: Sequence[str | None]) -> list[list[tuple[str, bool]]]:
     """The wanted (text, is quoted) pieces, grouped where OR joins them. Exclusions and filters go into `query`."""
     typed = typed[:MAX_CHARACTERS].encode(errors="replace").decode().replace("\0", " ")
     pieces = _PIECE.findall(typed.translate(_PUNCTUATION))[:MAX_PHRASES]
@@ -92,7 +98,7 @@ def _choices(typed: str, query: Query) -> list[list[tuple[str, bool]]]:
             operator = bare
             continue
         if operator == "NOT" or (minus and not bare.startswith("-")):  # --force is an option's name, not an exclusion
-            query.unwanted += _phrase(quoted or bare)
+            query.unwanted += _phrase(quoted or bare, languages)
         elif not _is_filter(bare, query):
             if operator != "OR" or not choices:
                 choices.append([])
@@ -121,23 +127,23 @@ def _is_filter(piece: str, query: Query) -> bool:
     return True
 
 
-def _segmented(piece: str) -> list[str]:
-    """Chinese is cut into words, and what stands between stays whole, such as the C++ in C++教程."""
-    runs = ["".join(run) for _, run in groupby(piece, has_chinese)]
-    return [word for run in runs for word in (words(run) if has_chinese(run) else [run])]
+def _phrase(text: str, languages: Sequence[str | None]) -> list[Phrase]:
+    """Each reading of the text; none if it has no word."""
+    everywhere = {DEFAULT, *map(stemming_language, languages)}
+    return [
+        Phrase(*_ending(terms[:MAX_PHRASES], text.endswith("*")), not_in=tuple(sorted(everywhere - holds_in)))
+        for terms, holds_in in readings(text, languages).items()
+    ]
 
 
-def _phrase(text: str) -> list[Phrase]:
-    """One phrase, or none if the text has no word."""
-    terms = tuple(indexed(text).split()[:MAX_PHRASES])
-    if not terms:
-        return []
+def _ending(terms: tuple[str, ...], has_star: bool) -> tuple[tuple[str, ...], bool]:
+    """The terms to look for, and whether the last is a prefix."""
     if not is_unspaced(terms[-1]):
-        return [Phrase(terms, text.endswith("*") and len(terms[-1]) >= _SHORTEST_PREFIX)]
+        return terms, has_star and len(terms[-1]) >= _SHORTEST_PREFIX
     # The page's run of characters may go on where the query's ends.
     if len(terms) > 1 and is_unspaced(terms[-2]) and terms[-2][1:] == terms[-1]:
-        return [Phrase(terms[:-1])]
-    return [Phrase(terms, is_prefix=True)]
+        return terms[:-1], False
+    return terms, True
 
 
 def _site(value: str) -> str:

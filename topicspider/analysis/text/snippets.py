@@ -32,9 +32,9 @@ class Marked:
         yield self.text[at:], False
 
 
-def highlight(text: str, phrases: Sequence[Phrase]) -> Marked:
+def highlight(text: str, phrases: Sequence[Phrase], language: str | None = None) -> Marked:
     marks: list[tuple[int, int]] = []
-    for start, end, _ in _matches(text, phrases):
+    for start, end, _ in _matches(text, phrases, language):
         if marks and start <= marks[-1][1]:
             marks[-1] = (marks[-1][0], max(end, marks[-1][1]))
         else:
@@ -42,12 +42,12 @@ def highlight(text: str, phrases: Sequence[Phrase]) -> Marked:
     return Marked(text, marks)
 
 
-def snippet(text: str, phrases: Sequence[Phrase]) -> Marked:
+def snippet(text: str, phrases: Sequence[Phrase], language: str | None = None) -> Marked:
     text = " ".join(text[: _STRETCH * _MOST_STRETCHES].split())
-    begin = _best_stretch(text, phrases)
+    begin = _best_stretch(text, phrases, language)
     stretch = text[begin : begin + _STRETCH + _WIDTH]
     width = _WIDTH // 2 if has_chinese(stretch) else _WIDTH
-    matches = _matches(stretch, phrases)
+    matches = _matches(stretch, phrases, language)
 
     def variety(match: tuple[int, int, int]) -> int:
         return len({number for start, end, number in matches if match[0] <= start and end <= match[0] + width * 0.8})
@@ -59,32 +59,32 @@ def snippet(text: str, phrases: Sequence[Phrase]) -> Marked:
     end = start + width
     if end < len(text) and (space := text.rfind(" ", end - 20, end)) > first:
         end = space
-    return highlight("…" * (start > 0) + text[start:end] + "…" * (end < len(text)), phrases)
+    return highlight("…" * (start > 0) + text[start:end] + "…" * (end < len(text)), phrases, language)
 
 
-def _best_stretch(text: str, phrases: Sequence[Phrase]) -> int:
+def _best_stretch(text: str, phrases: Sequence[Phrase], language: str | None) -> int:
     """Where the earliest stretch with the most phrases begins."""
-    needles = [phrase.needle for phrase in phrases]
+    needles = [phrase.needle for phrase in phrases if phrase.holds_in(language)]
     best, most = 0, 0
     for begin in range(0, len(text), _STRETCH):
         if most == len(needles):
             break
         begin = max(begin, text.find(" ", begin, begin + 30)) if begin else 0
-        terms = f" {indexed(text[begin : begin + _STRETCH + _WIDTH // 2])} "
+        terms = f" {indexed(text[begin : begin + _STRETCH + _WIDTH // 2], language)} "
         if (count := sum(needle in terms for needle in needles)) > most:
             best, most = begin, count
     return best
 
 
-def _matches(text: str, phrases: Sequence[Phrase]) -> list[tuple[int, int, int]]:
+def _matches(text: str, phrases: Sequence[Phrase], language: str | None) -> list[tuple[int, int, int]]:
     """The start, the end and the phrase's number of each match, in order."""
-    located = list(located_terms(text))
+    located = list(located_terms(text, language))
     terms = f" {' '.join(term for term, _, _ in located)} "
     offsets = list(accumulate((len(term) + 1 for term, _, _ in located), initial=0))
     found = []
     for number, phrase in enumerate(phrases):
         at = -1
-        while (at := terms.find(phrase.needle, at + 1)) >= 0:
+        while phrase.holds_in(language) and (at := terms.find(phrase.needle, at + 1)) >= 0:
             first = bisect_left(offsets, at)
             last, last_start, end = located[first + len(phrase.terms) - 1]
             is_one_character = phrase.is_prefix and is_unspaced(last)

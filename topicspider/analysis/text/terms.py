@@ -1,78 +1,102 @@
 """The terms under which text is indexed and searched.
 
-Words are folded, lose their accents and are stemmed. Scripts without spaces become overlapping pairs of characters,
-so that a word is found wherever it stands, also inside a longer one that a segmenter would leave whole.
+Words are folded, stemmed in their page's language, and lose their accents. Scripts without spaces become overlapping
+pairs of characters, so that a word is found wherever it stands, also inside a longer one that a segmenter would leave
+whole. A query has no language of its own, so it is read in each language that the pages have.
 """
 
 import re
-import threading
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice, product
 
-import Stemmer
-
+from topicspider.analysis.text.letters import MARKS, UNSPACED, plain
+from topicspider.analysis.text.stemming import DEFAULT, possible_stems, stem, stemming_language
 from topicspider.analysis.text.words import fold
 
-_UNSPACED = "\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
 _TOKEN = re.compile(
-    rf"([{_UNSPACED}]+)|([A-Za-z](?:\+\+|#)(?![A-Za-z])|(?:[^\W_{_UNSPACED}]+[\u0300-\u036f]*)+)(?:['’][sS]\b)?"
+    rf"([{UNSPACED}]+)|([A-Za-z](?:\+\+|#)(?![A-Za-z])|(?:[^\W_{UNSPACED}]+[{MARKS}]*)+)(?:['’][sS]\b)?"
 )
-_STARTS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_NOT_IN_A_TERM = re.compile(r"[^\w+#]|_")
+_STARTS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_NOT_IN_A_TERM = re.compile(rf"[^\w+#{MARKS}]|_")
 _LONGEST = 60
+_MOST_READINGS = 8  # of one phrase in one language
 _CACHED = 100_000
-
-_stemmer, _stemmer_lock = Stemmer.Stemmer("english", 0), threading.Lock()
 
 
 def is_unspaced(text: str) -> bool:
     return _STARTS_UNSPACED.match(text) is not None
 
 
-def located_terms(text: str) -> Iterator[tuple[str, int, int]]:
+def located_terms(text: str, language: str | None = None) -> Iterator[tuple[str, int, int]]:
     """Each term with its start and end in `text`. A run of pairs ends with its last character alone."""
+    language = stemming_language(language)
     for token in _TOKEN.finditer(text):
-        if run := token[1]:
-            for at in range(len(run)):
-                yield run[at : at + 2], token.start() + at, token.start() + min(at + 2, len(run))
-        elif term := _stem(token[2]):
+        if token[1]:
+            for at, pair in enumerate(_pairs(token[1]), token.start()):
+                yield pair, at, min(at + 2, token.end())
+        elif term := stem(_folded(token[2]), language):
             yield term, *token.span()
 
 
-def indexed(text: str) -> str:
-    """The terms of `text` in order, with spaces between."""
-    return " ".join(filter(None, map(_chunks.__getitem__, text.split())))
+def indexed(text: str, language: str | None = None) -> str:
+    """The terms of `text`, which stands on a page in `language`, in order and with spaces between."""
+    language = stemming_language(language)
+    chunks = _chunks[language] if language in _chunks else _chunks.setdefault(language, _Chunks(language))
+    return " ".join(filter(None, map(chunks.__getitem__, text.split())))
 
 
-def _stem(word: str) -> str:
+def readings(typed: str, languages: Iterable[str | None] = ()) -> dict[tuple[str, ...], set[str]]:
+    """The terms that a typed word or phrase may have on pages in these languages or in none.
+
+    With each reading come the stemming languages in which it holds.
+    """
+    found: dict[tuple[str, ...], set[str]] = {}
+    tokens = _TOKEN.findall(typed)
+    for language in dict.fromkeys([DEFAULT, *map(stemming_language, languages)]):
+        choices: list[list[str]] = []
+        for run, word in tokens:
+            choices += [[pair] for pair in _pairs(run)] if run else [possible_stems(_folded(word), language)]
+        for reading in islice(product(*choices), _MOST_READINGS):
+            if terms := tuple(filter(None, reading)):
+                found.setdefault(terms, set()).add(language)
+    return found
+
+
+def language_mark(language: str | None) -> str:
+    """A term that no word has. It stands in the index of each page, to say how its words were stemmed."""
+    return f"#{stemming_language(language)}"
+
+
+def _pairs(run: str) -> list[str]:
+    run = plain(run)
+    return [*map(str.__add__, run, run[1:]), run[-1]]
+
+
+def _folded(word: str) -> str:
     word = fold(word[:_LONGEST])
-    if not word.isascii():
-        word = _NOT_IN_A_TERM.sub(
-            "", unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
-        )
-    with _stemmer_lock:
-        return _stemmer.stemWord(word)
-
-
-def _split(chunk: str) -> str:
-    terms: list[str] = []
-    for run, word in _TOKEN.findall(chunk):
-        terms += [*map(str.__add__, run, run[1:]), run[-1]] if run else [_stem(word)]
-    return " ".join(filter(None, terms))
+    return word if word.isascii() else _NOT_IN_A_TERM.sub("", word).replace("i\u0307", "i")  # of a Turkish İ
 
 
 class _Chunks(dict[str, str]):
     """The terms of what stands between two spaces. Most of a page's words were seen on earlier pages."""
 
+    def __init__(self, language: str) -> None:
+        self._language = language
+
     def __missing__(self, chunk: str) -> str:
         bare = chunk.strip('.,;:()"')
-        joined = _stem(bare) if bare.isascii() and bare.isalnum() else _split(bare)
+        joined = stem(_folded(bare), self._language) if bare.isascii() and bare.isalnum() else self._split(bare)
         if len(chunk) <= 24:
-            if len(self) >= _CACHED:
+            if len(self) * len(_chunks) >= _CACHED:
                 self.clear()
             self[chunk] = joined
         return joined
 
+    def _split(self, chunk: str) -> str:
+        terms: list[str] = []
+        for run, word in _TOKEN.findall(chunk):
+            terms += _pairs(run) if run else [stem(_folded(word), self._language)]
+        return " ".join(filter(None, terms))
 
-_chunks = _Chunks()
+
+_chunks: dict[str, _Chunks] = {}

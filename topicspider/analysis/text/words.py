@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-_HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
-_HAN_RUNS = re.compile(f"([{_HAN}]+)")
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
+_HAN_RUNS = re.compile(f"([{HAN}]+)")
 _WORD = re.compile(r"[^\W_]+")
 
 

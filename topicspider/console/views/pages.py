@@ -33,7 +33,7 @@ def show(url_id: int) -> ResponseReturnValue:
         "pages",
         page=page,
         thing=thing,
-        text=paragraphs(page["text"], page["matched"]),
+        text=paragraphs(page["text"], page["matched"], page["language"]),
         edit=edits.current(),
         history=edits.history.entries(),
         why=explain(store(), page["url"]),

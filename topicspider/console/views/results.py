@@ -60,7 +60,7 @@ def _listed() -> str:
     found = store().browsing.pages(_verdict(), filters.site or "", typed("keyword"), PER_SCREEN + 1, number("from"))
     for page in found:
         page["heading"] = page["title"] and [(page["title"], False)]
-        page["snippet"] = with_keywords(_opening(page), page["matched"])
+        page["snippet"] = with_keywords(_opening(page), page["matched"], page["language"])
     return _screen(found)
 
 

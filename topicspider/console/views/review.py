@@ -33,7 +33,7 @@ def next_page() -> str:
         "review",
         page=page,
         threshold=threshold,
-        text=page and page["text"] and paragraphs(page["text"][:_READ], page["matched"]),
+        text=page and page["text"] and paragraphs(page["text"][:_READ], page["matched"], page["language"]),
         version=url_id and store().edits(url_id).current().version,
         skip=number("skip"),
         last=last if last and last["label"] else None,
@@ -67,4 +67,4 @@ def glimpse(url_id: int) -> str:
         text = extract(fetched.text, fetched.url).text[:_READ]
     except (UserError, Unreadable) as error:
         return render_template("glimpse.html", cause=error)
-    return render_template("glimpse.html", text=paragraphs(text, page["matched"]))
+    return render_template("glimpse.html", text=paragraphs(text, page["matched"], page["language"]))

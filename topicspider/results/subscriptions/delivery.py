@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from topicspider.analysis.text.query import parse
 from topicspider.errors import StoreError, UserError
 from topicspider.results.exports.files import replacing
 from topicspider.results.exports.records import short_name
@@ -103,7 +102,7 @@ def _deliver(store: Store, subscription: Subscription, networks: Sequence[str]) 
 def write_feed(store: Store, subscription: Subscription) -> int:
     """The file has all that is new since it was last written, however much that is."""
     latest = store.index.latest_revision()
-    count = len(store.index.changes(parse(subscription.query), subscription.revision, latest, _ALL))
+    count = len(store.index.changes(store.index.parse(subscription.query), subscription.revision, latest, _ALL))
     with replacing(Path(subscription.target or "")) as file:
         file.write(feed.atom(store, subscription, length=count + feed.LENGTH))
     store.subscriptions.amend(subscription, revision=latest, delivered=subscription.delivered + count)
@@ -126,7 +125,7 @@ def _push(store: Store, subscription: Subscription, networks: Sequence[str]) -> 
 
 def _prepare(store: Store, subscription: Subscription, caught_up_to: int, until: int) -> str | None:
     """Stores the next delivery as pending, and returns it. None if nothing is left."""
-    most, query = PAGES_A_DELIVERY[subscription.kind], parse(subscription.query)
+    most, query = PAGES_A_DELIVERY[subscription.kind], store.index.parse(subscription.query)
     with store.db.transaction():
         changes = store.index.changes(query, subscription.revision, until, most)
         revision = changes[-1].revision if len(changes) == most else until

@@ -9,7 +9,6 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from w3lib.url import add_or_replace_parameter
 
 from topicspider.analysis.formats.xmltext import xml_safe
-from topicspider.analysis.text.query import parse
 from topicspider.search import hit
 from topicspider.store import Store
 from topicspider.store.index.words import Change
@@ -30,7 +29,7 @@ def atom(
     with store.snapshot():
         until = store.index.latest_revision()
         until = until if before is None else max(0, min(until, before - 1))
-        query, start = parse(subscription.query), subscription.start_revision
+        query, start = store.index.parse(subscription.query), subscription.start_revision
         changes = store.index.changes(query, start, until, length + 1, newest_first=True)
         pages = list(entries(store, subscription, changes[:length]))
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
@@ -68,7 +67,7 @@ def entries(
     store: Store, subscription: Subscription, changes: list[Change], known: int = 0
 ) -> Iterator[dict[str, Any]]:
     """Pages first indexed after the revision `known` are new. An id stands for one version of one page."""
-    query = parse(subscription.query)
+    query = store.index.parse(subscription.query)
     for start in range(0, len(changes), _BATCH):
         batch = {change.url_id: change for change in changes[start : start + _BATCH]}
         for record in store.index.records(list(batch)):

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from topicspider.analysis.text.query import Phrase, Query
+from topicspider.analysis.text.terms import language_mark
 from topicspider.store.db.database import Database, Row
 from topicspider.store.index.sqlite import TITLE_WEIGHT
 
@@ -82,7 +83,8 @@ def _has_any(phrases: list[Phrase], values: list[Any]) -> str:
 
 def _tsquery(phrase: Phrase) -> str:
     """Terms hold no quotation marks, so nothing typed can become a tsquery's syntax."""
-    return " & ".join(f"'{term}'" for term in phrase.terms) + ":*" * phrase.is_prefix
+    marks = "".join(f" & !'{language_mark(language)}'" for language in phrase.not_in)
+    return " & ".join(f"'{term}'" for term in phrase.terms) + ":*" * phrase.is_prefix + marks
 
 
 def _times(column: str) -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from topicspider.analysis.text.query import Phrase, Query
+from topicspider.analysis.text.terms import language_mark
 from topicspider.store.db.database import Database, Row
 
 TITLE_WEIGHT = 10
@@ -47,6 +48,11 @@ def _expression(query: Query) -> str:
 
 
 def _any_of(phrases: list[Phrase]) -> str:
+    return f"({' OR '.join(map(_quoted, phrases))})"
+
+
+def _quoted(phrase: Phrase) -> str:
     """Terms hold no quotation marks, so nothing typed can become FTS5's syntax."""
-    quoted = (f'"{" ".join(phrase.terms)}"{"*" * phrase.is_prefix}' for phrase in phrases)
-    return f"({' OR '.join(quoted)})"
+    quoted = f'"{" ".join(phrase.terms)}"{"*" * phrase.is_prefix}'
+    marks = " OR ".join(f'"{language_mark(language)}"' for language in phrase.not_in)
+    return f"({quoted} NOT ({marks}))" if marks else quoted

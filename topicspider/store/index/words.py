@@ -4,8 +4,8 @@ import hashlib
 import re
 from typing import Any, NamedTuple
 
-from topicspider.analysis.text.query import Query, language_code
-from topicspider.analysis.text.terms import indexed
+from topicspider.analysis.text.query import Query, language_code, parse
+from topicspider.analysis.text.terms import indexed, language_mark
 from topicspider.analysis.urls import host_of
 from topicspider.store.db.database import Database, Row
 from topicspider.store.index.postgresql import PostgresqlIndex
@@ -28,7 +28,7 @@ class WordIndex:
     def reindex(self, url_id: int) -> None:
         """Brings one page's entry in step with its record. Needs an exclusive transaction around it."""
         row = self._db.row(
-            "SELECT url, title, text, r.language, r.published, digest, first_revision,"
+            "SELECT url, title, text, r.language, r.published, search_facts.language, digest, first_revision,"
             " (SELECT coalesce(max(revision), 0) + 1 FROM search_facts)"
             " FROM records r LEFT JOIN search_facts ON url_id = id WHERE id = ? AND verdict = 'kept'",
             [url_id],
@@ -37,33 +37,50 @@ class WordIndex:
             if self._db.execute("UPDATE search_facts SET digest = NULL WHERE url_id = ?", [url_id]).rowcount:
                 self._terms.remove(url_id)
             return
-        url, title, text, language, published, old_digest, first_revision, revision = row
+        url, title, text, language, published, old_language, old_digest, first_revision, revision = row
         language, published = language and language_code(language), published and f"{published[:10]}-01-01"[:10]
         digest = int.from_bytes(hashlib.sha1(f"{title}\n{text}".encode()).digest()[:7])
         if digest == old_digest:
             self._db.execute(
                 "UPDATE search_facts SET language = ?, published = ? WHERE url_id = ?", [language, published, url_id]
             )
+            if language_mark(language) != language_mark(old_language):
+                self._terms.remove(url_id)
+                self._add(url_id, title, text, language)
             return
         if old_digest is not None:
             self._terms.remove(url_id)
-        body = indexed(text or "")
-        self._terms.add(url_id, indexed(title or ""), body)
+        length = self._add(url_id, title, text, language)
         facts = {"url_id": url_id, "revision": revision, "first_revision": first_revision or revision, "digest": digest}
         facts |= {
             "host": f".{host_of(url)}",
             "language": language,
             "published": published,
-            "length": body.count(" ") + 1,
+            "length": length,
         }
         self._db.upsert("search_facts", "url_id", facts)
 
     def rebuild(self) -> None:
-        """Fills the table `search` of a crawl whose other tables were copied from another kind of database."""
+        """Fills the table `search` anew, after a migration or a copy from another kind of database."""
         self._db.execute("DELETE FROM search")
         for url_id in self._db.column("SELECT url_id FROM search_facts WHERE digest IS NOT NULL"):
-            [(title, text)] = self._db.rows("SELECT title, text FROM records WHERE id = ?", [url_id])
-            self._terms.add(url_id, indexed(title or ""), indexed(text or ""))
+            [page] = self._db.rows("SELECT title, text, language FROM records WHERE id = ?", [url_id])
+            self._add(url_id, *page)
+
+    def _add(self, url_id: int, title: str | None, text: str | None, language: str | None) -> int:
+        """Returns the number of the text's terms."""
+        body = indexed(text or "", language)
+        self._terms.add(url_id, indexed(title or "", language), f"{language_mark(language)} {body}")
+        return body.count(" ") + 1
+
+    def parse(self, typed: str) -> Query:
+        """The query, read in each language that the pages have."""
+        languages = self._db.column(  # steps from one language to the next in the index, and reads no other row
+            "WITH RECURSIVE seen (language) AS (SELECT min(language) FROM search_facts UNION ALL"
+            " SELECT (SELECT min(language) FROM search_facts WHERE language > seen.language)"
+            " FROM seen WHERE language IS NOT NULL) SELECT language FROM seen"
+        )
+        return parse(typed, languages)
 
     def latest_revision(self) -> int:
         return self._db.value("SELECT max(revision) FROM search_facts") or 0
@@ -96,8 +113,8 @@ class WordIndex:
         return [Change(*row) for row in rows]
 
     def standings(self, ids: list[int]) -> list[Row]:
-        """Each page's id, title, relevance and PageRank."""
-        return self._db.rows("SELECT id, title, score, pagerank FROM records WHERE id IN ?", [ids])
+        """Each page's id, title, relevance, PageRank and language."""
+        return self._db.rows("SELECT id, title, score, pagerank, language FROM records WHERE id IN ?", [ids])
 
     def records(self, ids: list[int]) -> list[dict[str, Any]]:
         """In the order of `ids`, without pages that have just been dropped."""

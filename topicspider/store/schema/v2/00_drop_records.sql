@@ -1,2 +1,2 @@
--- The last file of this folder makes the view again.
+-- 99_records.sql makes the view again.
 DROP VIEW records;
