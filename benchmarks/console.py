@@ -69,7 +69,7 @@ def add_page(store, chance, number, count):
     targets = {1, *(chance.randint(1, count) for _ in range(9))} - {number}
     db.execute_many("INSERT INTO edges VALUES (?, ?)", [(number, target) for target in targets])
     if verdict == "kept":
-        db.execute("INSERT INTO contents VALUES (?, 'text/html', 'utf-8', ?, ?)", [number, " ".join(words), b""])
+        db.execute("INSERT INTO contents (url_id, text) VALUES (?, ?)", [number, " ".join(words)])
         if number % 40 == 0:
             db.execute("INSERT INTO edits (url_id, label) VALUES (?, ?)", [number, chance.choice(VERDICTS[70:90])])
         store.pages.refresh(number)

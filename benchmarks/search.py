@@ -35,7 +35,7 @@ def insert(db, number, title, text):
         " VALUES (?, 'kept', ?, 0, 0, 0, ?, ?, 'en')",
         [number, 1 + number % 17, title, f"{2000 + number % 25}-06-01"],
     )
-    db.execute("INSERT INTO contents VALUES (?, 'text/html', 'utf-8', ?, ?)", [number, text, b""])
+    db.execute("INSERT INTO contents (url_id, text) VALUES (?, ?)", [number, text])
 
 
 def indexing(pages):

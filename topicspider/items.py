@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import InitVar, dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from itemadapter import ItemAdapter
 
@@ -74,6 +74,14 @@ class RetryableFailure:
     blames_host: bool = True
 
 
+class Reply(NamedTuple):
+    """What a server sent, without its cookies and credentials."""
+
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes | None  # None if it was not read
+
+
 @dataclass(frozen=True, slots=True)
 class Receipt:
     """What the commit made of a fetch. Only there can a page prove a duplicate, or part of an article."""
@@ -101,11 +109,13 @@ class Visit:
     failure: RetryableFailure | None = None
     etag: str | None = None
     last_modified: str | None = None
-    content: bytes = b""
+    reply: Reply | None = None  # None if there was none, or it must not be stored
+    content: bytes = b""  # the reply's body, or the HTML that was made of it
     content_type: str = ""
     encoding: str = "utf-8"
     reading: Reading | None = None  # None if the reply is no page
     body: Body | None = None
+    cropped_text: str | None = None  # what the crop rules made of the body
     detail: Any = None  # which keywords scored where
     fingerprint: Fingerprint | None = None
     next_part: str | None = None

@@ -45,21 +45,24 @@ def test_new_keywords_end_as_a_fresh_crawl_would(sky, out):
     sky.crawl(out=out, keywords="comet")
     assert "rescore" in sky.crawl(out=out, keywords="volcano", fails=True).last_line
     done = scrapy("rescore", out, "--keywords", "volcano")
-    assert "0 are kept, 2 were" in done.stdout and "2 dropped pages" in done.stdout, done.stderr
+    assert "1 are kept, 2 were" in done.stdout and "dropped pages" not in done.stdout, done.stderr
     assert not any("comet" in (record["matched"] or []) for record in sky.records(out))
     sky.hits.clear()
     continued = sky.crawl(out=out, keywords="volcano")
-    assert sorted(sky.paths()) == ["/", "/volcano"]
+    assert not sky.paths()
     fresh = sky.crawl(out="fresh", keywords="volcano")
     assert [(one["url"], one["score"]) for one in continued.kept()] == [(sky.url("/volcano"), fresh.kept()[0]["score"])]
 
 
-def test_only_pages_whose_verdict_may_change_are_queued(sky, out):
+def test_of_pages_whose_text_is_not_stored_only_those_whose_verdict_may_change_are_queued(sky, out):
     result = sky.crawl(out=out, keywords="comet, volcano", threshold=1000)
     with open_store(out) as store:
+        store.db.execute("DELETE FROM contents")
         assert rescore(store, threshold=result.at("/aside")["score"] + 0.1).queued == 3
+        assert store.db.value("SELECT min(priority) FROM urls WHERE state = 0") > 1
     sky.crawl(out="narrowed", keywords="comet, volcano", threshold=1000)
     with open_store(sky.folder / "narrowed") as store:
+        store.db.execute("DELETE FROM contents")
         assert rescore(store, read_keywords("volcano, -comet")).queued == 1
 
 

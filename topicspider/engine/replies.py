@@ -10,10 +10,10 @@ from topicspider.analysis.html.document import Unreadable
 from topicspider.analysis.reading import Reading
 from topicspider.analysis.urls import normalise, resolve
 from topicspider.errors import LoginRequired, Refused
-from topicspider.items import FAILED, REDIRECT, SKIPPED, PageItem, RetryableFailure
+from topicspider.items import FAILED, REDIRECT, SKIPPED, LeaseKind, PageItem, Reply, RetryableFailure
 from topicspider.net.fetch_state import state_of
 from topicspider.net.internals import is_compression_bomb
-from topicspider.net.responses import NETWORK_ERRORS, REDIRECT_CODES, describe, header, location, retry_after
+from topicspider.net.responses import NETWORK_ERRORS, REDIRECT_CODES, describe, header, location, reply_of, retry_after
 from topicspider.wording.reasons import Reason, as_reason
 
 _HOST_TROUBLE_CODES = (408, 429, 502, 503, 504, 520, 521, 522, 523, 524)
@@ -31,8 +31,13 @@ def read_response(response: Response, settings: BaseSettings) -> PageItem:
     if response.status == 304 and lease and (lease.etag or lease.last_modified):
         visit.is_unchanged = True
         return item.decide(SKIPPED, Reason("unchanged"))
+    if not lease or lease.kind != LeaseKind.FILE:  # a task stores its downloads itself
+        visit.reply = state.reply or reply_of(response)
     if response.status in REDIRECT_CODES and "Location" in response.headers:
-        return _redirect(item, response, settings)
+        _redirect(item, response, settings)
+        if visit.reply and visit.reply.status in REDIRECT_CODES:
+            visit.reply = _leading_to(item.same_as, visit.reply)
+        return item
     if not 200 <= response.status < 300:
         return _http_error(item, response, settings)
     visit.etag, visit.last_modified = header(response, "ETag"), header(response, "Last-Modified")
@@ -90,6 +95,12 @@ def _redirect(item: PageItem, response: Response, settings: BaseSettings) -> Pag
     item.visit.sets_cookie = "Set-Cookie" in response.headers
     item.visit.is_permanent = response.status in (301, 308)
     return item.decide(REDIRECT, Reason("http_redirect", status=response.status))
+
+
+def _leading_to(target: str | None, reply: Reply) -> Reply:
+    """A redirect's Location may hold a password or a session id, which its body repeats and `target` has lost."""
+    headers = [(name, value) for name, value in reply.headers if name != "Location"]
+    return Reply(reply.status, [*headers, ("Location", target)] if target else headers, None)
 
 
 def _http_error(item: PageItem, response: Response, settings: BaseSettings) -> PageItem:

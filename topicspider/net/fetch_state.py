@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.http import Response
 
-from topicspider.items import Lease, PageItem
+from topicspider.items import Lease, PageItem, Reply
 from topicspider.wording.reasons import Reason
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class FetchState:
     renewals: int = 0
     refetches: int = 0
     # What the reply proved to be
+    reply: Reply | None = None  # before it was converted or rendered
     sitemap: Sitemap | None = None
     unreadable: Reason | None = None
     unbuilt: Rendering | None = None  # its scripts added nothing

@@ -1,5 +1,6 @@
 """Reads what Scrapy's downloader returns: a response's headers, or the cause of an error."""
 
+import re
 import time
 from collections.abc import Iterator
 from email.utils import parsedate_to_datetime
@@ -10,6 +11,7 @@ from scrapy.http import Response
 from service_identity import CertificateError, VerificationError
 from twisted.internet.error import ConnectError, ConnectionLost
 
+from topicspider.items import Reply
 from topicspider.wording.reasons import Reason
 
 REDIRECT_CODES = (301, 302, 303, 307, 308)
@@ -23,11 +25,23 @@ NETWORK_ERRORS: dict[type[BaseException], str] = {
     ConnectError: "cannot_connect",
 }
 _LONGEST_RETRY_AFTER = 86400
+_MAY_BE_SECRET = re.compile(
+    "cookie|auth(?!or$)|token|secret|sess|credential|passw|[cx]srf|jwt|bearer|nonce|ticket|key$|(?:^|-)sid$",
+    re.IGNORECASE,
+)
 
 
 def header(response: Response, name: str) -> str | None:
     value = response.headers.get(name)
     return value.decode("latin-1") if value else None
+
+
+def reply_of(response: Response) -> Reply:
+    named = ((name.decode("latin-1"), values) for name, values in response.headers.items())
+    headers = [
+        (name, value.decode("latin-1")) for name, values in named if not _MAY_BE_SECRET.search(name) for value in values
+    ]
+    return Reply(response.status, headers, None if "download_stopped" in response.flags else response.body)
 
 
 def location(response: Response) -> str:

@@ -1,8 +1,8 @@
 """Judges a page by its body text: whether it has any, whether it goes on, and whether its spider wants it."""
 
 import re
-from dataclasses import replace
 
+from topicspider.analysis.body.main_text import chosen_body
 from topicspider.engine.component import PagePipeline
 from topicspider.items import SKIPPED, PageItem
 from topicspider.wording.reasons import Reason
@@ -33,6 +33,4 @@ class SitePipeline(PagePipeline):
         if (keep := self.run.plan.given.keep) and not any(re.search(pattern, item.url) for pattern in keep):
             item.decide(SKIPPED, Reason("not_kept"))
         elif item.text != body.text:  # the keywords count in the text that the spider chose
-            paragraphs = set(item.text.split("\n\n"))
-            blocks = [index for index, block in enumerate(reading.document.blocks) if block.text in paragraphs]
-            item.visit.body = replace(body, blocks=blocks, text=body.text if blocks else item.text)
+            item.visit.body = chosen_body(reading.document, body, item.text)

@@ -23,6 +23,7 @@ class CropPipeline(PagePipeline):
             if rules := self.run.store.crop_rules.of(item.url):
                 document = reading.document
                 item.text = render_text(document, apply_rules(document, body.blocks, list(rules.values())))
+                item.visit.cropped_text = item.text
 
 
 def _keep_own_crop(item: PageItem, outcome: Outcome) -> Outcome:

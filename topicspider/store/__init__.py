@@ -26,6 +26,7 @@ from topicspider.store.pages.duplicates import Duplicates
 from topicspider.store.pages.examples import Examples
 from topicspider.store.pages.links import Links
 from topicspider.store.pages.records import Pages
+from topicspider.store.pages.replies import Replies
 from topicspider.store.pages.rescoring import Rescoring
 from topicspider.store.queries.browsing import Browsing
 from topicspider.store.queries.exporting import Exporting
@@ -57,7 +58,7 @@ class Store:
         self.sites, self.callbacks, self.samples = Sites(db), Callbacks(db, self.frontier), TrainingSamples(db)
         self.index = WordIndex(db)
         self.pages, self.links, self.duplicates = Pages(db, self.index), Links(db), Duplicates(db)
-        self.articles = Articles(self)
+        self.replies, self.articles = Replies(db), Articles(self)
         self.rescoring, self.examples, self.crop_rules = Rescoring(self), Examples(db), CropRules(db)
         self.tasks = TaskStore(db)
         self.browsing, self.neighbours, self.trails = Browsing(db), Neighbours(db), Trails(db)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from topicspider.analysis.body.main_text import find_body
+from topicspider.analysis.body.main_text import chosen_body, find_body
 from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.relevance.keywords import Keyword, identity
 from topicspider.analysis.relevance.likeness import MOST_LIFT, Classifier
@@ -109,13 +109,17 @@ def _review_dropped(store: Store, change: _Change) -> int:
 
 
 def _score(store: Store, scorer: Scorer, url_id: int, url: str) -> Relevance:
-    content = store.pages.content(url_id)
-    assert content
+    content, text = store.pages.content(url_id), store.articles.own_text(url_id) or store.pages.text(url_id) or ""
+    if not content:  # a spider made the page up
+        return scorer.score_parts({"body": text})
     try:
         document = Document(content.html, url, content.encoding)
     except Unreadable as error:
         raise UserError(Message("cannot read the stored copy of {url}: {cause}", url=url, cause=error)) from None
-    return scorer.score(document, find_body(document))
+    body = find_body(document)
+    if "body" in store.pages.own_fields(url_id) and text != body.text:
+        body = chosen_body(document, body, text)
+    return scorer.score(document, body)
 
 
 @contextmanager

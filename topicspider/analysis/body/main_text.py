@@ -1,6 +1,6 @@
 """Finds a page's main text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,3 +35,10 @@ def find_body(document: Document, model: Model | None = None) -> Body:
     text_weights = np.append(is_main, (_TITLE_WEIGHT, _DESCRIPTION_WEIGHT))
     keywords = numbered.survey.terms.keywords(numbered.idf, text_weights, KEYWORD_COUNT)
     return Body(render_text(document, chosen), chosen, keywords)
+
+
+def chosen_body(document: Document, body: Body, text: str) -> Body:
+    """The body as it is scored when a site's own spider has chosen `text` in its place."""
+    paragraphs = set(text.split("\n\n"))
+    blocks = [index for index, block in enumerate(document.blocks) if block.text in paragraphs]
+    return replace(body, blocks=blocks, text=body.text if blocks else text)

@@ -14,7 +14,7 @@ from topicspider.analysis.html.document import Unreadable
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
 from topicspider.net.fetch_state import Sender, state_of
-from topicspider.net.responses import header
+from topicspider.net.responses import header, reply_of
 from topicspider.wording.reasons import Reason, as_reason
 
 _NEVER_PAGES = (
@@ -42,6 +42,7 @@ class Formats(Component):
             request.meta["download_maxsize"] = _SITEMAP_ALLOWANCE * self._max_size
 
     async def process_response(self, request: Request, response: Response) -> Response:
+        state_of(request).reply = reply_of(response)
         if not self._wants_page(request) or not 200 <= response.status < 300:
             return response
         try:

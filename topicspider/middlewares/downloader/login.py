@@ -61,6 +61,8 @@ class Login(Component):
         if state.generations is None:
             return response
         for session, generation in zip(self._sessions, state.generations, strict=True):
+            if state.reply and session.sites.covers(request.url):
+                state.reply = session.account.hidden_in_reply(state.reply)
             if session.refuses(response):
                 if await self._is_renewed(session, generation, request, response):
                     return self._again(request, session)

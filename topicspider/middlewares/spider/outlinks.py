@@ -17,18 +17,23 @@ _ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
 
 class FollowedLinks(BaseSpiderMiddleware):
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        if not isinstance(item, PageItem) or not (reading := item.visit.reading) or item.verdict or not response:
+        if not isinstance(item, PageItem) or not response:
             return item
-        visit, outline = item.visit, reading.outline
+        visit, reading = item.visit, item.visit.reading
+        wishes = self._wishes(reading.outline.robots_tags if reading else [], response)
+        if is_noindex := wishes & {"noindex", "none"}:
+            visit.reply = None
+        if not reading or item.verdict:
+            return item
+        outline = reading.outline
         links = {link.url: link for link in visit.links} | {url: cue.link for url, cue in reading.cues.items()}
         links.pop(item.url, None)
         item.link_count = len(links)
         visit.links = [link for url, link in links.items() if len(url) <= MAX_URL_LENGTH]
         visit.bad_links = outline.bad_links
         visit.sitemaps = [url for url in outline.sitemaps if len(url) <= MAX_URL_LENGTH]
-        wishes = self._wishes(outline.robots_tags, response)
         visit.may_follow = Run.of(self.crawler).plan.follows_links and not wishes & {"nofollow", "none"}
-        if wishes & {"noindex", "none"}:
+        if is_noindex:
             item.decide(SKIPPED, Reason("noindex")).forget_content()
         return item
 

@@ -12,6 +12,7 @@ from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.urls import origin_of
 from topicspider.analysis.urls.seeds import typed_url
 from topicspider.errors import UserError
+from topicspider.items import Reply
 
 PASSWORD_VARIABLE = "TOPIC_PASSWORD"
 
@@ -33,7 +34,14 @@ class Account:
 
     def hidden_in(self, response: Response) -> Response:
         """`response` without the password, which some pages echo."""
-        body = response.body
+        body = self._hidden(response.body)
+        return response if body is response.body else response.replace(body=body)
+
+    def hidden_in_reply(self, reply: Reply) -> Reply:
+        headers = [(name, self._hidden(value.encode("latin-1")).decode("latin-1")) for name, value in reply.headers]
+        return Reply(reply.status, headers, reply.body and self._hidden(reply.body))
+
+    def _hidden(self, body: bytes) -> bytes:
         for spelling in {spell(self.password).encode() for spell in (str, html.escape, quote_plus)}:
             if spelling not in body:
                 continue
@@ -41,7 +49,7 @@ class Account:
                 body = body.replace(spelling, _STARS)
             else:  # it may be one of the page's own words
                 body = re.sub(_ANNOUNCED + re.escape(spelling) + rb"\b", rb"\1" + _STARS, body, flags=re.IGNORECASE)
-        return response if body is response.body else response.replace(body=body)
+        return body
 
 
 def read_accounts(login: str | None, username: str | None, logins: str | None, seeds: list[str]) -> list[Account]:

@@ -15,7 +15,7 @@ from topicspider.results.exports.folders import Folder
 from topicspider.results.exports.markdown import as_markdown
 from topicspider.results.exports.records import cell
 from topicspider.results.exports.source import Source
-from topicspider.store.pages.records import StoredReply
+from topicspider.store.pages.records import SavedHtml
 
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
@@ -52,7 +52,7 @@ def _fill(folder: Folder | ZipFile, suffix: str, files: Iterable[tuple[dict[str,
     return count
 
 
-def _standalone(content: StoredReply) -> bytes:
+def _standalone(content: SavedHtml) -> bytes:
     """The bytes as they came, unless only the HTTP header said how to read them."""
     is_plain = content.body.isascii() and content.html.isascii() and b"\0" not in content.body
     if is_plain or html_body_declared_encoding(content.body) == content.encoding:

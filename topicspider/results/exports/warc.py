@@ -2,20 +2,23 @@
 
 import re
 from datetime import UTC, datetime
+from http.client import responses as status_names
 from io import BytesIO
 from typing import IO, Any
 
 from warcio import StatusAndHeaders, WARCWriter
 
 from topicspider import __version__
+from topicspider.items import Reply
 from topicspider.results.exports.source import Source
-from topicspider.store.pages.records import StoredReply
+from topicspider.store.pages.replies import Replies, Version
 
 _ABOUT = {
     "software": f"topicspider/{__version__}",
     "format": "WARC File Format 1.0",
-    "description": "HTTP headers are rebuilt from what the crawl stored. PDF and plain text were converted to HTML.",
+    "description": "Cookies and credentials are left out of the HTTP headers, and bodies are stored unpacked.",
 }
+_OF_THE_TRANSFER = ("content-length", "transfer-encoding")
 
 
 def compressed(source: Source, file: IO[bytes]) -> int:
@@ -30,22 +33,39 @@ def _write(source: Source, writer: WARCWriter) -> int:
     count = 0
     writer.write_record(writer.create_warcinfo_record(None, _ABOUT))
     for record in source.fetched_pages():
-        if content := source.store.pages.content(record["id"]):
-            writer.write_record(_warc_record(writer, record, content))
-            count += 1
+        replies = source.store.replies
+        versions = [version for version in replies.versions(record["id"]) if version.has_text]
+        for version in versions:
+            _write_version(writer, record["url"], replies, version)
+        count += bool(versions)
     return count
 
 
-def _warc_record(writer: WARCWriter, record: dict[str, Any], content: StoredReply) -> Any:
-    content_type = re.sub(r"[^ -~]", "", content.content_type or "") or "text/html"
-    last_seen = record["changed_at"] if record["change"] == "gone" else record["fetched_at"]
-    options = {
-        "payload": BytesIO(content.body),
-        "length": len(content.body),
-        "warc_headers_dict": {"WARC-Date": f"{datetime.fromtimestamp(last_seen, UTC):%Y-%m-%dT%H:%M:%SZ}"},
-    }
-    if record["url"].startswith("file:"):
-        return writer.create_warc_record(record["url"], "resource", warc_content_type=content_type, **options)
-    headers = [("Content-Type", content_type), ("Content-Length", str(len(content.body)))]
-    reply = StatusAndHeaders("200 OK", headers, protocol="HTTP/1.1")
-    return writer.create_warc_record(record["url"], "response", http_headers=reply, **options)
+def _write_version(writer: WARCWriter, url: str, replies: Replies, version: Version) -> None:
+    about = {"WARC-Date": f"{datetime.fromtimestamp(version.fetched_at, UTC):%Y-%m-%dT%H:%M:%SZ}"}
+    reply = replies.sent(version)
+    if url.startswith("file:"):
+        kind, options = "resource", {"warc_content_type": dict(reply.headers).get("Content-Type", "text/html")}
+    else:
+        kind, options = "response", {"http_headers": _http_headers(reply)}
+    original = _write_record(writer, url, kind, reply.body or b"", about, **options)
+    if converted := replies.converted(version):
+        html, encoding = converted
+        about["WARC-Refers-To"] = original.rec_headers.get_header("WARC-Record-ID")
+        _write_record(writer, url, "conversion", html, about, warc_content_type=f"text/html; charset={encoding}")
+
+
+def _write_record(writer: WARCWriter, url: str, kind: str, body: bytes, about: dict[str, str], **options: Any) -> Any:
+    record = writer.create_warc_record(url, kind, BytesIO(body), len(body), warc_headers_dict=dict(about), **options)
+    writer.write_record(record)
+    return record
+
+
+def _http_headers(reply: Reply) -> StatusAndHeaders:
+    headers = [
+        (name, re.sub(r"[\0-\x1f]", " ", value))
+        for name, value in reply.headers
+        if name.lower() not in _OF_THE_TRANSFER
+    ]
+    headers.append(("Content-Length", str(len(reply.body or b""))))
+    return StatusAndHeaders(f"{reply.status} {status_names.get(reply.status, '')}", headers, protocol="HTTP/1.1")

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from topicspider.analysis.formats.compression import compress
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.text.fingerprint import Fingerprint
-from topicspider.items import KEPT, SKIPPED, Lease, PageItem, Receipt, RetryableFailure
-from topicspider.store.pages.records import PageSource, page_columns
+from topicspider.items import CONTENT_FIELDS, KEPT, SKIPPED, Lease, PageItem, Receipt, Reply, RetryableFailure
+from topicspider.store.pages.records import page_columns
+from topicspider.store.pages.replies import Blob, PackedReply
 from topicspider.wording.reasons import Reason, as_reason
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class Outcome:
     parent: str | None = None
     depth: int = 0
     # The reply
+    reply: PackedReply | None = None
     status: int | None = None
     was_sent: bool = True
     is_unchanged: bool = False
@@ -45,7 +46,8 @@ class Outcome:
     title: str | None = None
     text: str | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)  # of `pages`, ready to be written
-    source: PageSource | None = None
+    # What a user's spider or pipeline set, and so cannot be read from the reply again. "body" is the text that scored.
+    own_fields: tuple[str, ...] = ()
     fingerprint: Fingerprint | None = None
     canonical: str | None = None
     next_part: str | None = None
@@ -61,11 +63,7 @@ class Outcome:
 
     @classmethod
     def of(cls, item: PageItem) -> Outcome:
-        visit, reading, source = item.visit, item.visit.reading, None
-        if item.text:
-            source = PageSource(
-                reading.compressed if reading else compress(visit.content), visit.content_type, visit.encoding
-            )
+        visit, reading = item.visit, item.visit.reading
         reason = None if item.reason is None else as_reason(item.reason)
         is_empty = item.verdict is None and not item.text
         return cls(
@@ -76,7 +74,8 @@ class Outcome:
             **{name: getattr(visit, name) for name in _FROM_VISIT},
             is_page=reading is not None,
             columns=page_columns(item),
-            source=source,
+            reply=_packed(item),
+            own_fields=_own_fields(item),
             canonical=reading.outline.canonical if reading else None,
             links=tuple(visit.links),
             bad_links=tuple(visit.bad_links),
@@ -92,6 +91,29 @@ class Outcome:
 
     def receipt(self, url_id: int, is_retried: bool = False) -> Receipt:
         return Receipt(url_id, self.verdict, self.reason, self.same_as, is_retried=is_retried)
+
+
+def _packed(item: PageItem) -> PackedReply | None:
+    visit, reading = item.visit, item.visit.reading
+    # A page that a spider made up has no reply, but it may have text.
+    reply = visit.reply or (Reply(visit.status or 200, [], visit.content or None) if item.text else None)
+    if not reply:
+        return None
+    html = Blob.of(reading.source, reading.compressed) if reading else None
+    if reading and reading.source == reply.body:
+        return PackedReply(reply.status, reply.headers, html, None, visit.encoding)
+    body = None if reply.body is None else Blob.of(reply.body)
+    return PackedReply(reply.status, reply.headers, body, html, visit.encoding if reading or item.text else None)
+
+
+def _own_fields(item: PageItem) -> tuple[str, ...]:
+    visit = item.visit
+    if not item.text or not visit.reading:
+        return ()
+    content = visit.reading.content
+    differs = {name: getattr(item, name) != getattr(content, name) for name in CONTENT_FIELDS}
+    differs |= {"body": visit.body is not content.body, "text": item.text != (visit.cropped_text or content.body.text)}
+    return tuple(name for name in differs if differs[name])
 
 
 _FROM_VISIT = (

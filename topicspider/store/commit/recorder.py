@@ -50,6 +50,7 @@ class Recorder:
     def _save(self, url_id: int, outcome: Outcome) -> Receipt:
         if outcome.is_unchanged:
             return self._verdicts.save_unchanged(url_id, outcome)
+        version = self._store.replies.add(url_id, outcome.reply) if outcome.reply else 0
         if outcome.verdict == REDIRECT:
             outcome, end_id, is_retried = self._redirects.follow(url_id, outcome)
             return replace(self._verdicts.save_unread(url_id, outcome, end_id), is_retried=is_retried)
@@ -63,7 +64,7 @@ class Recorder:
         if outcome.next_part:  # the next part needs its row first
             self._save_links(url_id, outcome)
         if outcome.verdict in (KEPT, IRRELEVANT) and outcome.text:
-            receipt = self._verdicts.save_read(url_id, outcome)
+            receipt = self._verdicts.save_read(url_id, outcome, version)
         else:
             receipt = self._verdicts.save_unread(url_id, outcome)
         if not outcome.next_part:

@@ -48,10 +48,10 @@ class Verdicts:
             self._save(url_id, outcome, same_as_id=redirect_end, retry=WHEN_SENT_THERE if is_gate else retry)
         return outcome.receipt(url_id)
 
-    def save_read(self, url_id: int, outcome: Outcome) -> Receipt:
+    def save_read(self, url_id: int, outcome: Outcome, version: int) -> Receipt:
         """For a page with text. Settles its verdict: it may yet prove a duplicate, or part of an article."""
-        assert outcome.text and outcome.source
-        text, source = outcome.text, outcome.source
+        assert outcome.text
+        text = outcome.text
         if outcome.verdict == IRRELEVANT and self._pages.label(url_id) == KEPT:
             outcome = outcome.judged(KEPT)
         earlier = self._pages.earlier(url_id)
@@ -65,11 +65,10 @@ class Verdicts:
             outcome = outcome.judged(DUPLICATE, Reason("duplicate"), self._store.frontier.get(original).url)
         elif outcome.verdict == KEPT and outcome.fingerprint:
             columns["digest"] = self._duplicates.register(url_id, outcome.title, outcome.fingerprint)
+        if earlier:
+            self._store.replies.supersede(url_id, version)
         self._save(url_id, outcome, same_as_id=original, **columns)
-        if outcome.verdict == KEPT or is_part:
-            self._pages.save_content(url_id, text, source)
-        elif earlier:
-            self._pages.drop_content(url_id)
+        self._pages.save_content(url_id, text, version, outcome.canonical, outcome.own_fields)
         receipt = outcome.receipt(url_id)
         if is_part:
             self._articles.add_part(url_id, next_id, outcome.verdict == KEPT, text)
@@ -106,7 +105,6 @@ class Verdicts:
             return None
         original = self._duplicates.original_of(url_id, title, text, outcome.fingerprint, outcome.canonical)
         if original and self._duplicates.hand_over(original, url_id):
-            self._pages.drop_content(original)
             self._pages.refresh(original)
             return None
         return original

@@ -34,6 +34,12 @@ class Articles:
         same = is_near_duplicate(title, text, title, self.own_text(rival) or "")
         return self.chain(rival)[0] if same else None
 
+    def is_twin(self, url_id: int, article_id: int) -> bool:
+        """Whether a stored page repeats one part of an article."""
+        text = self._store.pages.text(url_id) or ""
+        parts = filter(None, map(self.own_text, self.chain(article_id)))
+        return any(is_near_duplicate(None, text, None, part) for part in parts)
+
     def add_part(self, url_id: int, next_id: int | None, is_relevant: bool, text: str) -> None:
         if next_id and (self.part_before(next_id) not in (None, url_id) or self._would_not_fit(url_id, next_id)):
             next_id = None
@@ -103,9 +109,11 @@ class Articles:
     def _adopt(self, url_id: int) -> None:
         """Takes in a last page that was fetched before anything said that it is one."""
         earlier = self._store.pages.earlier(url_id)
-        if earlier and earlier.verdict == KEPT:
-            self._save_part(url_id, None, True, self._db.value("SELECT text FROM contents WHERE url_id = ?", [url_id]))
-        elif earlier and earlier.verdict in (IRRELEVANT, DUPLICATE):
+        if not earlier or earlier.verdict not in (KEPT, IRRELEVANT, DUPLICATE):
+            return
+        if text := self._store.pages.text(url_id):
+            self._save_part(url_id, None, earlier.verdict != IRRELEVANT, text)
+        else:
             self._store.frontier.queue_again([url_id])
 
     def _save_part(self, url_id: int, next_id: int | None, is_relevant: bool, text: str) -> None:

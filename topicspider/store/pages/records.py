@@ -1,7 +1,7 @@
-"""Each URL's outcome, and the text and HTML of the pages that are kept."""
+"""Each URL's outcome, and the text of the pages that were judged."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from w3lib.encoding import to_unicode
@@ -30,17 +30,10 @@ class Earlier(NamedTuple):
     changed_at: float
 
 
-class PageSource(NamedTuple):
-    """What a page's text was taken from."""
+class SavedHtml(NamedTuple):
+    """What a page's text was taken from: its reply, or the HTML that was made of that."""
 
-    compressed: bytes
-    content_type: str
-    encoding: str
-
-
-class StoredReply(NamedTuple):
     body: bytes
-    content_type: str
     encoding: str
 
     @property
@@ -69,20 +62,30 @@ class Pages:
         values = [_json(value) if name in _JSON_COLUMNS else value for name, value in columns.items()]
         self._db.execute(f"UPDATE pages SET {assignments} WHERE url_id = ?", [*values, url_id])
 
-    def save_content(self, url_id: int, text: str, source: PageSource) -> None:
-        row = {"url_id": url_id, "text": _storable(text), "html": source.compressed}
-        self._db.upsert("contents", "url_id", row | {"content_type": source.content_type, "encoding": source.encoding})
-
-    def drop_content(self, url_id: int) -> None:
-        self._db.execute("DELETE FROM contents WHERE url_id = ?", [url_id])
+    def save_content(
+        self, url_id: int, text: str, version: int, canonical: str | None = None, own_fields: Sequence[str] = ()
+    ) -> None:
+        row = {"url_id": url_id, "text": _storable(text), "version": version, "canonical": _storable(canonical)}
+        self._db.upsert("contents", "url_id", row | {"own_fields": " ".join(own_fields) or None})
 
     def refresh(self, url_id: int) -> None:
         """Must follow every change to a page's verdict, text, fields or edits, in the same transaction."""
         self._index.reindex(url_id)
 
-    def content(self, url_id: int) -> StoredReply | None:
-        row = self._db.row("SELECT html, content_type, encoding FROM contents WHERE url_id = ?", [url_id])
-        return StoredReply(decompress(row[0]), *row[1:]) if row else None
+    def text(self, url_id: int) -> str | None:
+        """The text of any page that was judged, kept or not, without people's edits."""
+        return self._db.value("SELECT text FROM contents WHERE url_id = ?", [url_id])
+
+    def own_fields(self, url_id: int) -> list[str]:
+        return (self._db.value("SELECT own_fields FROM contents WHERE url_id = ?", [url_id]) or "").split()
+
+    def content(self, url_id: int) -> SavedHtml | None:
+        row = self._db.row(
+            "SELECT compressed, encoding FROM contents JOIN replies USING (url_id, version)"
+            " JOIN blobs ON digest = coalesce(converted, body) WHERE url_id = ?",
+            [url_id],
+        )
+        return SavedHtml(decompress(row[0]), row[1]) if row else None
 
     def label(self, url_id: int) -> str | None:
         return self._db.value("SELECT label FROM edits WHERE url_id = ?", [url_id])

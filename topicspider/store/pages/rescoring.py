@@ -18,17 +18,17 @@ _BATCH = 500
 
 
 class Rescoring:
-    """A page that loses its place keeps its stored text, so that a later topic can have it back without a fetch."""
+    """Only pages that were pruned, or dropped by a release that did not store them, need a fetch to be judged."""
 
     def __init__(self, store: Store) -> None:
         self._store, self._db, self._pages = store, store.db, store.pages
         self._articles, self._duplicates = store.articles, store.duplicates
 
     def stored(self) -> list[tuple[int, str]]:
-        """The id and URL of each judged page whose HTML is stored."""
+        """The id and URL of each judged page whose text is stored, in the order of their arrival."""
         return self._db.rows(
             "SELECT id, url FROM contents JOIN pages USING (url_id) JOIN urls ON id = url_id"
-            " WHERE verdict IN ? ORDER BY id",
+            " WHERE verdict IN ? ORDER BY found_at, id",
             [[KEPT, IRRELEVANT, MERGED, DUPLICATE]],
         )
 
@@ -44,7 +44,13 @@ class Rescoring:
         for url_id in wanted | relevances.keys():
             self._db.execute("UPDATE parts SET is_relevant = ? WHERE url_id = ?", [int(url_id in wanted), url_id])
         chains = [self._articles.chain(url_id) for url_id in relevances]
-        articles = [chain for url_id, chain in zip(relevances, chains, strict=True) if chain[0] == url_id]
+        copies = self._db.rows("SELECT url_id, same_as_id FROM pages WHERE verdict = 'duplicate'")
+        twins = {url_id for url_id, original in copies if self._articles.is_twin(url_id, original)}
+        articles = [
+            chain
+            for url_id, chain in zip(relevances, chains, strict=True)
+            if chain[0] == url_id and url_id not in twins
+        ]
         # Pages leave before others enter, so that none is taken for a copy of one that is about to go.
         for chain in articles:
             if wanted.isdisjoint(chain):
@@ -75,6 +81,7 @@ class Rescoring:
             [dump_reason(Reason("awaits_verdict")), url_ids],
         )
         self._store.frontier.queue_again(url_ids)
+        self._store.frontier.queue_revisits(url_ids)  # ahead of new links
 
     def _drop(self, url_id: int, reason: Reason) -> None:
         self._pages.amend(url_id, verdict=IRRELEVANT, reason=reason, same_as_id=None)
@@ -95,7 +102,7 @@ class Rescoring:
         self._pages.refresh(url_id)
 
     def _follow_originals(self) -> None:
-        """A copy has no text of its own to judge. It stays the copy of its original, whatever became of that."""
+        """A copy whose text is not stored stays the copy of its original, whatever became of that."""
         self._db.execute(
             "UPDATE pages SET (score, matched, detail) ="
             " (SELECT score, matched, detail FROM pages original WHERE original.url_id = pages.same_as_id)"

@@ -79,7 +79,7 @@ def _is_spiders_own(store: Store, url_id: int, document: Document) -> bool:
     """Whether a site's own spider supplied the stored text, which could not be made again from the page."""
     if store.state.get("run", {}).get("spider", "topic") in ("topic", "task"):
         return False
-    stored = store.articles.own_text(url_id) or store.db.value("SELECT text FROM contents WHERE url_id = ?", [url_id])
+    stored = store.articles.own_text(url_id) or store.pages.text(url_id)
     blocks = find_body(document).blocks
     stages = ([], *store.crop_rules.stages(document.url or ""))
     return all(stored != render_text(document, apply_rules(document, blocks, rules)) for rules in stages)
