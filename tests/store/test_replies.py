@@ -45,7 +45,8 @@ def test_every_reply_is_stored_as_sent_but_without_secrets_or_noindex_pages(site
     site.crawl(out=out)
     with open_store(out) as store:
         plain, missing, moved = (
-            store.replies.versions(store.frontier.find(site.url(path)).id)[0] for path in ("/plain", "/missing", "/moved")
+            store.replies.versions(store.frontier.find(site.url(path)).id)[0]
+            for path in ("/plain", "/missing", "/moved")
         )
         sent = store.replies.sent
         assert sent(plain).body == b"Boats leave at noon." and ("X-Pier", "north") in sent(plain).headers

@@ -16,7 +16,11 @@ CREATE TABLE replies (
     PRIMARY KEY (url_id, version)
 ) {without_rowid};
 
--- From here on `contents` has the text of every page that was judged, whether it was kept or not.
-ALTER TABLE contents ADD COLUMN version INTEGER NOT NULL DEFAULT 1;
-ALTER TABLE contents ADD COLUMN canonical TEXT;
-ALTER TABLE contents ADD COLUMN own_fields TEXT; -- see Outcome
+-- The text of every page that was judged, kept or not. The next file fills it, and names it `contents`.
+CREATE TABLE new_contents (
+    url_id {key},
+    version INTEGER NOT NULL DEFAULT 1, -- the reply that it was read from
+    canonical TEXT,
+    own_fields TEXT,                    -- see Outcome
+    text TEXT NOT NULL
+);

@@ -14,6 +14,8 @@ _BATCH = (
 
 
 def migrate(db: Database) -> None:
+    is_site_spider = State(db).get("run", {}).get("spider", "topic") not in ("topic", "task")
+    own_fields = "body text title author published source language images" if is_site_spider else None
     last_id = 0
     while rows := db.rows(_BATCH, [last_id]):
         for last_id, seen_at, title, content_type, encoding, html in rows:
@@ -24,8 +26,10 @@ def migrate(db: Database) -> None:
                 "INSERT INTO replies VALUES (?, 1, ?, 200, ?, ?, NULL, ?, ?, NULL)",
                 [last_id, seen_at, headers, digest, encoding, title],
             )
-            db.execute("UPDATE contents SET html = ? WHERE url_id = ?", [b"", last_id])  # so its room is used again
-    if State(db).get("run", {}).get("spider", "topic") not in ("topic", "task"):
-        db.execute("UPDATE contents SET own_fields = 'body text title author published source language images'")
-    for column in ("html", "content_type", "encoding"):
-        db.execute(f"ALTER TABLE contents DROP COLUMN {column}")
+        db.execute(
+            "INSERT INTO new_contents SELECT url_id, 1, NULL, ?, text FROM contents WHERE url_id <= ?",
+            [own_fields, last_id],
+        )
+        db.execute("DELETE FROM contents WHERE url_id <= ?", [last_id])  # so that their room is used again
+    db.execute("DROP TABLE contents")
+    db.execute("ALTER TABLE new_contents RENAME TO contents")
