@@ -1,5 +1,4 @@
 import threading
-from pathlib import Path
 
 import pytest
 
@@ -68,11 +67,9 @@ def test_a_sweep_reaches_every_ranked_link_and_starts_again(store):
 
 
 def test_a_model_in_a_folder_finds_links_without_keywords_and_asks_no_hub(site):
-    from huggingface_hub import try_to_load_from_cache
-
     if not models.is_at_hand(models.ENGLISH):
         pytest.skip(f"{models.ENGLISH} is not in the hub's cache")
-    folder = Path(try_to_load_from_cache(models.ENGLISH, "tokenizer.json")).parent
+    folder = models.download_of(models.ENGLISH).cached_folder()
     others = "Taxes Football Cheese Violin Plumbing Divorce Knitting Banking Paris Dentist Shoes Poker".split()  # noqa: SIM905
     site.pages["/"] = index({f"/{number}": anchor for number, anchor in enumerate([*others, "Saturn"])})
     site.pages["*"] = lambda hit: page(hit.path)
@@ -93,11 +90,12 @@ def test_without_the_model_the_crawl_runs_and_says_so_once(site, hub):
             crawl_is_over.wait()
         return Reply("", 503)
 
-    site.pages[1, f"/{models.ENGLISH}/resolve/main/tokenizer.json"] = reply
+    site.pages[1, f"/{models.ENGLISH}/resolve/{models.REVISIONS[models.ENGLISH]}/config.json"] = reply
     result = site.crawl({"TOPIC_MODEL": "auto"}, keywords="comet", max_pages=20, env=offline(site, site.url("", 1)))
     crawl_is_over.set()
     assert len(site.paths()) == 20
     assert result.log.count(WARNING) == 1
+    assert "HF_ENDPOINT" in result.log
     assert "Traceback" not in result.log
 
 

@@ -1,7 +1,7 @@
 """Ranks each page's links, learns from each fetch, and keeps the head of the queue fresh."""
 
 import asyncio
-from collections import deque
+from collections import Counter, deque
 from dataclasses import replace
 from typing import Any
 
@@ -29,7 +29,9 @@ class PriorityPipeline(Component):
         super().__init__(run)
         self._topic = self.run.plan.topic
         self._texts = [keyword.text for keyword in self._topic.keywords if keyword.weight > 0]
-        self._model = choose_model(str(self.settings["TOPIC_MODEL"] or ""), self._texts)
+        self._model_setting = str(self.settings["TOPIC_MODEL"] or "")
+        choose_model(self._model_setting)  # refuses a wrong one
+        self._languages: Counter[str | None] = Counter()
         self._loading: Loading | None = None
         self._order_matters = False  # until it does, nothing costly is loaded
         self._pages = 0
@@ -41,7 +43,7 @@ class PriorityPipeline(Component):
     def open_spider(self) -> None:
         if not self._texts:
             return
-        self._ranker = Ranker(self._topic.keywords, self._topic.threshold, str(self._model))
+        self._ranker = Ranker(self._topic.keywords, self._topic.threshold, self._model_setting)
         self._outlinks = Outlinks(self.run.store, self.run.scope)
         self._queued = len(self.run.store.frontier.head(pace.MOST_CHOICE))  # a rough count
         self._learn()
@@ -65,13 +67,14 @@ class PriorityPipeline(Component):
         return item
 
     def _weigh_choice(self, item: PageItem) -> None:
+        self._languages[item.language] += 1
         links = item.visit.links if item.visit.may_follow else []
         in_scope = sum(self.run.scope.admits(link.url, item.depth + 1) for link in links)
         self._order_matters = pace.order_matters(self._queued + in_scope, self.run.budget.pages_left)
         if self._order_matters:
             threadpool_limits(1, "blas")  # the matrices are small, and idle threads spin
-            if self._model:
-                self._loading = Loading(self._model, self._texts)
+            if model := choose_model(self._model_setting, self._texts, self._languages):
+                self._loading = Loading(model, [*self._texts, item.title or ""], "fewer pages will be on topic")
                 self._loading.start()
 
     def _rank(self, item: PageItem, outcome: Outcome) -> Outcome:

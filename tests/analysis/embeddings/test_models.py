@@ -18,8 +18,8 @@ def load(model, keywords=()):
         if model != models.ENGLISH:
             pytest.skip(f"{model} is not in the hub's cache: run python -m tests.download_models")
         try:
-            models.reach_hub(model)
-        except Exception:
+            models.load_model(model)
+        except UserError:
             pytest.skip(f"{model} cannot be downloaded")
     return models.load_model(model, keywords)
 
@@ -83,12 +83,36 @@ def test_safetensors_and_onnx_give_the_same_vectors():
         ("auto", ["comet", "star"], models.ENGLISH),
         ("Auto", ["彗星", "star"], models.MULTILINGUAL),
         ("auto", ["café", "tea", "milk", "sugar", "cup", "spoon"], models.ENGLISH),
+        ("auto", ["la politique"], models.MULTILINGUAL),
+        ("auto", ["Gesundheit und Medizin"], models.MULTILINGUAL),
+        ("auto", ["asyncio and PostgreSQL failover"], models.ENGLISH),
+        ("auto", ["A book on the life and the late works of Dvořák"], models.ENGLISH),
         ("None", ["comet"], None),
         ("someone/their-model", ["comet"], "someone/their-model"),
     ],
 )
 def test_the_choice_of_model(setting, keywords, model):
     assert models.choose_model(setting, keywords) == model
+
+
+@pytest.mark.parametrize(
+    ("languages", "model"),
+    [
+        ({"de": 1}, models.MULTILINGUAL),
+        ({"en": 80, "fr": 20}, models.MULTILINGUAL),
+        ({"en": 95, "fr": 5, None: 50}, models.ENGLISH),
+    ],
+)
+def test_the_language_of_the_pages_chooses_the_model(languages, model):
+    assert models.choose_model("auto", ["Sport"], languages) == model
+
+
+def test_a_long_text_in_a_script_that_the_topic_lacks_is_read_in_whole_words():
+    encoder, text = load(models.MULTILINGUAL, ["plague"]), "Эпидемия чумы опустошила средневековую Европу. "
+    in_pieces = len(encoder.tokenize(text, 100))
+    plague, tax, page = encoder.embed(["the plague", "income tax", text * 1000])
+    assert len(encoder.tokenize(text, 100)) < in_pieces
+    assert page @ plague > page @ tax + 0.2
 
 
 def test_a_folder_must_hold_a_model(tmp_path):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
+from threadpoolctl import threadpool_limits
 
 _WORDS = "embeddings.word_embeddings.weight"
 _SECONDS_PER_WEIGHT = 4e-11
@@ -16,6 +17,7 @@ class Bert:
         config = json.loads(weights.with_name("config.json").read_bytes())
         if config.get("model_type") != "bert":
             raise ValueError(f"only BERT models run from safetensors, and this one is {config.get('model_type')}")
+        threadpool_limits(1, "blas")  # the matrices are small, and idle threads spin
         self._heads = config["num_attention_heads"]
         self._layers = config["num_hidden_layers"]
         self._epsilon = config["layer_norm_eps"]

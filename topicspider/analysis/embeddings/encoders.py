@@ -1,26 +1,26 @@
 """Runs a sentence-embedding model from its files, without a deep-learning framework."""
 
-import json
 import os
-import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-MOST_TOKENS = 32
-_BATCH = 16
-_LARGE_VOCABULARY = 100_000
-_COMMON_PIECES = 20_000
+from topicspider.analysis.embeddings.vocabulary import Vocabulary
+
+PASSAGE_TOKENS = 128
+_LABEL_TOKENS = 32
+_LONGEST_TOKEN = 12  # characters, on average over a text
+_BATCH_TOKENS = 512
 
 
 class Encoder:
-    """Turns short texts into vectors of length 1."""
+    """Turns texts into vectors of length 1. Several threads may use it at once."""
 
-    def __init__(self, tokenizer: Path, weights: Path, sample: str) -> None:
+    def __init__(self, name: str, tokenizer: Path, weights: Path, sample: str) -> None:
         """`sample` shows which scripts the topic is written in."""
-        self._tokenizer, self._ids = _load_tokenizer(tokenizer, sample)
+        self.name = name
+        self._vocabulary = Vocabulary(tokenizer, sample)
         self._network: Callable[[np.ndarray], np.ndarray]
         if weights.suffix == ".onnx":
             self._network = _onnx_network(weights)
@@ -31,9 +31,15 @@ class Encoder:
             self._network = bert = Bert(weights)
             self.seconds_per_token = bert.seconds_per_token
 
-    def tokenize(self, text: str) -> list[int]:
-        ids = self._tokenizer.encode(text, padding=None, truncation=None).ids
-        return ids if len(ids) <= MOST_TOKENS else [*ids[: MOST_TOKENS - 1], ids[-1]]
+    def embed(self, texts: Sequence[str], most_tokens: int = PASSAGE_TOKENS) -> np.ndarray:
+        """A row for each text, from its first tokens. The first text in a new script takes a second or two."""
+        for text in texts:
+            self._vocabulary.cover(text[: most_tokens * _LONGEST_TOKEN])
+        return self.encode([self.tokenize(text, most_tokens) for text in texts])
+
+    def tokenize(self, text: str, most_tokens: int = _LABEL_TOKENS) -> list[int]:
+        ids = self._vocabulary.ids_of(text[: most_tokens * _LONGEST_TOKEN])
+        return ids if len(ids) <= most_tokens else [*ids[: most_tokens - 1], ids[-1]]
 
     def encode(self, tokenized: Sequence[list[int]]) -> np.ndarray:
         """Texts of one length run together, so that no work goes into padding."""
@@ -41,11 +47,11 @@ class Encoder:
         for position, ids in enumerate(tokenized):
             by_length.setdefault(len(ids), []).append(position)
         vectors: dict[int, np.ndarray] = {}
-        for positions in by_length.values():
-            for start in range(0, len(positions), _BATCH):
-                batch = positions[start : start + _BATCH]
-                ids_of_batch = np.array([tokenized[position] for position in batch], np.int64)
-                states = self._network(ids_of_batch if self._ids is None else self._ids[ids_of_batch])
+        for length, positions in by_length.items():
+            size = max(1, _BATCH_TOKENS // max(length, _LABEL_TOKENS))
+            for start in range(0, len(positions), size):
+                batch = positions[start : start + size]
+                states = self._network(np.array([tokenized[position] for position in batch], np.int64))
                 vectors.update(zip(batch, states.mean(axis=1), strict=True))
         found = np.array([vectors[position] for position in range(len(tokenized))], np.float32)
         return found / np.linalg.norm(found, axis=1, keepdims=True)
@@ -67,31 +73,3 @@ def _onnx_network(path: Path) -> Callable[[np.ndarray], np.ndarray]:
         return session.run(None, {name: inputs[name] for name in names})[0]
 
     return run
-
-
-def _load_tokenizer(path: Path, sample: str) -> tuple[Any, np.ndarray | None]:
-    """The tokenizer, and the model's id for each of its own if they differ.
-
-    A vocabulary for a hundred languages takes 350 MB, so only the commonest pieces, single
-    characters and the scripts of `sample` stay.
-    """
-    from tokenizers import Tokenizer  # like the runtimes, only once a model is used
-
-    description = json.loads(path.read_bytes())
-    model = description["model"]
-    if model.get("type") != "Unigram" or len(model["vocab"]) < _LARGE_VOCABULARY:
-        return Tokenizer.from_file(str(path)).compile(), None
-    vocabulary = model["vocab"]
-    scripts = {_script(character) for character in sample if character.isalpha() and not character.isascii()}
-    kept = [
-        number
-        for number, (piece, _) in enumerate(vocabulary)
-        if number < _COMMON_PIECES or len(piece) == 1 or _script(max(piece.lstrip("▁"))) in scripts
-    ]
-    model["vocab"] = [vocabulary[number] for number in kept]
-    description["added_tokens"] = [token for token in description["added_tokens"] if token["id"] < _COMMON_PIECES]
-    return Tokenizer.from_str(json.dumps(description)).compile(), np.array(kept, np.int64)
-
-
-def _script(character: str) -> str:
-    return unicodedata.name(character, "").partition(" ")[0]

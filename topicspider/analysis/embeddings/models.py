@@ -1,30 +1,51 @@
-"""Finds the language model: in a folder, in the hub's cache, or on the hub."""
+"""Chooses the language model, and finds it: in a folder, in the hub's cache, or on the hub."""
 
+import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from topicspider.analysis.embeddings.encoders import Encoder
+from topicspider.analysis.embeddings.english import is_english
+from topicspider.analysis.embeddings.hub import Download, HubError, MissingFile
 from topicspider.errors import UserError
+
+logger = logging.getLogger("topicspider")
 
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
+# Stored vectors and measured cuts hold for these very weights.
+REVISIONS = {
+    ENGLISH: "751bff37182d3f1213fa05d7196b954e230abad9",
+    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
 # In order of preference; the first is the fastest.
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "model.safetensors", "onnx/model.onnx", "model.onnx")
 _DEFAULT_WEIGHTS = {ENGLISH: _WEIGHTS[:1], MULTILINGUAL: ("model.safetensors",)}
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-_HUB_PATIENCE = 4.0  # seconds
+_FOREIGN_PAGES = 0.1  # the share from which the multilingual model is needed
+_FOREIGN_TEXTS = 0.2
+
+Model = str | Path
 
 
-def choose_model(setting: str, keywords: Sequence[str]) -> str | Path | None:
-    """The hub name or the folder that TOPIC_MODEL stands for; None for no model."""
+def choose_model(
+    setting: str, texts: Sequence[str] = (), languages: Mapping[str | None, int] | None = None
+) -> Model | None:
+    """The hub name or the folder that TOPIC_MODEL stands for; None for no model.
+
+    `texts` are what the user typed, and `languages` counts the pages by their language.
+    """
     setting = setting.strip()
     if setting.lower() in ("", "none"):
         return None
     if setting.lower() == "auto":
-        foreign = sum(any(letter.isalpha() and not letter.isascii() for letter in text) for text in keywords)
-        return MULTILINGUAL if foreign >= len(keywords) / 5 else ENGLISH
+        known = {language: count for language, count in (languages or {}).items() if language}
+        if sum(known.values()) - known.get("en", 0) > _FOREIGN_PAGES * sum(known.values()):
+            return MULTILINGUAL
+        foreign = sum(not is_english(text) for text in texts)
+        return MULTILINGUAL if foreign and foreign >= _FOREIGN_TEXTS * len(texts) else ENGLISH
     folder = Path(setting).expanduser()
     if folder.is_dir():
         _files_in(folder)
@@ -34,22 +55,26 @@ def choose_model(setting: str, keywords: Sequence[str]) -> str | Path | None:
     return setting
 
 
-def is_at_hand(model: str | Path) -> bool:
+def is_at_hand(model: Model) -> bool:
     """Whether the model loads without the network."""
-    return isinstance(model, Path) or _cached_files(model) is not None
+    return isinstance(model, Path) or _cached_files(download_of(model)) is not None
 
 
-def reach_hub(model: str) -> None:
-    """Raises soon if the hub does not answer or lacks the model. A download would retry for minutes."""
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
-
-    get_hf_file_metadata(hf_hub_url(model, "tokenizer.json"), timeout=_HUB_PATIENCE)
+def download_of(model: Model) -> Download:
+    return Download(str(model), REVISIONS.get(str(model), "main"))
 
 
-def load_model(model: str | Path, keywords: Sequence[str]) -> Encoder:
-    """Downloads the model unless it is at hand."""
-    tokenizer, weights = _files_in(model) if isinstance(model, Path) else _cached_files(model) or _download(model)
-    return Encoder(tokenizer, weights, sample=" ".join(keywords))
+def load_model(model: Model, texts: Sequence[str] = (), download: Download | None = None) -> Encoder:
+    """Downloads the model unless it is at hand, and logs the progress. `texts` show the scripts that it will read."""
+    if isinstance(model, Path):
+        tokenizer, weights = _files_in(model)
+    else:
+        download = download or download_of(model)
+        try:
+            tokenizer, weights = _cached_files(download) or _fetched_files(download)
+        except (HubError, OSError) as error:
+            raise UserError(f"the language model {model} is missing: {error}") from error
+    return Encoder(str(model), tokenizer, weights, sample=" ".join(texts))
 
 
 def _files_in(folder: Path) -> tuple[Path, Path]:
@@ -62,27 +87,21 @@ def _files_in(folder: Path) -> tuple[Path, Path]:
     return folder / "tokenizer.json", weights
 
 
-def _cached_files(model: str) -> tuple[Path, Path] | None:
-    from huggingface_hub import try_to_load_from_cache
-
-    tokenizer = try_to_load_from_cache(model, "tokenizer.json")
+def _cached_files(download: Download) -> tuple[Path, Path] | None:
+    folder = download.cached_folder()
     try:
-        return _files_in(Path(tokenizer).parent) if isinstance(tokenizer, str) else None
+        return _files_in(folder) if folder else None
     except UserError:
         return None  # an earlier download was cut short
 
 
-def _download(model: str) -> tuple[Path, Path]:
-    """The hub's client locks each file and renames it when whole, so downloads may be killed or run twice."""
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError
-
-    folder = Path(hf_hub_download(model, "tokenizer.json")).parent
-    hf_hub_download(model, "config.json")
-    for name in _DEFAULT_WEIGHTS.get(model, _WEIGHTS):
+def _fetched_files(download: Download) -> tuple[Path, Path]:
+    download.fetch("config.json")
+    logger.info("Downloading the language model %s, which is needed only once.", download.model)
+    download.fetch("tokenizer.json")
+    for name in _DEFAULT_WEIGHTS.get(download.model, _WEIGHTS):
         try:
-            hf_hub_download(model, name)
-        except EntryNotFoundError:
+            return _files_in(download.fetch(name))
+        except MissingFile:
             continue
-        break
-    return _files_in(folder)
+    raise MissingFile(f"the hub has none of {', '.join(_WEIGHTS)} for it")
