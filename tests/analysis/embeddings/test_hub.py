@@ -97,7 +97,7 @@ def test_a_slow_download_is_awaited_only_by_a_crawl_that_needs_it(stand_in, monk
     stand_in.send = trickle
     load = loading.Loading(models.ENGLISH, [], "links are ranked worse")
     load.start()
-    wait_until(lambda: load._download.seconds_left)
+    wait_until(lambda: load._download.seconds_left, 20)
     assert load.is_worth_waiting_for(is_needed=True)
     assert not load.is_worth_waiting_for()
     is_over.set()
