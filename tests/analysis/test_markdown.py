@@ -26,6 +26,28 @@ def render(how, html):
         (TABLE, "| Open\nMonday | 9-12 14-17", "|  | Open |\n| --- | --- |\n| Monday | 9-12 14-17 |"),
         ("<table><tr><td><h1>Tea</h1><p>One<td>Two</table>", "Tea\n\nOne\n\nTwo", "# Tea\n\nOne\n\nTwo"),
         ('<pre class="language-py">if a:\n    ```</pre>', "if a:\n    ```", "````py\nif a:\n    ```\n````"),
+        (
+            "<table><tr><th rowspan=2>Pier<th colspan=2>Fee<tr><th>Day<th>Week<tr><td colspan=3>Shut<tr><td>A<td><td>9",
+            "Pier | Fee\nPier | Day | Week\nShut\nA |  | 9",
+            "| Pier | Fee |  |\n| --- | --- | --- |\n| Pier | Day | Week |\n| Shut |  |  |\n| A |  | 9 |",
+        ),
+        (
+            "<table><tr><th>Task<th>How<tr><td>List<td><pre>ls |\n wc</pre></table>",
+            "Task | How\nList | ls |\n wc",
+            "| Task | How |\n| --- | --- |\n| List | ` ls \\| `<br>`  wc ` |",
+        ),
+        (
+            '<div class="warning"><h3>Mind</h3><p>Hot</p><ul><li>very</ul></div><div class="notes"><h3>Next</h3></div>',
+            "Mind\n\nHot\n\n- very\n\nNext",
+            "> **Mind**\n>\n> Hot\n>\n> - very\n\n### Next",
+        ),
+        (
+            '<p>One</p><p><img src="b.png" alt="A [boat]"></p><p>Two <img src="c.png"> three<img src="icon.png">',
+            "One\n\nTwo three",
+            "One\n\n![A \\[boat\\]](http://example.org/a/b.png)\n\nTwo ![](http://example.org/a/c.png) three",
+        ),
+        ('<math alttext="a_1<b[c](d)"></math>', "$a_1<b[c](d)$", "$a_1< b[c] (d)$"),
+        ('<ol reversed><li>a<li>b</ol><ol><li value="7">c', "2. a\n1. b\n\n7. c", "2. a\n1. b\n\n7. c"),
         ("<blockquote>Said</blockquote>", "Said", "> Said"),
         (
             '<p>A <b>bold </b><a href="b(1)#c">link</a> to <code>a*b</code>, <a href="javascript:x()">not</a>',
@@ -45,6 +67,11 @@ def test_any_choice_of_blocks_is_set_in_order():
     assert render_text(document, []) == render_markdown(document, []) == ""
     with pytest.raises(IndexError, match="no block -1"):
         render_text(document, [-1])
+
+
+def test_absurd_spans_do_not_blow_a_table_up():
+    html = "<table><tr>" + "<td rowspan=9999 colspan=99>a" * 50 + "<tr><td>b<td>c" * 2000
+    assert len(render(render_markdown, html)) < 20 * len(html)
 
 
 WORDS = st.text("a1 .*_`[]()<>!#|~&;\\-+=:", min_size=1, max_size=8).map(escape)

@@ -11,13 +11,13 @@ from w3lib.encoding import html_to_unicode
 from topicspider.analysis.body.main_text import Body, find_body
 from topicspider.analysis.fields.author import find_author
 from topicspider.analysis.fields.byline import find_byline
-from topicspider.analysis.fields.images import find_images
 from topicspider.analysis.fields.language import find_language
 from topicspider.analysis.fields.linked_data import read_linked_data
 from topicspider.analysis.fields.published import find_published
 from topicspider.analysis.fields.source import declared_site, find_source
 from topicspider.analysis.fields.title import find_title
 from topicspider.analysis.html.document import Document
+from topicspider.analysis.html.images import find_images
 from topicspider.analysis.markdown import render_markdown
 
 
@@ -38,7 +38,7 @@ class Page:
     @cached_property
     def images(self) -> list[str]:
         """Found on demand, as only a page that is kept needs them."""
-        return find_images(self.document, self.body)
+        return list(find_images(self.document, self.body.blocks))
 
     @cached_property
     def markdown(self) -> str:

@@ -12,7 +12,7 @@ from itertools import dropwhile, islice
 from topicspider.analysis.body.main_text import Body
 from topicspider.analysis.html.blocks import HEADINGS
 from topicspider.analysis.html.document import Document, Link
-from topicspider.analysis.urls import origin_of, try_resolve
+from topicspider.analysis.urls import origin_of
 from topicspider.analysis.urls.page_numbers import Place, consecutive, numbered, unnumbered
 
 MIN_ARTICLE_BYTES = 150
@@ -95,10 +95,6 @@ def _pager_links(document: Document, wording: re.Pattern[str], rel: str) -> Iter
             label = _label(link)
             if rel in link.rel or (link.anchor and wording.fullmatch(label)) or _NUMBER.fullmatch(label):
                 yield link
-    head = document.tree.head
-    declared = None if head is None else head.css_first(f'link[rel="{rel}"][href]')
-    if declared is not None and (url := try_resolve(declared.attributes["href"] or "", document.base_url)):
-        yield Link(url, rel=rel)
 
 
 def _is_pager_step(document: Document, link: Link, first: Place, second: Place) -> bool:

@@ -104,4 +104,4 @@ def _text(value: Any) -> str:
     if not isinstance(value, str):
         return ""
     # JSON can spell NULs and half a surrogate pair, which no database takes.
-    return " ".join(html.unescape(value).encode(errors="ignore").decode().replace("\0", "").split())
+    return " ".join(html.unescape(value).encode(errors="ignore").decode().replace("\0", "").replace("\xad", "").split())

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from topicspider.analysis.html.blocks import Block, Layout
 from topicspider.analysis.html.limits import MAX_BLOCKS, Unreadable, check_limits
 from topicspider.analysis.html.links import Link, LinkReader
-from topicspider.analysis.html.walk import lay_out
+from topicspider.analysis.html.walk import flowing_text, lay_out
 from topicspider.analysis.urls import try_resolve
 from topicspider.wording.reasons import Reason
 
@@ -35,7 +35,7 @@ class Document:
         self.blocks = self.layout.blocks
         if len(self.blocks) > MAX_BLOCKS:
             raise Unreadable(Reason("too_many_blocks", limit=MAX_BLOCKS))
-        self.image_count = self.layout.image_count
+        self.image_count = len(self.layout.images)
 
     @cached_property
     def base_url(self) -> str | None:
@@ -50,7 +50,7 @@ class Document:
         """The <title> as written, site name and all."""
         for node in self.tree.tags("title"):
             if node.parent is not None and node.parent.tag not in ("svg", "symbol", "g", "path"):
-                return " ".join(node.text().split())
+                return flowing_text(node.text())
         return ""
 
     @cached_property
@@ -64,7 +64,7 @@ class Document:
                 continue
             for key in _META_NAMES:
                 if name := attributes.get(key):
-                    found.setdefault(name.strip().lower(), content)
+                    found.setdefault(name.strip().lower(), content.replace("\xad", ""))
         return found
 
     @cached_property
@@ -86,6 +86,7 @@ class Document:
     def _link_reader(self) -> LinkReader:
         reader = LinkReader(self.base_url or _NOWHERE, self.encoding)
         reader.read(self.layout)
+        reader.read_head(self.tree)
         # The parser leaves what is in <noframes> as text.
         fallback = "".join(node.text() for node in self.tree.tags("noframes"))
         if fallback:

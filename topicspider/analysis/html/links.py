@@ -1,16 +1,21 @@
 """The links of a page, as a browser would follow them."""
 
+import re
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from topicspider.analysis.html.blocks import Anchor, Layout
+from topicspider.analysis.html.blocks import Anchor, Attributes, Layout
 from topicspider.analysis.urls import is_asset, resolve
 
 CONTEXT_CHARS = 100  # on either side
 MAX_ANCHOR_CHARS = 300
 _NEARBY_PIECES = 8
 _ANCHOR_PIECES = 60
+_FRAME_ADDRESS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
+_MEDIA_TYPE = re.compile(r"^(?:image|audio|video)/|flash|java|silverlight|player", re.IGNORECASE)
+_MEDIA = re.compile(r"^[^?]*\.(?:swf|flv|mp[34]|m4[av]|wav|midi?|og[gv]|webm|mov|avi|wm[av])(?:[?#]|$)", re.IGNORECASE)
+_NEIGHBOURS = frozenset({"next", "prev", "previous"})
 
 
 @dataclass(slots=True)
@@ -39,11 +44,10 @@ class LinkReader:
     def read(self, layout: Layout, visible: bool = True) -> None:
         """Adds the links of `layout`. Those of a layout that is not `visible` stand in no block."""
         for anchor in layout.anchors:
-            is_frame = anchor.node.tag in ("frame", "iframe")
-            attributes = anchor.node.attributes
-            name = "src" if is_frame else "href"
+            is_frame, attributes = anchor.tag in _FRAME_ADDRESS, anchor.attributes
+            name = _FRAME_ADDRESS.get(anchor.tag, "href")
             href = attributes.get(name) or ""
-            if name not in attributes or (is_frame and not href.strip()):
+            if name not in attributes or (is_frame and not _shows_document(href, attributes)):
                 continue
             url = self._resolve(href)
             if url is None:
@@ -56,6 +60,16 @@ class LinkReader:
                 _place(link, anchor, layout)
             self.links.append(link)
 
+    def read_head(self, tree: LexborHTMLParser) -> None:
+        """Adds the neighbouring pages and the translations that only a <link> names."""
+        for node in tree.tags("link"):
+            attributes = node.attributes
+            rel = (attributes.get("rel") or "").lower()
+            is_translation = rel == "alternate" and attributes.get("hreflang") and not _is_feed(attributes)
+            is_wanted = is_translation or not _NEIGHBOURS.isdisjoint(rel.split())
+            if is_wanted and (url := self._resolve(attributes.get("href") or "")):
+                self.links.append(Link(url, _label(node, attributes), rel=rel, in_menu=True))
+
     def _resolve(self, href: str) -> str | None:
         address = href.partition("#")[0]
         if address not in self._urls:
@@ -66,6 +80,14 @@ class LinkReader:
                 self.malformed.append(href)
             self._urls[address] = None if url is None or is_asset(url) else url
         return self._urls[address]
+
+
+def _shows_document(href: str, attributes: Attributes) -> bool:
+    return bool(href.strip()) and not _MEDIA_TYPE.search(attributes.get("type") or "") and not _MEDIA.search(href)
+
+
+def _is_feed(attributes: Attributes) -> bool:
+    return "html" not in (attributes.get("type") or "html")
 
 
 def _place(link: Link, anchor: Anchor, layout: Layout) -> None:
@@ -90,10 +112,10 @@ def _place(link: Link, anchor: Anchor, layout: Layout) -> None:
 
 
 def _squeeze(pieces: list[str]) -> str:
-    return " ".join("".join(pieces).replace("\0", " ").split())
+    return " ".join("".join(pieces).replace("\0", " ").replace("\xad", "").split())
 
 
-def _label(node: LexborNode, attributes: dict[str, str | None]) -> str:
+def _label(node: LexborNode, attributes: Attributes) -> str:
     """What a link without text says: its own label, else its image's."""
     label = attributes.get("aria-label") or attributes.get("title") or attributes.get("alt")
     if not label and node.first_child is not None and (image := node.css_first("img")) is not None:

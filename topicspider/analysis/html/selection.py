@@ -9,6 +9,7 @@ from cssselect import SelectorError
 from parsel import Selector
 
 from topicspider.analysis.fields.dates import parse_date
+from topicspider.analysis.html.blocks import BLOCK_TAGS
 from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.markdown import render_text
 from topicspider.analysis.urls import try_resolve
@@ -93,6 +94,8 @@ def _paragraphs(matches: list[Selector]) -> str:
 def _in_context(match: Selector) -> str:
     if match.root.tag in ("title", "button", "option", "textarea"):  # no part of a page's text, unless asked for
         return html.escape(match.xpath("string()").get(""))
+    if match.root.tag not in BLOCK_TAGS and match.root.tag != "math":  # read even if it is hidden or struck out
+        return match.get().partition(">")[2].rpartition("<")[0]
     return f"<table>{match.get()}</table>" if match.root.tag in ("tbody", "tr", "td", "th") else match.get()
 
 

@@ -1,21 +1,36 @@
 """Cuts a page into blocks of text, in one walk over its tree."""
 
-from selectolax.lexbor import LexborNode
+import re
 
-from topicspider.analysis.html.blocks import CODE_MARKS, HEADINGS, LINE_BREAK, PREFORMATTED, Anchor, Block, Box, Layout
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_BLOCK_TAGS = HEADINGS | PREFORMATTED | {
-    "address", "article", "aside", "blockquote", "body", "button", "caption", "center", "dd", "details", "dialog",
-    "dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "html",
-    "legend", "li", "main", "menu", "nav", "noscript", "ol", "p", "section", "summary", "table", "tbody", "td",
-    "tfoot", "th", "thead", "tr", "ul",
-}  # fmt: skip
-_WITHOUT_TEXT = frozenset({
-    "-comment", "annotation", "annotation-xml", "audio", "canvas", "datalist", "head", "input", "link", "meta",
-    "noembed", "rp", "script", "select", "source", "style", "svg", "template", "textarea", "title", "video", None,
-})  # fmt: skip
-_EMPTY_LINKS = frozenset({"area", "frame", "iframe", "noframes"})
-_MARKS = CODE_MARKS | {"b", "strong", "em", "i"}
+from topicspider.analysis.html import code, notation
+from topicspider.analysis.html.blocks import (
+    BLOCK_TAGS,
+    CODE_MARKS,
+    LINE_BREAK,
+    WITHOUT_TEXT,
+    Anchor,
+    Attributes,
+    Block,
+    Box,
+    Layout,
+)
+from topicspider.analysis.html.notation import Setting
+
+_BLOCK, _INLINE, _MARK, _LINK, _NOTATION, _FRAME, _IMAGE, _BREAK, _SCRIPT, _NOTHING = range(10)
+_ROLES = {
+    **dict.fromkeys(BLOCK_TAGS, _BLOCK),
+    **dict.fromkeys(WITHOUT_TEXT, _NOTHING),
+    **dict.fromkeys(("span", "font", "label", "small", "time", "u", "picture"), _INLINE),
+    **dict.fromkeys(CODE_MARKS | {"b", "strong", "em", "i"}, _MARK),
+    **dict.fromkeys(notation.TAGS, _NOTATION),
+    **dict.fromkeys(("area", "embed", "frame", "iframe", "noframes", "object"), _FRAME),
+    "a": _LINK,
+    "img": _IMAGE,
+    "br": _BREAK,
+    "script": _SCRIPT,
+}
 _INLINE_IN_TEXT = frozenset({"button", "noscript"})
 _PERMALINK_SIGNS = frozenset("¶#§🔗\uf0c1")
 _MENU_TAGS = frozenset({"nav", "footer", "aside", "menu"})
@@ -24,114 +39,197 @@ _MENU_NAMES = frozenset({
     "nav", "navbar", "navigation", "menu", "footer", "sidebar", "breadcrumb", "breadcrumbs", "site-footer",
     "site-header", "main-menu", "main-nav", "topnav", "navheader", "navfooter",
 })  # fmt: skip
+_TELLING_NAMES = _MENU_NAMES | notation.CLASSES
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff \n"
+_SPACED_SCRIPT = re.compile(r"[^\W_\u2e80-\uffef]")  # a letter or digit of a script that parts its words
+
+
+def _roles_by_id() -> dict[int, tuple[str, int]]:
+    """The parser's number for a tag is much quicker to get than its name. Only standard tags have a fixed one."""
+    first, second = LexborHTMLParser(""), LexborHTMLParser("")
+    ids = {tag: first.create_node(tag).tag_id for tag in _ROLES}
+    return {ids[tag]: (tag, role) for tag, role in _ROLES.items() if ids[tag] == second.create_node(tag).tag_id}
+
+
+_ROLES_BY_ID = _roles_by_id()
+_TEXT_ID = LexborHTMLParser("text").css("body")[0].first_child.tag_id  # type: ignore[union-attr]
 
 
 def lay_out(root: LexborNode) -> Layout:
     """Walks the tree once, without recursion. This loop is the crawler's hottest, so it is kept in one piece."""
     layout = Layout()
-    blocks, boxes, pieces = layout.blocks, layout.boxes, layout.pieces
+    blocks, boxes, pieces, anchors, images = layout.blocks, layout.boxes, layout.pieces, layout.anchors, layout.images
     box = Box(root, "html", {}, None, 0, 0)
     boxes.append(box)
-    opened: list[tuple[LexborNode, Box | Anchor | None]] = []
-    first_piece = link_chars = link_depth = pre_depth = 0
+    opened: list[tuple[LexborNode, Box | Anchor | Setting | None, str, Attributes]] = []
+    seams: list[int] = []  # the block's empty pieces that become a space if words would run together there
+    first_piece = link_chars = link_depth = 0
     in_text = False  # whether a block has begun
-    opener: LexborNode | None = None
-    hides_spans = root.css_first('span[style*="none"]') is not None  # few pages do, and asking each span is slow
+    opener: tuple[str, Attributes] | None = None
 
-    def end_block() -> None:
+    def end_block(code_text: str = "") -> None:
         nonlocal first_piece, link_chars, in_text
-        written = "".join(pieces[first_piece:])
-        text = _code_text(written) if pre_depth else flowing_text(written)
+        if seams:
+            _part_words(pieces, seams, first_piece)
+        text = code_text or flowing_text("".join(pieces[first_piece:]))
         if text.strip(_INVISIBLE):
             span = range(first_piece, len(pieces))
-            linked = link_chars and min(link_chars, len(text))
-            blocks.append(Block(text, box.tag, box.node, linked, box.in_menu, box, span, opener, layout.image_count))
+            linked = link_chars if link_chars < len(text) else len(text)
+            tag = "pre" if code_text else box.tag
+            blocks.append(Block(text, tag, box.node, linked, box.in_menu, box, span, opener, len(images)))
         if link_depth:
             pieces.append(" ")  # parts the words of an anchor that holds several blocks
         first_piece, link_chars, in_text = len(pieces), 0, False
 
+    def add_seam() -> None:
+        seams.append(len(pieces))
+        pieces.append("")
+
+    def place(tag: str, attributes: Attributes, node: LexborNode) -> Anchor:
+        return Anchor(tag, attributes, node, box.in_menu, len(blocks), len(pieces), len(pieces))
+
+    def replace(node: LexborNode, stand_in: notation.StandIn) -> None:
+        """Sets the stand-in for the element. The links inside it are still followed."""
+        nonlocal in_text
+        if stand_in.is_apart and in_text:
+            add_seam()
+        if stand_in.is_formula:
+            layout.marks.append(place("math", {}, node))
+            layout.marks[-1].end += 1
+        if stand_in.text:
+            pieces.append(stand_in.text)
+            in_text = True
+            if stand_in.parts_what_follows:
+                add_seam()
+        if node.tag == "a" or ((inner := node.first_child) and (inner.next or not inner.is_text_node)):
+            anchors.extend(place("a", link.attributes, link) for link in node.css("a[href]"))
+
     node = root.first_child
-    while node is not None or opened:
+    while True:
         if node is None:
-            node, closed = opened.pop()
+            if not opened:
+                break
+            node, closed, tag, attributes = opened.pop()
             if closed is box:
                 if in_text:
                     end_block()
                 box.end = len(blocks)
                 if box.start == box.end:
                     boxes.pop()
-                if box.tag in PREFORMATTED:
-                    pre_depth -= 1
                 box = box.parent or box
-            elif closed is not None:
+            elif closed is None:
+                pass
+            elif isinstance(closed, Anchor):
                 closed.end = len(pieces)
-                if node.tag == "a":
+                if tag == "a":
                     link_depth -= 1
-                    if first_piece < closed.end == closed.start + 1 and _is_permalink(node, pieces[-1]):
+                    if first_piece < closed.end == closed.start + 1 and _is_permalink(attributes, pieces[-1]):
                         link_chars -= len(pieces[-1].strip())
                         pieces[-1] = ""
+            elif in_text:
+                add_seam()
             node = node.next
             continue
 
-        tag = node.tag
-        if tag == "-text":
-            text = node.text_content or ""
-            if not in_text:
-                if text.isspace() and not pre_depth:
-                    node = node.next
-                    continue
-                in_text = True
-                opener = opened[-1][0] if opened and opened[-1][1] is not box else None
-            pieces.append(text)
-            if link_depth:
-                link_chars += len(text.strip())
-        elif tag in _BLOCK_TAGS and not pre_depth and (tag not in _INLINE_IN_TEXT or not in_text):
+        tag_id = node.tag_id
+        if tag_id == _TEXT_ID:
+            if in_text or not node.is_empty_text_node:
+                text = node.text_content or ""
+                if not in_text and not text.isspace():
+                    in_text = True
+                    opener = opened[-1][2:] if opened and opened[-1][1] is not box else None
+                if in_text:
+                    pieces.append(text)
+                    if link_depth:
+                        link_chars += len(text.strip())
+            node = node.next
+            continue
+
+        tag, role = _ROLES_BY_ID.get(tag_id) or (name := node.tag or "-comment", _ROLES.get(name, _INLINE))
+        child = node.first_child
+        if role == _BLOCK and in_text:
+            if tag in _INLINE_IN_TEXT:
+                role = _INLINE
+                add_seam()
+            else:
+                end_block()
+        if role >= _FRAME:
+            if role == _BREAK:
+                if _after_line_break(pieces, first_piece):
+                    end_block()
+                elif in_text:
+                    pieces.append(LINE_BREAK)
+            elif role == _IMAGE:
+                attributes = node.attributes
+                if formula := notation.formula_in_image(attributes):
+                    replace(node, formula)
+                else:
+                    images.append(place(tag, attributes, node))
+                    if in_text:
+                        add_seam()
+            elif role == _SCRIPT:
+                if formula := notation.formula_in_script(node):
+                    replace(node, formula)
+            elif role == _FRAME:
+                anchors.append(place(tag, node.attributes, node))
+            elif in_text and tag in notation.CONTROLS:
+                add_seam()
+            if tag != "object":
+                node = node.next
+                continue
+        if child is None and role <= _MARK:
+            node = node.next
+            continue
+
+        attributes = node.attributes
+        is_telling = is_menu = False
+        if attributes:
+            if (names := attributes.get("class")) and not _TELLING_NAMES.isdisjoint(classes := names.split()):
+                is_menu, is_telling = not _MENU_NAMES.isdisjoint(classes), not notation.CLASSES.isdisjoint(classes)
+            if "style" in attributes or (role != _BLOCK and ("aria-hidden" in attributes or "hidden" in attributes)):
+                is_telling = True
+        setting = None
+        if is_telling or role == _NOTATION:
+            before = _last_character(pieces, len(pieces), first_piece)
+            setting = notation.setting_of(node, tag, attributes, before)
+            if isinstance(setting, notation.StandIn):
+                opener = opener if in_text else (tag, attributes)
+                replace(node, setting)
+                if role == _BLOCK and in_text:
+                    end_block()
+                node = node.next
+                continue
+
+        if role == _BLOCK or setting is Setting.CODE:
             if in_text:
                 end_block()
-            child = node.first_child
-            if child is None:
-                node = node.next
-                continue
-            attributes = node.attributes
-            in_menu = box.in_menu or _is_menu(tag, attributes, box)
+            in_menu = box.in_menu or tag in _MENU_TAGS or (tag == "header" and box.tag == "body")
+            if attributes and not in_menu and tag != "body":
+                in_menu = is_menu or attributes.get("role") in _MENU_ROLES or attributes.get("id") in _MENU_NAMES
             box = Box(node, tag, attributes, box, len(boxes), len(blocks), 0, in_menu)
             boxes.append(box)
-            if tag in PREFORMATTED:
-                pre_depth += 1
-            opened.append((node, box))
-            node = child
-            continue
-        elif tag == "br":
-            if not pre_depth and _after_line_break(pieces, first_piece):
-                end_block()
-            elif pre_depth or in_text:
-                pieces.append(LINE_BREAK)
-                in_text = True
-        elif tag == "img":
-            layout.image_count += 1
-        elif tag in _EMPTY_LINKS:
-            layout.anchors.append(Anchor(node, box.in_menu, len(blocks), len(pieces), len(pieces)))
-        elif tag not in _WITHOUT_TEXT:
-            child, anchor = node.first_child, None
-            if tag == "span" and (child is None or (hides_spans and _is_hidden_remark(node, child))):
-                node = node.next
-                continue
-            if tag == "a" and "href" in node.attrs:
-                if in_text and layout.anchors and _touches(layout.anchors[-1], pieces):
-                    pieces.append(" ")
-                anchor = Anchor(node, box.in_menu, len(blocks), len(pieces), len(pieces))
-                layout.anchors.append(anchor)
-                link_depth += 1
-            elif tag in _MARKS:
-                anchor = Anchor(node, box.in_menu, len(blocks), len(pieces), len(pieces))
-                layout.marks.append(anchor)
-            elif pre_depth and tag == "div" and in_text and not pieces[-1].endswith(("\n", "\0")):
-                pieces.append(LINE_BREAK)  # highlighters give each line of code a div
-            opened.append((node, anchor))
-            node = child
-            continue
-        node = node.next
+            opened.append((node, box, tag, attributes))
+            if setting is Setting.CODE or (tag in code.HOLDERS and code.is_code(node, tag)):
+                text, link_chars = code.read_code(node, layout, in_menu)
+                opener = child = None
+                end_block(text)
+        elif role == _LINK and "href" in attributes:
+            if in_text and (setting or (anchors and anchors[-1].end == len(pieces))):
+                add_seam()  # links that stand back to back are parted by a style sheet
+            anchor = Anchor(tag, attributes, node, box.in_menu, len(blocks), len(pieces), len(pieces))
+            anchors.append(anchor)
+            link_depth += 1
+            opened.append((node, anchor, tag, attributes))
+        elif setting:
+            if in_text:
+                add_seam()
+            opened.append((node, setting, tag, attributes))
+        elif role == _MARK:
+            layout.marks.append(anchor := place(tag, attributes, node))
+            opened.append((node, anchor, tag, attributes))
+        else:
+            opened.append((node, None, tag, attributes))
+        node = child
 
     end_block()
     box.end = len(blocks)
@@ -139,14 +237,24 @@ def lay_out(root: LexborNode) -> Layout:
 
 
 def flowing_text(written: str) -> str:
+    if not written.isascii():  # these only say where a line may break
+        written = written.replace("\xad", "").replace("\u200b", "").replace("\u2060", "").replace("\ufeff", "")
     if LINE_BREAK not in written:
         return " ".join(written.split())
     lines = (" ".join(line.split()) for line in written.split(LINE_BREAK))
     return "\n".join(filter(None, lines))
 
 
-def _code_text(written: str) -> str:
-    return written.replace(LINE_BREAK, "\n").replace("\xa0", " ").rstrip().lstrip("\n")
+def _part_words(pieces: list[str], seams: list[int], first_piece: int) -> None:
+    for seam in seams:
+        after = "".join(pieces[seam + 1 : seam + 4])[:1]
+        if _SPACED_SCRIPT.match(after) and _SPACED_SCRIPT.match(_last_character(pieces, seam, first_piece)):
+            pieces[seam] = " "
+    seams.clear()
+
+
+def _last_character(pieces: list[str], end: int, first_piece: int) -> str:
+    return "".join(pieces[max(first_piece, end - 4) : end])[-1:]
 
 
 def _after_line_break(pieces: list[str], first_piece: int) -> bool:
@@ -157,28 +265,6 @@ def _after_line_break(pieces: list[str], first_piece: int) -> bool:
     return last >= first_piece and pieces[last] == LINE_BREAK
 
 
-def _is_permalink(anchor: LexborNode, text: str) -> bool:
+def _is_permalink(attributes: Attributes, text: str) -> bool:
     """The sign that manuals put after each heading."""
-    return text.strip() in _PERMALINK_SIGNS and "#" in (anchor.attrs.get("href") or "")
-
-
-def _touches(previous: Anchor, pieces: list[str]) -> bool:
-    """Links that stand back to back are parted by a style sheet, and would run into one word."""
-    last = pieces[-1][-1:]
-    return previous.end == len(pieces) and last.isascii() and last.isalnum()
-
-
-def _is_hidden_remark(span: LexborNode, text: LexborNode) -> bool:
-    """Bare text that is styled out of a sentence, as some forums do to spoil copies."""
-    style = span.attrs.get("style") if text.is_text_node else None
-    return style is not None and "display:none" in style.replace(" ", "") and text.next is None
-
-
-def _is_menu(tag: str, attributes: dict[str, str | None], parent: Box) -> bool:
-    if tag in _MENU_TAGS or (tag == "header" and parent.tag == "body"):
-        return True
-    if not attributes or tag == "body":
-        return False
-    if attributes.get("role") in _MENU_ROLES or attributes.get("id") in _MENU_NAMES:
-        return True
-    return not _MENU_NAMES.isdisjoint((attributes.get("class") or "").split())
+    return text.strip() in _PERMALINK_SIGNS and "#" in (attributes.get("href") or "")

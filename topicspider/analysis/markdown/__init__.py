@@ -6,10 +6,11 @@ from itertools import groupby
 
 from topicspider.analysis.html.blocks import PREFORMATTED, Block, Box
 from topicspider.analysis.html.document import Document
-from topicspider.analysis.markdown.inline import code_fence, inline_markdown
-from topicspider.analysis.markdown.paragraphs import Passage, passages
+from topicspider.analysis.markdown.inline import Images, code_fence, escape, inline_markdown
+from topicspider.analysis.markdown.paragraphs import Passage, Setting, passages
 
 _CODE_LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-(?!default|none|source)([\w+#]+)")
+_WIDEST_FILLED = 100  # columns; in a wider table, short rows stay short
 
 
 def render_text(document: Document, chosen: Iterable[int]) -> str:
@@ -17,15 +18,15 @@ def render_text(document: Document, chosen: Iterable[int]) -> str:
     blocks = document.blocks
     parts: list[str] = []
     previous = None
-    for passage in passages(blocks, chosen):
+    for passage in passages(document.layout, chosen):
         if previous is not None:
             parts.append("\n" if _follows_closely(previous, passage) else "\n\n")
         previous = passage
         if passage.cells:
-            cells = [" ".join(blocks[index].text for index in cell) for cell in passage.cells]
+            cells = [" ".join([_in_cell(blocks[index]) for index in cell]) for cell in passage.cells]
             while not cells[-1]:
                 cells.pop()
-            parts.append(" | ".join(cells).replace("\n", " ").lstrip())
+            parts.append(" | ".join(cells).lstrip(" "))
         elif passage.marker and blocks[passage.block].tag not in PREFORMATTED:
             parts += ["  " * (len(passage.setting.items) - 1), passage.marker, blocks[passage.block].text]
         else:
@@ -34,21 +35,43 @@ def render_text(document: Document, chosen: Iterable[int]) -> str:
 
 
 def render_markdown(document: Document, chosen: Iterable[int]) -> str:
-    """The blocks with these indexes as CommonMark, with pipe tables."""
+    """The blocks with these indexes, and the images among them, as CommonMark with pipe tables."""
+    chosen = sorted(set(chosen))
+    arranged = passages(document.layout, chosen, finds_notes=True)
+    images = Images(document, chosen)
     parts: list[str] = []
     indents: dict[Box, str] = {}
     previous = None
-    for table, run in groupby(passages(document.blocks, chosen), lambda passage: passage.table):
+    for table, run in groupby(arranged, lambda passage: passage.table):
         if table is not None:
-            parts += ["\n\n", _table(document, list(run))]
+            rows = list(run)
+            parts += ["\n\n", "\n\n".join([*images.before(rows[0].block), _table(document, rows, images)])]
             previous = None
             continue
         for passage in run:
-            is_tight = previous is not None and passage.marker in ("- ", "1. ") and _follows_closely(previous, passage)
-            is_tight = is_tight or (previous is not None and _is_next_item(previous, passage))
-            parts += ["\n" if is_tight else "\n\n", _passage(document, passage, indents)]
+            above = images.before(passage.block)
+            parts += [_joint(previous, passage), _passage(document, passage, indents, images, above)]
             previous = passage
+    for image in images.before(len(document.blocks)):
+        parts += ["\n\n", image]
     return "".join(parts[1:])
+
+
+def _in_cell(block: Block) -> str:
+    return block.text if block.tag in PREFORMATTED else block.text.replace("\n", " ")
+
+
+def _joint(previous: Passage | None, passage: Passage) -> str:
+    if previous is None:
+        return "\n\n"
+    if (passage.marker in ("- ", "1. ") and _follows_closely(previous, passage)) or _is_next_item(previous, passage):
+        return "\n"
+    quote = passage.setting.quote
+    return "\n>\n" if quote and quote is previous.setting.quote and _quote_is_outermost(passage.setting) else "\n\n"
+
+
+def _quote_is_outermost(setting: Setting) -> bool:
+    return setting.quote is not None and (not setting.items or setting.quote.index < setting.items[0].index)
 
 
 def _follows_closely(previous: Passage, passage: Passage) -> bool:
@@ -65,37 +88,50 @@ def _is_next_item(previous: Passage, passage: Passage) -> bool:
     return previous.setting.items[-1].parent is passage.setting.items[-1].parent
 
 
-def _passage(document: Document, passage: Passage, indents: dict[Box, str]) -> str:
-    """`indents` remembers how far the content of each list item is indented."""
+def _passage(document: Document, passage: Passage, indents: dict[Box, str], images: Images, above: list[str]) -> str:
+    """`indents` remembers how far the content of each list item is indented. The images `above` stand before it."""
     block, setting = document.blocks[passage.block], passage.setting
     if block.tag in PREFORMATTED:
         fence = code_fence(block.text, 3)
         lines = [fence + _code_language(block), *block.text.splitlines(), fence]
+    elif setting.heading and setting.quote:  # as a heading, it would claim the text after the note
+        lines = [f"**{escape(' '.join(block.text.split()))}**"]
     elif setting.heading:
         heading = inline_markdown(document, block).replace("\n", " ")
         lines = ["#" * setting.heading + " " + re.sub(r" (#+)$", r" \\\1", heading)]
     else:
-        lines = inline_markdown(document, block).replace("\n", "  \n").split("\n")
-    if setting.is_quoted:
-        lines = [f"> {line}" for line in lines]
+        lines = inline_markdown(document, block, images.within(passage.block)).replace("\n", "  \n").split("\n")
     outer = next((indents[item] for item in reversed(setting.items) if item in indents), "")
     inner = outer + " " * len(passage.marker)
     if passage.marker:
         indents[setting.items[-1]] = inner
-    return outer + passage.marker + f"\n{inner}".join(lines)
+    lines = [*(line for image in above for line in (image, "")), *lines]
+    if setting.quote and not _quote_is_outermost(setting):
+        lines = [f"> {line}" for line in lines]
+    text = outer + passage.marker + f"\n{inner}".join(lines)
+    return "> " + text.replace("\n", "\n> ") if _quote_is_outermost(setting) else text
 
 
-def _table(document: Document, rows: list[Passage]) -> str:
+def _table(document: Document, rows: list[Passage], images: Images) -> str:
     """Markdown needs a header, so the first row is one."""
     width = max(len(row.cells) for row in rows)
     lines: list[str] = []
     for row in rows:
-        cells = [" ".join(inline_markdown(document, document.blocks[index]) for index in cell) for cell in row.cells]
-        if not lines:
+        cells = [" ".join(_cell(document, index, images) for index in cell) for cell in row.cells]
+        if not lines or width <= _WIDEST_FILLED:
             cells += [""] * (width - len(cells))
-        lines.append("| " + " | ".join(cells).replace("\n", " ") + " |")
+        lines.append("| " + " | ".join(cells) + " |")
     lines.insert(1, "|" + " --- |" * width)
     return "\n".join(lines)
+
+
+def _cell(document: Document, index: int, images: Images) -> str:
+    block = document.blocks[index]
+    if block.tag not in PREFORMATTED:
+        return inline_markdown(document, block, images.within(index), in_table=True).replace("\n", " ")
+    fence = code_fence(block.text, 1)
+    lines = (f"{fence} {line} {fence}" if line.strip() else "" for line in block.text.splitlines())
+    return "<br>".join(lines).replace("|", "\\|")
 
 
 def _code_language(block: Block) -> str:

@@ -2,34 +2,77 @@
 
 import re
 from bisect import bisect_left
+from collections import deque
 from operator import attrgetter
 
-from topicspider.analysis.html.blocks import LINE_BREAK, Anchor, Block
+from topicspider.analysis.html.blocks import HEADINGS, LINE_BREAK, Anchor, Block
 from topicspider.analysis.html.document import Document
+from topicspider.analysis.html.images import find_images
 from topicspider.analysis.html.walk import flowing_text
 from topicspider.analysis.urls import try_resolve
 
 _SPECIAL = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w*(?:;|$))|(?<![^\W_])_|_(?![^\W_])")
 _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=-]))", re.MULTILINE)
 _ENDS_AN_ADDRESS = re.compile(r"[()\\|<> ]")
+# A space means nothing to LaTeX, and keeps a reader that knows no formulas from seeing a tag or a link.
+_LIVE_IN_FORMULA = re.compile(r"<(?=\S)|\](?=[(\[])")
 _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*"}
 _START = attrgetter("start")
 
 
-def inline_markdown(document: Document, block: Block) -> str:
+class Images:
+    """The Markdown for the images among some blocks. Each stands within a block's line, or between blocks."""
+
+    def __init__(self, document: Document, chosen: list[int]) -> None:
+        self._within: dict[int, dict[int, str]] = {}
+        self._between: deque[tuple[int, str]] = deque()
+        wanted = set(chosen)
+        for url, image in find_images(document, chosen).items():
+            alt = escape(" ".join((image.attributes.get("alt") or "").split()))
+            marked = f"![{alt}]({_safe_address(url)})"
+            block = document.blocks[image.block] if image.block in wanted else None
+            if block and block.pieces.start < image.start < block.pieces.stop and block.tag not in HEADINGS:
+                self._within.setdefault(image.block, {})[image.start] = marked
+            else:
+                self._between.append((image.block, marked))
+
+    def within(self, block: int) -> dict[int, str]:
+        """By the piece that each precedes."""
+        return self._within.get(block, {})
+
+    def before(self, block: int) -> list[str]:
+        """Those that stand above the block and have not been given yet."""
+        found = []
+        while self._between and self._between[0][0] <= block:
+            found.append(self._between.popleft()[1])
+        return found
+
+
+def inline_markdown(
+    document: Document, block: Block, images: dict[int, str] | None = None, in_table: bool = False
+) -> str:
     pieces = document.layout.pieces
-    position = block.pieces.start
+    position, waiting = block.pieces.start, deque((images or {}).items())
     parts = [""]
+
+    def add_plain(end: int) -> None:
+        start = position
+        while waiting and waiting[0][0] < end:
+            place, image = waiting.popleft()
+            parts.extend([escape("".join(pieces[start:place])), image])
+            start = max(start, place)
+        if plain := "".join(pieces[start:end]):
+            parts.append(escape(plain))
+
     for span in _spans(document, block):
-        if between := "".join(pieces[position : span.start]):
-            parts.append(_escape(between))
+        add_plain(span.start)
         after = "".join(pieces[span.end : min(span.end + 3, block.pieces.stop)])[:1]
         marked = _marked(document, span, parts[-1][-1:], after)
         if parts[-1].endswith("!") and marked.startswith("["):  # it would make an image of the link
             parts[-1] = parts[-1].removesuffix("!") + "\\!"
-        parts.append(marked)
+        parts.append(marked.replace("|", "\\|") if in_table and span.tag == "math" else marked)
         position = span.end
-    parts.append(_escape("".join(pieces[position : block.pieces.stop])))
+    add_plain(block.pieces.stop)
     line = flowing_text("".join(parts))
     return _OPENS_A_BLOCK.sub(r"\1\\", line)
 
@@ -56,13 +99,15 @@ def _marked(document: Document, span: Anchor, before: str, after: str) -> str:
     written = "".join(document.layout.pieces[span.start : span.end])
     text = written.strip()
     if not text or LINE_BREAK in text:
-        return _escape(written)
+        return escape(written)
     leading, _, trailing = written.partition(text)
-    before, after, tag = leading[-1:] or before, trailing[:1] or after, span.node.tag
-    marked = _escape(text)
+    before, after, tag = leading[-1:] or before, trailing[:1] or after, span.tag
+    marked = escape(text)
     if tag == "a":
-        if address := _address(document, span.node.attrs.get("href") or ""):
+        if address := _address(document, span.attributes.get("href") or ""):
             marked = f"[{marked}]({address})"
+    elif tag == "math":
+        marked = _LIVE_IN_FORMULA.sub(r"\g<0> ", text).replace("`", "'")
     elif tag in _EMPHASIS:
         if _can_flank(text[0], before) and _can_flank(text[-1], after):
             marked = f"{_EMPHASIS[tag]}{marked}{_EMPHASIS[tag]}"
@@ -84,8 +129,12 @@ def _address(document: Document, href: str) -> str | None:
         return None
     if fragment := href.partition("#")[2].strip():
         url += "#" + "".join(fragment.split())
+    return _safe_address(url)
+
+
+def _safe_address(url: str) -> str:
     return _ENDS_AN_ADDRESS.sub(lambda sign: f"%{ord(sign[0]):02X}", url)
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", text)

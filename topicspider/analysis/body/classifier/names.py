@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import chain, islice
 
 import numpy as np
-from selectolax.lexbor import LexborNode
 
+from topicspider.analysis.html.blocks import Attributes
 from topicspider.analysis.html.document import Document
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -18,7 +18,7 @@ HIDDEN = "[hidden]"
 Label = tuple[str, str]  # a tag, and the names that it bears
 
 
-def label_of(tag: str, attributes: dict[str, str | None]) -> Label:
+def label_of(tag: str, attributes: Attributes) -> Label:
     if not attributes or tag == "body":  # the classes of <body> describe the page, not a part of it
         return tag, ""
     get = attributes.get
@@ -35,11 +35,11 @@ def label_of(tag: str, attributes: dict[str, str | None]) -> Label:
     return tag, names[:_LONGEST_LABEL]
 
 
-def opener_label(opener: LexborNode | None) -> Label:
+def opener_label(opener: tuple[str, Attributes] | None) -> Label:
     """The label of the inline element in which a block begins."""
     if opener is None:
         return "none", ""
-    attributes, tag = opener.attributes, opener.tag or ""
+    tag, attributes = opener
     if tag == "a" and (attributes.get("href") or "").startswith("#"):
         tag = "a#"
     return tag, (attributes.get("class") or "")[:_LONGEST_LABEL]

@@ -51,7 +51,7 @@ class BlockSurvey:
         self.is_cell = tag_group == _TAG_GROUP["td"]
         self.is_caption = tag_group == _TAG_GROUP["figcaption"]
         self.is_entry = self.is_cell | (tag_group == _TAG_GROUP["li"]) | (tag_group == _TAG_GROUP["dd"])
-        code_marks = [mark.block for mark in document.layout.marks if mark.node.tag in CODE_MARKS]
+        code_marks = [mark.block for mark in document.layout.marks if mark.tag in CODE_MARKS]
         self.code = np.bincount(code_marks, minlength=len(blocks))[: len(blocks)] + (tag_group == _TAG_GROUP["pre"])
         self.html_length = document.html_length
         self.text_share = characters.lengths.sum() / document.html_length

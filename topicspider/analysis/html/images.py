@@ -5,8 +5,7 @@ from bisect import bisect_left
 
 from selectolax.lexbor import LexborNode
 
-from topicspider.analysis.body.main_text import Body
-from topicspider.analysis.html.blocks import Box
+from topicspider.analysis.html.blocks import Anchor, Attributes, Box
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.urls import try_resolve
 
@@ -23,20 +22,25 @@ _DECORATION = re.compile(
 _PIXELS = re.compile(r"(\d{1,5})(?:px)?")
 
 
-def find_images(document: Document, body: Body) -> list[str]:
-    """The absolute addresses of the images in and between the body's blocks, in order."""
-    if not body.blocks or not document.image_count:
-        return []
-    container = _container(document, body.blocks[0], body.blocks[-1])
+def find_images(document: Document, chosen: list[int]) -> dict[str, Anchor]:
+    """The images in and between the chosen blocks, in order, by their absolute address."""
+    if not chosen or not document.image_count:
+        return {}
+    container = _container(document, chosen[0], chosen[-1])
+    inside = {node.mem_id for node in container.node.css("img")}
     boxes = {box.node.mem_id: box for box in document.layout.boxes}
-    found: dict[str, None] = {}
-    for image in container.node.css("img"):
-        if _is_in_body(image, boxes, body.blocks) and (href := _address(image.attributes)):
+    found: dict[str, Anchor] = {}
+    for image in document.layout.images:
+        if (
+            image.node.mem_id in inside
+            and (href := _address(image.attributes))
+            and _is_in_body(image.node, boxes, chosen)
+        ):
             if url := try_resolve(href, document.base_url, document.encoding):
-                found[url] = None
+                found.setdefault(url, image)
             if len(found) == MAX_IMAGES:
                 break
-    return list(found)
+    return found
 
 
 def _container(document: Document, first: int, last: int) -> Box:
@@ -78,7 +82,7 @@ def _count_chosen(box: Box, chosen: list[int]) -> int:
     return bisect_left(chosen, box.end) - bisect_left(chosen, box.start)
 
 
-def _address(attributes: dict[str, str | None]) -> str | None:
+def _address(attributes: Attributes) -> str | None:
     for side in ("width", "height"):
         pixels = _PIXELS.fullmatch(attributes.get(side) or "")
         if pixels and int(pixels[1]) < MIN_PIXELS:

@@ -1,0 +1,88 @@
+import pytest
+
+from tests.analysis.html.test_document import texts, urls
+from topicspider.analysis.html.document import Document
+
+MATHML = "<math><semantics><mi>v</mi><annotation encoding='application/x-tex'>v=4t</annotation></semantics></math>"
+CODE = "if a:\n\n    b(1)"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("2<sup>30</sup> bytes", "2^30 bytes"),
+        ("10<sup>-3</sup>5 and 2<sup>n+1</sup>", "10^-3 5 and 2^(n+1)"),
+        ("2<sup>2<sup>n</sup></sup>", "2^(2^n)"),
+        ('7<span style="vertical-align: super">2</span>', "7^2"),
+        ("the 21<sup>st</sup> Acme<sup>®</sup>", "the 21st Acme®"),
+        ("H<sub>2</sub>O, log<sub>2</sub>8, 101<sub>2</sub>, x<sub>i</sub>", "H₂O, log₂ 8, 101_2, x_i"),
+        ("1<sup>1</sup>/<sub>2</sub> cups", "1 1/2 cups"),
+        ('in 1990<sup><a href="#n">3</a></sup> or 7<a href="#m"><sup>4</sup></a>', "in 1990[3] or 7[4]"),
+        ('5<sup>[2]</sup> and 6<a class="footnote-ref" href="#n">1</a>', "5[2] and 6[1]"),
+        (
+            "2020<sup>1 This is small print, and it is no exponent.</sup>",
+            "2020 1 This is small print, and it is no exponent.",
+        ),
+        ('<del>480</del> <s>4</s> <b style="text-decoration:line-through">5</b> <ins>350</ins>', "350"),
+        ('<b style="text-decoration:underline">48</b><b>0</b>', "480"),
+        (f'<span class="katex"><span>{MATHML}</span><span aria-hidden="true">v=4t</span></span>', "$v=4t$"),
+        ('<span class="mwe-math-element"><math alttext="{\\displaystyle a^2}"></math><img alt="a"></span>', "$a^2$"),
+        ('<span class="MathJax">a2</span><script type="math/tex">a^2</script>', "$a^2$"),
+        ("<math><mfrac><mn>1</mn><msup><mn>2</mn><mn>3</mn></msup></mfrac></math>", "$\\frac{1}{2^{3}}$"),
+        (
+            '<span class="math">\\(a_1\\)</span> <img class="latex" alt="b^2"> <i class="math">sums</i>',
+            "$a_1$ $b^2$ sums",
+        ),
+        ("<ruby>望<rp>(</rp><rt>ぼう</rt></ruby><ruby>遠<rt>えん</rt></ruby>", "望遠"),
+        ('<i class="material-icons">check_circle</i>Open<span aria-hidden="true">star</span>now', "Open now"),
+        ('<b aria-label="Hi"><i aria-hidden="true">H</i><i aria-hidden="true">i</i></b>', "Hi"),
+        ('For <span class="sr-only">$19.99</span><span aria-hidden="true">$19<sup>99</sup></span>', "For $19.99"),
+        ('For <span aria-hidden="true">$19</span>', "For $19"),
+        ('<a href="x">Map<span class="sr-only">opens a tab</span></a>', "Map"),
+        ('<span class="sr-only">Yes</span>', "Yes"),
+        ('1<span hidden><b>7</b></span>2<span style="display:block">3</span>4<img>5', "12 3 4 5"),
+        ("break&shy;wa\u200bter", "breakwater"),
+    ],
+)
+def test_a_line_says_what_the_page_shows(html, text):
+    assert texts(f"<p>{html}</p>") == [text]
+
+
+def lines(template):
+    return "".join(template.format(n=n, line=line) for n, line in enumerate(CODE.split("\n"), 1))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<pre>" + lines('<span class="linenos">{n}</span>{line}\n') + "</pre>",
+        "<pre>" + lines('<span style="user-select:none">{n} </span>{line}\n') + "<button>Copy</button></pre>",
+        '<pre class="line-numbers">' + lines('<span class="line">{line}</span>\n') + "</pre>",
+        '<pre><ol class="linenums">' + lines("<li>{line}</li>") + "</ol></pre>",
+        "<pre>" + lines('<div class="line">{line}</div>') + "</pre>",
+        f"<table><tr><td><pre>1\n2\n3</pre></td>\n<td><pre>{CODE}</pre></td></tr></table>",
+        f'<table><tr><td class="gutter">1<br>2<br>3<td class="code">{lines("<div class=line>{line}</div>")}</table>',
+        "<table>" + lines('<tr>\n <td class="blob-num"></td>\n <td class="blob-code">{line}</td></tr>') + "</table>",
+        '<pre>if a:\n\n    b(<span class="hljs-number">1</span>)</pre>',
+        f'<code style="white-space: pre">{CODE}</code>',
+    ],
+)
+def test_code_keeps_its_lines_and_loses_their_numbers(html):
+    assert [(block.tag, block.text) for block in Document(html).blocks] == [("pre", CODE)]
+
+
+def test_a_numbered_table_is_not_code():
+    assert texts('<table><tr><td class="line-no">1<td>Bus<tr><td>2<td>Tram</table>') == ["1", "Bus", "2", "Tram"]
+
+
+def test_links_are_followed_from_what_is_left_out_and_from_code():
+    html = '<del><a href="/a">a</a></del><a aria-hidden="true" href="/b">b</a><pre><a href="/c">c</a></pre>'
+    assert urls(html) == [f"http://example.org/{name}" for name in "abc"]
+
+
+def test_embedded_documents_neighbours_and_translations_are_links():
+    wanted = '<embed src="/a.pdf"><object data="/b"><a href="/c">c</a></object><link rel="Next" href="/d">'
+    others = '<embed src="/x.swf"><object data="/x" type="video/mp4"></object><link rel="alternate" href="/x">'
+    feed = '<link rel="alternate" hreflang="fr" type="application/rss+xml" href="/x">'
+    html = f'{wanted}{others}{feed}<link rel="alternate" hreflang="fr" href="/e">'
+    assert urls(html) == [f"http://example.org/{name}" for name in ("a.pdf", "b", "c", "d", "e")]

@@ -1,0 +1,116 @@
+"""Reads a listing of code with its lines and indentation, and without its line numbers."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from topicspider.analysis.html.blocks import BLOCK_TAGS, PREFORMATTED, WITHOUT_TEXT, Anchor, Attributes, Layout
+from topicspider.analysis.html.notation import short_text
+
+HOLDERS = PREFORMATTED | {"table"}
+
+_GUTTER = re.compile(
+    r"line[-_]?n(?:o|r|um)|gutter|blob-num|ln-n|(?:crayon|highlighter)-nums|(?:^|\s)(?:lnt?|gl|lnr)(?:\s|$)"
+    r"|user-select:\s*none|select-none",
+    re.IGNORECASE,
+)
+_NUMBERS = re.compile(r"[\s\d.:|]*")
+_LINE = re.compile(r"(?:^|[\s-])line(?:\s|$)")
+_NAMES_CODE = re.compile(r"code|highlight|syntax|hljs")
+_WITHOUT_OWN_TEXT = frozenset({"table", "tbody", "tr", "ol", "ul"})
+_LEFT_OUT = WITHOUT_TEXT | {"button"}
+
+
+def is_code(node: LexborNode, tag: str) -> bool:
+    """A table is code if its first row is line numbers beside a listing."""
+    if tag != "table":
+        return True
+    section = next((child for child in node.iter() if child.tag == "tbody"), None)
+    row = section and next((child for child in section.iter() if child.tag == "tr"), None)
+    cells = [cell for cell in row.iter() if cell.tag == "td"] if row else []
+    if len(cells) != 2:
+        return False
+    gutter, listing = cells
+    if _GUTTER.search(gutter.attrs.get("class") or ""):
+        names = f"{listing.attrs.get('class')} {node.attrs.get('class')}"
+        is_listing = _NAMES_CODE.search(names) or listing.css_first("pre, code")
+        return bool(is_listing and _NUMBERS.fullmatch(gutter.text()))
+    return _counts_lines(gutter) and listing.css_first("pre") is not None
+
+
+def read_code(root: LexborNode, layout: Layout, in_menu: bool) -> tuple[str, int]:
+    """Adds the listing's pieces and links to `layout`. Returns its text, and how much of that is in links."""
+    pieces, first = layout.pieces, len(layout.pieces)
+    opened: list[tuple[LexborNode, str, int, Anchor | None]] = []
+    wants_line, link_chars = False, 0
+    pre_depth = int(root.tag != "table")
+    node = root.first_child
+    while node is not None or opened:
+        if node is None:
+            node, tag, start, link = opened.pop()
+            pre_depth -= tag == "pre"
+            if link:
+                link.end = len(pieces)
+                link_chars += len("".join(pieces[start:]).strip())
+            elif tag in BLOCK_TAGS and tag != "td":
+                wants_line = True
+                if len(pieces) == start > first and (tag in ("tr", "li") or _LINE.search(_classes(node.attributes))):
+                    pieces.append("\n" if pieces[-1].endswith("\n") else "\n\n")
+        elif (tag := node.tag or "-comment") in ("-text", "br"):
+            text = "\n" if tag == "br" else node.text_content or ""
+            holder = opened[-1][1] if opened else root.tag
+            is_layout = (
+                tag != "br" and text.isspace() and (holder in _WITHOUT_OWN_TEXT or ("\n" in text and not pre_depth))
+            )
+            if text and not is_layout:
+                if wants_line and len(pieces) > first and not pieces[-1].endswith("\n") and text[0] != "\n":
+                    pieces.append("\n")
+                pieces.append(text)
+                wants_line = False
+        elif tag not in _LEFT_OUT and not _is_gutter(node, tag, attributes := node.attributes):
+            link = None
+            if tag == "a" and "href" in attributes:
+                link = Anchor(tag, attributes, node, in_menu, len(layout.blocks), len(pieces), len(pieces))
+                layout.anchors.append(link)
+            elif tag in ("sup", "sub") and len(pieces) > first and pieces[-1][-1].isalnum():
+                pieces.append("^" if tag == "sup" else "_")
+            elif (tag in BLOCK_TAGS and tag != "td") or (
+                "line" in (names := _classes(attributes)) and _LINE.search(names)
+            ):
+                wants_line = True
+            pre_depth += tag == "pre"
+            opened.append((node, tag, len(pieces), link))
+            node = node.first_child
+            continue
+        node = node.next
+    text = "".join(pieces[first:]).replace("\xa0", " ").replace("\xad", "").replace("\u200b", "")
+    return text.rstrip().lstrip("\n"), link_chars
+
+
+def _is_gutter(node: LexborNode, tag: str, attributes: Attributes) -> bool:
+    if tag == "td" and _counts_lines(node):
+        return True
+    names = _classes(attributes)
+    if len(attributes) > 1 or not names:
+        names += f" {attributes.get('style') or ''}"
+    if len(names) < 2 or not _GUTTER.search(names):
+        return False
+    text = node.text() if tag in BLOCK_TAGS else short_text(node)
+    return text is not None and _NUMBERS.fullmatch(text) is not None
+
+
+def _counts_lines(cell: LexborNode) -> bool:
+    """Whether the cell is the first of two, and preformatted numbers that count up."""
+    inner = next(cell.iter(), None)
+    if inner is None or inner.tag not in ("pre", "div") or (cell.prev is not None and cell.prev.tag == "td"):
+        return False
+    if cell.next is None or cell.css_first("pre") is None:
+        return False
+    numbers = cell.text(separator=" ").split()
+    if not numbers or not numbers[0].isdecimal() or len(numbers[0]) > 6:
+        return False
+    return numbers == [str(number) for number in range(int(numbers[0]), int(numbers[0]) + len(numbers))]
+
+
+def _classes(attributes: Attributes) -> str:
+    return attributes.get("class") or ""

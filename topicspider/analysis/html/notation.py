@@ -1,0 +1,213 @@
+"""Elements that do not mean their bare text: exponents, formulas, what is struck out, and decoration."""
+
+import re
+from enum import Enum
+from itertools import islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from topicspider.analysis.html.blocks import BLOCK_TAGS, WITHOUT_TEXT, Attributes
+from topicspider.analysis.html.formulas import latex_in, without_delimiters
+
+_STRUCK_TAGS = frozenset({"del", "s", "strike"})
+_ICON_TAGS = frozenset({"mat-icon", "md-icon"})
+_ICONS = frozenset({
+    "google-symbols", "material-icons", "material-icons-outlined", "material-icons-round", "material-icons-sharp",
+    "material-icons-two-tone", "material-symbols", "material-symbols-outlined", "material-symbols-rounded",
+    "material-symbols-sharp",
+})  # fmt: skip
+_STRUCK = frozenset({"line-through", "strike", "strikethrough", "strike-through", "text-decoration-line-through"})
+_SPOKEN_ONLY = frozenset({
+    "a-offscreen", "screen-reader-only", "screen-reader-text", "sr-only", "visually-hidden", "visuallyhidden",
+})  # fmt: skip
+_FORMULAS = frozenset({"katex", "math", "mwe-math-element", "arithmatex"})
+_MATHJAX_COPIES = frozenset({
+    "MathJax", "MathJax_CHTML", "MathJax_Display", "MathJax_Preview", "MathJax_SVG", "MathJax_SVG_Display",
+    "MJXc-display",
+})  # fmt: skip
+_FOOTNOTES = frozenset({"footnote-ref", "footnote-reference", "footnote-anchor", "footnoteRef", "fnref"})
+_CODE = frozenset({"CodeMirror-code", "cm-content"})
+_BOXES = frozenset({"block", "d-block", "flex", "d-flex"})
+
+TAGS = _STRUCK_TAGS | _ICON_TAGS | {"sup", "sub", "math", "mjx-container"}
+CLASSES = _ICONS | _STRUCK | _SPOKEN_ONLY | _FORMULAS | _MATHJAX_COPIES | _FOOTNOTES | _CODE | _BOXES
+CONTROLS = frozenset({"input", "select", "svg", "textarea"})  # they have no text, but take up room
+
+_MOST_NODES = 60
+_LONGEST_SCRIPT = 30  # characters; more is small print
+_LONGEST_DECORATION = 80
+_STYLE = re.compile(
+    r"(?<![\w-])(?:display\s*:\s*(?:(?P<hidden>none)|(?P<apart>block|flex|grid|table|list-item))"
+    r"|visibility\s*:\s*(?P<unseen>hidden)|text-decoration[^;]*(?P<struck>line-through)"
+    r"|vertical-align\s*:\s*(?:(?P<sup>super)|(?P<sub>sub))|white-space\s*:\s*(?P<code>pre)(?![\w-]))",
+    re.IGNORECASE,
+)
+_ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|[oaºª]", re.IGNORECASE)
+_ONE_TERM = re.compile(r"[-−+]?[\w.]+[-−+]?|\(.*\)")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_FORMULA_IMAGE = re.compile(r"(?:^|\s)(?:latex|math|tex|ql-img-inline-formula|ql-img-displayed-equation)(?:\s|$)")
+
+
+class Setting(Enum):
+    APART = 1  # its words are not part of their neighbours
+    CODE = 2
+
+
+class StandIn(NamedTuple):
+    """The text that takes an element's place."""
+
+    text: str = ""
+    is_apart: bool = False  # from the word before it
+    parts_what_follows: bool = True
+    is_formula: bool = False
+
+
+_NOTHING, _GAP = StandIn(), StandIn(is_apart=True)
+
+
+def setting_of(node: LexborNode, tag: str, attributes: Attributes, before: str) -> Setting | StandIn | None:
+    """How to read the element, which follows the character `before`. None if there is nothing special about it."""
+    if tag == "body":
+        return None
+    classes = CLASSES.intersection((attributes.get("class") or "").split())
+    style = {found.lastgroup for found in _STYLE.finditer(attributes.get("style") or "")}
+    is_formula = tag in ("math", "mjx-container") or classes & _FORMULAS or classes & _MATHJAX_COPIES
+    if is_formula and (formula := _as_formula(node, tag, classes)) is not None:
+        return formula
+    if tag in _STRUCK_TAGS or "struck" in style or classes & _STRUCK:
+        return _NOTHING
+    if (tag in _ICON_TAGS or classes & _ICONS) and len((short_text(node) or "a b").split()) <= 1:
+        return _GAP
+    if classes & _CODE or ("code" in style and tag in ("div", "code") and _has_lines(node)):
+        return Setting.CODE
+    if tag in BLOCK_TAGS:  # hidden ones are often tabs and answers that open, so the classifier judges them
+        return None
+    if ("hidden" in attributes or style & {"hidden", "unseen"}) and short_text(node) is not None:
+        return _NOTHING
+    if attributes.get("aria-hidden") == "true" and _is_decoration(node):
+        return _GAP
+    if classes & _SPOKEN_ONLY:
+        return _GAP if before and not _has_silent_twin(node) and short_text(node) is not None else Setting.APART
+    if tag == "sup" or "sup" in style or classes & _FOOTNOTES:
+        return _script(node, "^", before, is_footnote=bool(classes & _FOOTNOTES))
+    if tag == "sub" or "sub" in style:
+        return _script(node, "_", before)
+    return Setting.APART if "apart" in style or classes & _BOXES else None
+
+
+def formula_in_script(node: LexborNode) -> StandIn | None:
+    return _formula(node.text()) if (node.attrs.get("type") or "").startswith("math/tex") else None
+
+
+def formula_in_image(attributes: Attributes) -> StandIn | None:
+    names = attributes.get("class")
+    if names and (latex := attributes.get("alt")) and _FORMULA_IMAGE.search(names):
+        return _formula(without_delimiters(latex) or latex)
+    return None
+
+
+def short_text(node: LexborNode) -> str | None:
+    """The text of a small element. None for one that holds blocks or much markup."""
+    texts = []
+    for number, inner in enumerate(islice(node.traverse(include_text=True), 1, None)):
+        if number > _MOST_NODES or inner.tag in BLOCK_TAGS:
+            return None
+        if inner.is_text_node and (parent := inner.parent) is not None and parent.tag not in WITHOUT_TEXT:
+            texts.append(inner.text_content or "")
+    return "".join(texts)
+
+
+def _formula(latex: str) -> StandIn:
+    latex = " ".join(latex.split())
+    return StandIn(f"${latex}$", is_formula=True) if latex else _NOTHING
+
+
+def _as_formula(node: LexborNode, tag: str, classes: frozenset[str]) -> StandIn | None:
+    if classes & _MATHJAX_COPIES and any(
+        one.tag == "script" and formula_in_script(one) for one in _siblings(node, "next", 3)
+    ):
+        return _NOTHING
+    if tag == "math" or not classes & {"math", "arithmatex"}:  # those names are also given to whole sections
+        latex = latex_in(node)
+        if latex is None and "katex" in classes:
+            latex = node.text(separator=" ").replace("\u200b", "")
+    else:
+        latex = without_delimiters(short_text(node) or "")
+    return None if latex is None else _formula(latex)
+
+
+def _has_lines(node: LexborNode) -> bool:
+    """Editors put copied code into such an element, with a <div> for each line."""
+    return "\n" in node.text(deep=False).strip() or "monospace" in (node.attrs.get("style") or "") or node.tag == "code"
+
+
+def _is_decoration(node: LexborNode) -> bool:
+    """Screen readers are told to skip decoration, but also a text that they get from a label instead."""
+    text = short_text(node)
+    if text is None or len(text.strip()) > _LONGEST_DECORATION:
+        return False
+    outer: LexborNode | None = node
+    for _ in range(3):
+        outer = outer and outer.parent
+        if outer is not None and outer.is_element_node and text.strip() in (outer.attributes.get("aria-label") or ""):
+            return not text.strip()
+    has_spoken_twin = any(_is_spoken_only(one) for one in _neighbours(node))
+    return has_spoken_twin or not any(character.isdigit() for character in text)
+
+
+def _is_spoken_only(node: LexborNode) -> bool:
+    return node.is_element_node and not _SPOKEN_ONLY.isdisjoint((node.attrs.get("class") or "").split())
+
+
+def _has_silent_twin(node: LexborNode) -> bool:
+    return any(one.is_element_node and one.attrs.get("aria-hidden") == "true" for one in _neighbours(node))
+
+
+def _neighbours(node: LexborNode) -> list[LexborNode]:
+    return _siblings(node, "prev", 2) + _siblings(node, "next", 2)
+
+
+def _siblings(node: LexborNode, side: str, most: int) -> list[LexborNode]:
+    found: list[LexborNode] = []
+    while len(found) < most and (node := getattr(node, side)) is not None:
+        found.append(node)
+    return found
+
+
+def _script(node: LexborNode, sign: str, before: str, is_footnote: bool = False) -> Setting | StandIn:
+    """A superscript or subscript: 10^6, x_(i+1), CO₂, or [3] for a footnote."""
+    whole = short_text(node)
+    if whole is None or len(whole.strip()) > _LONGEST_SCRIPT:
+        return Setting.APART
+    text = " ".join(_with_inner_scripts(node).split())
+    after = (node.next.text_content or "") if node.next is not None and node.next.is_text_node else ""
+    ending = " " if whole[-1:].isspace() else ""
+    if not any(map(str.isalnum, text)) or text[0] == "[":
+        return StandIn(text + ending)
+    if sign == "^" and (is_footnote or _is_link(node)):
+        return StandIn(f"[{text.strip('()')}]{ending}")
+    if sign == "^" and before.isdecimal() and _ORDINAL.fullmatch(text) and text not in ("a", "e", "o"):
+        return StandIn(text + ending)
+    if (sign == "^" and after in ("/", "⁄")) or (sign == "_" and before in ("/", "⁄")):  # a fraction
+        return StandIn(text + ending, is_apart=True)
+    if sign == "_" and text.isdecimal() and (before.isalpha() or before == ")"):  # so that "CO2" finds it
+        return StandIn(text.translate(_LOWERED) + ending, parts_what_follows=not after[:1].isalpha())
+    return StandIn(f"{sign}{text}{ending}" if _ONE_TERM.fullmatch(text) else f"{sign}({text}){ending}")
+
+
+def _with_inner_scripts(node: LexborNode) -> str:
+    texts = []
+    for child in node.iter(include_text=True):
+        if child.is_text_node:
+            texts.append(child.text_content or "")
+        elif child.tag not in WITHOUT_TEXT:
+            sign = {"sup": "^", "sub": "_"}.get(child.tag or "", "") if "".join(texts).strip() else ""
+            texts.append(sign + _with_inner_scripts(child))
+    return "".join(texts)
+
+
+def _is_link(node: LexborNode) -> bool:
+    parent = node.parent
+    is_whole_link = parent is not None and parent.tag == "a" and node.prev is None and node.next is None
+    return is_whole_link or node.css_first("a[href]") is not None
