@@ -15,6 +15,8 @@ from topicspider.errors import UserError
         ("scope", "world"),
         ("revisit", "7"),
         ("revisit", "2 months"),
+        ("revisit", "2mths"),
+        ("revisit", "1 decade"),
         ("deny", "(unclosed"),
         ("seeds", "missing.txt"),
         ("keywords", ""),
@@ -28,6 +30,11 @@ def test_a_bad_value_names_its_argument(name, value):
 def test_values_as_people_type_them():
     given = parse_arguments({"max_pages": "10,000", "threshold": "2,5", "scope": " Web", "revisit": "1.5 Hours"})
     assert (given.max_pages, given.threshold, given.scope, given.revisit) == (10_000, 2.5, "web", 5400)
+
+
+@pytest.mark.parametrize(("age", "seconds"), [("500ms", 0.5), ("500m", 30_000), ("2 mins", 120), ("0", 0)])
+def test_an_age_is_read_by_its_whole_unit(age, seconds):
+    assert parse_arguments({"revisit": age}).revisit == seconds
 
 
 def test_a_misspelt_name_gets_a_hint():

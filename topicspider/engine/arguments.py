@@ -23,8 +23,16 @@ from topicspider.wording.messages import Message
 DEFAULT_MAX_PAGES = 1000
 NO_DEPTH_LIMIT = 2**31 - 1
 
-_DURATION = re.compile(r"(\d+(?:[.,]\d+)?)\s*([smhdw])[a-z]*|0", re.IGNORECASE)
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_DURATION = re.compile(r"(\d+(?:[.,]\d+)?)\s*([a-z]+)|0", re.IGNORECASE)
+_UNITS = {
+    0.001: "ms msec msecs millisecond milliseconds",
+    1: "s sec secs second seconds",
+    60: "m min mins minute minutes",
+    3600: "h hr hrs hour hours",
+    86400: "d day days",
+    604800: "w wk wks week weeks",
+}
+_SECONDS = {unit: seconds for seconds, units in _UNITS.items() for unit in units.split()}
 _PATTERN_SEPARATOR = re.compile(r"(?<!\\),(?![^{\[]*[}\]])")
 
 
@@ -167,7 +175,7 @@ def parse_age(value: Any) -> float | None:
     if text.lower() == "never":
         return None
     duration = _DURATION.fullmatch(text)
-    if not duration or "mo" in text.lower():
+    if not duration or (duration[2] or "s").lower() not in _SECONDS:
         raise UserError(f"{value!r} is not an age such as 0s, 30m, 12h or 7d")
     return float(duration[1].replace(",", ".")) * _SECONDS[duration[2].lower()] if duration[1] else 0.0
 

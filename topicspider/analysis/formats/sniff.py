@@ -1,10 +1,11 @@
 """Tells what a reply holds from its first bytes, because servers often label it wrongly."""
 
-import codecs
 import re
 from html import escape
 from textwrap import dedent
 from typing import Literal
+
+from w3lib.encoding import html_to_unicode
 
 Kind = Literal["html", "text", "xml", "pdf", "gzip", "other"]
 
@@ -42,7 +43,7 @@ def kind_of(body: bytes, content_type: str) -> Kind:
     pdf = _PDF.search(sample, 0, 1024)
     if pdf and (label == "application/pdf" or not sample[: pdf.start()].strip(b"\xef\xbb\xbf\0 \t\r\n")):
         return "pdf"
-    start = _characters(sample, content_type)
+    start = html_to_unicode(content_type, sample)[1].replace("\0", "").lower()
     if len(_CONTROL.findall(start)) > _MAX_CONTROL_SHARE * len(start) + 2 or (sample and not start):
         return "other"
     return _kind_of_text(start, label)
@@ -68,19 +69,6 @@ def linked(text: str) -> str:
 def _paragraph(text: str) -> str:
     tag = "pre" if _LAID_OUT.search(dedent(text)) else "p"
     return f"<{tag}>{linked(text)}</{tag}>"
-
-
-def _characters(sample: bytes, content_type: str) -> str:
-    """Enough of a decoding to see the markup."""
-    if sample.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif sample.startswith(b"\0<") or "utf-16be" in content_type.lower():
-        encoding = "utf-16-be"
-    else:
-        encoding = "utf-16-le" if sample.startswith(b"<\0") else "utf-8-sig"
-    return sample.decode(encoding, "replace").replace("\0", "").lower()
 
 
 def _kind_of_text(start: str, label: str) -> Kind:

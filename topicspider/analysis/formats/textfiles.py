@@ -7,8 +7,8 @@ from charset_normalizer import from_bytes
 from topicspider.errors import UserError
 
 MAX_FILE_BYTES = 200 * 2**20
-# What editors save on English and Chinese systems. Left open, a few short lines fit dozens of code pages.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+# What editors save on Western and Chinese systems besides UTF-8. Left open, a few short lines fit dozens of code pages.
+_OTHER_ENCODINGS = ["utf_16", "gb18030", "cp1252"]
 
 
 def read_text(path: Path | str) -> str:
@@ -20,7 +20,11 @@ def read_text(path: Path | str) -> str:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
     if len(content) > MAX_FILE_BYTES:
         raise UserError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB")
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if decoded is None:
+    try:
+        text: str | None = content.decode("utf-8")
+    except UnicodeDecodeError:
+        guess = from_bytes(content, cp_isolation=_OTHER_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+        text = None if guess is None else str(guess)
+    if text is None or "\0" in text:
         raise UserError(f"{path} is not a text file: save it as UTF-8")
-    return str(decoded).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,35 @@
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from topicspider.analysis.formats.textfiles import read_text
+from topicspider.errors import UserError
+
+
+@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@given(text=st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff"), max_size=6))
+@example(text="°C\n")
+@example(text="€ 5")
+def test_valid_utf_8_is_never_guessed_at(tmp_path_factory, text):
+    (file := tmp_path_factory.getbasetemp() / "typed.txt").write_bytes(text.encode())
+    assert read_text(file) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "gbk") for text in ("天文", "彗星", "机器学习,5\n", "http://sky.example/ # 首页\n", "望遠鏡,2\n")),
+        *((text, "cp1252") for text in ("café", "Größe,3\n", "télescope,3\ncomète,2\n", "“comet”\n")),
+        *(("°C\n彗星\n", encoding) for encoding in ("utf-8-sig", "utf-16")),
+    ],
+)
+def test_what_windows_editors_save(tmp_path, text, encoding):
+    (file := tmp_path / "typed.txt").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert read_text(file) == text
+
+
+@pytest.mark.parametrize("content", [b"PK\x03\x04\x14\0\0\0", b"\x81 \x8d \x90", "comet".encode("utf-16-le")])
+def test_what_is_no_text_is_refused(tmp_path, content):
+    (file := tmp_path / "typed.txt").write_bytes(content)
+    with pytest.raises(UserError, match="save it as UTF-8"):
+        read_text(file)
