@@ -12,6 +12,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from scrapy import Request
+from scrapy.core.downloader.contextfactory import _ScrapyClientContextFactory
 from scrapy.core.downloader.handlers import http11
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
@@ -25,6 +26,7 @@ from twisted.internet.error import ConnectError
 from twisted.web.client import HTTPConnectionPool
 
 from topicspider.analysis.urls import host_of
+from topicspider.net.tls import VerifyingPolicy
 
 split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
@@ -81,6 +83,10 @@ class PinnedHandler(http11.HTTP11DownloadHandler):
         self._through_proxy = http11.HTTP11DownloadHandler(crawler)
         self._through_proxy._pool._factory = _Factory
         self._pool = _PinningPool(self._pool, self._connect)
+        usual: Any = self._contextFactory
+        if type(usual) is _ScrapyClientContextFactory and usual._verify_certificates:
+            policy: Any = VerifyingPolicy(usual._get_context)
+            self._contextFactory = self._through_proxy._contextFactory = policy
 
     async def download_request(self, request: Request) -> Response:
         if request.meta.get("proxy"):

@@ -3,7 +3,6 @@
 import os
 import re
 import smtplib
-import ssl
 from contextlib import closing
 from datetime import datetime
 from email.message import EmailMessage
@@ -13,6 +12,7 @@ from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from topicspider.errors import UserError
+from topicspider.net.authorities import tls_context
 from topicspider.wording.messages import Message
 from topicspider.wording.terminal import plain
 
@@ -61,7 +61,7 @@ def _server() -> SplitResult:
 def _connect(server: SplitResult) -> smtplib.SMTP:
     host = server.hostname or ""
     if server.scheme == "smtps":
-        return smtplib.SMTP_SSL(host, server.port or 465, timeout=_TIMEOUT, context=ssl.create_default_context())
+        return smtplib.SMTP_SSL(host, server.port or 465, timeout=_TIMEOUT, context=tls_context())
     return smtplib.SMTP(host, server.port or (587 if server.username else 25), timeout=_TIMEOUT)
 
 
@@ -71,7 +71,7 @@ def _log_in(smtp: smtplib.SMTP, server: SplitResult) -> None:
     insists = server.username and smtp.has_extn("starttls") and not smtp.has_extn("auth")
     if server.scheme == "smtp" and (insists or not _LOCAL.fullmatch(server.hostname or "")):
         if smtp.has_extn("starttls"):
-            smtp.starttls(context=ssl.create_default_context())
+            smtp.starttls(context=tls_context())
         elif server.username:
             raise UserError(Message("{host} offers no encryption, so the password was not sent", host=server.hostname))
     if server.username:
