@@ -1,3 +1,6 @@
+import socket
+from contextlib import nullcontext
+
 import pytest
 
 from topicspider.errors import Refused
@@ -35,3 +38,31 @@ def test_a_name_is_judged_by_its_address():
     with pytest.raises(Refused):
         Guard(["http://127.0.0.1/"]).addresses("localhost")
     assert "127.0.0.1" in Guard(["http://localhost/"]).addresses("localhost")
+
+
+@pytest.mark.parametrize(
+    ("host", "answers", "is_allowed"),
+    [
+        ("sky.example", ["198.18.0.7", "fc00::7"], True),
+        ("sky.example", ["198.19.255.1"], True),
+        ("sky.example", [], True),
+        ("sky.example", ["10.0.0.1"], False),
+        ("sky.example", ["198.18.0.7", "127.0.0.1"], False),
+        ("sky.example", ["93.184.216.34", "10.0.0.1"], False),
+        ("198.18.0.7", ["198.18.0.7"], False),
+        ("wiki", ["198.18.0.7"], False),
+        ("wiki.internal.", [], False),
+        ("internal.example", [], True),
+        ("named.lan", ["198.18.0.7"], True),
+    ],
+)
+def test_behind_a_proxy_a_placeholder_says_nothing_about_a_name(monkeypatch, host, answers, is_allowed):
+    def look_up(*_, **__):
+        if not answers:
+            raise socket.gaierror
+        return [(0, 0, 0, "", (answer, 0)) for answer in answers]
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    with nullcontext() if is_allowed else pytest.raises(Refused):
+        Guard(["http://named.lan/"]).check_proxied(host)
+    assert not Guard().allows("198.18.0.7")

@@ -1,4 +1,5 @@
 import email.utils
+import gzip
 import itertools
 import threading
 import time
@@ -21,6 +22,18 @@ def test_robots_txt_is_obeyed_through_a_redirect(site):
     assert site.crawl().at("/closed")["reason"] == "disallowed by robots.txt"
     assert "/closed" not in site.paths()
     assert all(hit.headers["User-Agent"].startswith("topicspider/") for hit in site.hits)
+
+
+def test_the_start_of_a_huge_robots_txt_is_obeyed(site):
+    rules, filler = b"User-agent: *\nDisallow: /closed\n", b"# filler\n" * 10_000
+    site.pages = {
+        "/robots.txt": robots(rules + filler * 130),
+        (1, "/robots.txt"): Reply(gzip.compress(rules + filler * 130), headers={"Content-Encoding": "gzip"}),
+        (2, "/robots.txt"): lambda hit: Reply(itertools.chain([rules], itertools.repeat(filler))),
+        "*": lambda hit: page(f"home{hit.host}", "/closed"),
+    }
+    result = site.crawl(seeds=",".join(site.url("/", host) for host in range(3)))
+    assert [result.at("/closed", host)["reason"] for host in range(3)] == ["disallowed by robots.txt"] * 3
 
 
 def test_a_host_whose_robots_txt_is_down_waits_for_the_next_run(site):

@@ -64,13 +64,20 @@ def test_the_guard_refuses_only_private_addresses_that_were_not_named(bench):
 
 def test_robots_txt_is_read_once_for_its_rules_delay_and_sitemaps(bench):
     one = bench()
-    one.run.resolver.check = lambda origin: one._download(Request(origin))  # no name is looked up
     one.served[f"{HOME}/robots.txt"] = ("User-agent: *\nDisallow: /no\nCrawl-delay: 3\nSitemap: /map.xml", 200)
     robots, allowed, forbidden = one.build(Robots), one.lease("/yes"), one.lease("/no")
     assert (refusal(robots, allowed), refusal(robots, forbidden)) == (None, "robots_txt")
     assert state_of(allowed).crawl_delay == 3
     assert [request.url for request in one.downloads].count(f"{HOME}/robots.txt") == 1
     assert one.store.frontier.find(f"{HOME}/map.xml").kind == LeaseKind.SITEMAP
+
+
+@pytest.mark.parametrize("proxy", ["http://proxy.test:3128", None])
+def test_robots_txt_goes_the_way_of_the_page(bench, proxy):
+    one = bench()
+    refusal(one.build(Robots), Request(f"{HOME}/a", meta={"proxy": proxy}, headers={"Proxy-Authorization": "key"}))
+    (asked,) = one.downloads
+    assert (asked.meta["proxy"], asked.headers.get("Proxy-Authorization")) == (proxy, proxy and b"key")
 
 
 def test_a_lease_does_not_wait_long_for_its_hosts_turn(bench):

@@ -10,7 +10,6 @@ from typing import Any
 from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
 
-import certifi
 import urllib3
 from ada_url import URL
 from urllib3 import exceptions
@@ -19,6 +18,7 @@ from topicspider import __version__
 from topicspider.analysis.urls import host_of, normalise
 from topicspider.errors import Refused
 from topicspider.guard import Guard
+from topicspider.net.authorities import tls_context
 from topicspider.wording.reasons import Reason, as_reason
 
 # A crawl has these defaults too.
@@ -116,23 +116,18 @@ class Client:
         """The ways to reach `url`, each with the origin to ask for."""
         named = normalise(url.href)
         host, proxy = host_of(named), None if proxy_bypass(url.host) else getproxies().get(url.protocol[:-1])
-        try:
-            addresses = (self.guard or Guard([named])).addresses(host)
-        except OSError:
-            if not proxy:  # a proxy may know names that this machine does not
-                raise
-        tls = self._tls() if url.protocol == "https:" else {}
+        guard, tls = self.guard or Guard([named]), self._tls() if url.protocol == "https:" else {}
         if proxy:
+            guard.check_proxied(host)
             via = URL(proxy if "://" in proxy else f"http://{proxy}")
             login = _login(via, "proxy_basic_auth")
             return [(urllib3.ProxyManager(f"{via.protocol}//{via.host}", proxy_headers=login, **tls), url.origin)]
         port = f":{url.port}" if url.port else ""
-        literals = [f"[{address}]" if ":" in address else address for address in addresses]
+        literals = [f"[{address}]" if ":" in address else address for address in guard.addresses(host)]
         return [(urllib3.PoolManager(server_hostname=host, **tls), f"{url.protocol}//{one}{port}") for one in literals]
 
     def _tls(self) -> dict[str, Any]:
-        context = ssl.create_default_context()
-        context.load_verify_locations(certifi.where())  # on some systems Python finds no authorities by itself
+        context = tls_context()
         if not self.verifies:
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         return {"ssl_context": context, "cert_reqs": context.verify_mode}

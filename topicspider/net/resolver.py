@@ -16,14 +16,19 @@ class Resolver:
     def __init__(self, guard: Guard, timeout: float) -> None:
         self._guard, self._timeout = guard, timeout
         self._known: LocalCache[str, tuple[float, list[str]]] = LocalCache(10_000)
+        self._proxied_until: LocalCache[str, float] = LocalCache(10_000)
 
-    async def check(self, url: str, must_resolve: bool = False) -> None:
-        """Raises Refused for a private address. An unknown name may still be known to a proxy."""
-        try:
-            await self.addresses(host_of(url))
-        except CannotResolveHostError:
-            if must_resolve:
-                raise
+    async def check(self, url: str, is_proxied: bool = False) -> None:
+        """Raises Refused for a private address."""
+        host = host_of(url)
+        if not is_proxied:
+            await self.addresses(host)
+        elif time.monotonic() >= self._proxied_until.get(host, 0):
+            try:
+                await asyncio.wait_for(asyncio.to_thread(self._guard.check_proxied, host), self._timeout)
+            except TimeoutError:
+                self._guard.check_proxied_name(host)
+            self._proxied_until[host] = time.monotonic() + _NAME_SECONDS
 
     async def addresses(self, host: str) -> list[str]:
         expires, addresses = self._known.get(host, (0.0, []))

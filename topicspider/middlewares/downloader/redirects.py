@@ -11,7 +11,7 @@ from topicspider.net.responses import REDIRECT_CODES, location
 from topicspider.wording.reasons import Reason
 
 _MAX_SELF_REDIRECTS = 2
-_HARMLESS_HEADERS = (b"Accept", b"Accept-Encoding", b"Accept-Language", b"User-Agent")
+_HARMLESS_HEADERS = (b"Accept", b"Accept-Encoding", b"Accept-Language", b"User-Agent", b"Proxy-Authorization")
 
 
 class HttpRedirects(Component):

@@ -2,38 +2,45 @@
 
 import asyncio
 import contextlib
-import re
+import io
 from dataclasses import dataclass
 
-from protego import Protego
-from scrapy import Request
-from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
+from scrapy import Request, signals
+from scrapy.exceptions import DownloadTimeoutError, IgnoreRequest, StopDownload
 from scrapy.http import Response
 from scrapy.utils.datatypes import LocalCache
+from urllib3 import HTTPResponse
 
 from topicspider.analysis.urls import origin_of, resolve
+from topicspider.analysis.urls.robots import MAX_BYTES, RobotsRules, robots_text
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
 from topicspider.errors import Postponed, Refused, UserError
 from topicspider.items import Lease
 from topicspider.net.fetch_state import FetchState, Sender, state_of
-from topicspider.net.responses import describe, retry_after
+from topicspider.net.responses import describe, header, retry_after
 from topicspider.store.commit.outlinks import Outlinks
 from topicspider.store.frontier.hosts import LONGEST_WAIT
 from topicspider.wording.reasons import Reason
 
 MAX_AGE = 86400
-MAX_BYTES = 512 * 1024
 MAX_SITEMAPS = 50
 _TRIES = 2
-# Webmasters paste an agent's name from their logs, with its version.
-_AGENT_VERSION = re.compile(r"^([ \t]*user-agent[ \t]*:[ \t]*[a-z_-]+)/[^\r\n]*", re.IGNORECASE | re.MULTILINE)
+_PROGRESS = "topicspider_robots"
+_ENCODING = "X-Topicspider-Content-Encoding"
 
 
 @dataclass(frozen=True)
 class _Rules:
-    parser: Protego
+    parser: RobotsRules
     expires: float
+
+
+@dataclass
+class _Progress:
+    """Of a request for robots.txt, and shared with its redirects."""
+
+    bytes_read: int | None = None  # until a reply begins
 
 
 class Robots(Component):
@@ -43,71 +50,72 @@ class Robots(Component):
         self._agent = self.settings["ROBOTSTXT_USER_AGENT"] or self.settings["USER_AGENT"]
         self._known: LocalCache[str, _Rules] = LocalCache(2000)
         self._loading: dict[str, asyncio.Task[_Rules]] = {}
+        self.crawler.signals.connect(_begin_reading, signals.headers_received)
+        self.crawler.signals.connect(_stop_at_limit, signals.bytes_received)
+        self.crawler.signals.connect(_leave_compressed, signals.response_downloaded)
 
     async def process_request(self, request: Request) -> None:
         if not self._is_obeyed or request.meta.get("dont_obey_robotstxt") or not request.url.startswith("http"):
             return
-        rules = await self._rules_of(origin_of(request.url), state_of(request).lease)
-        if not rules.can_fetch(request.url, self._agent):
+        rules = await self._rules_of(origin_of(request.url), request)
+        if not rules.allows(request.url):
             raise Refused(Reason("robots_txt"))
-        state_of(request).crawl_delay = rules.crawl_delay(self._agent) or 0
+        state_of(request).crawl_delay = rules.crawl_delay
 
-    async def _rules_of(self, origin: str, lease: Lease | None) -> Protego:
+    async def _rules_of(self, origin: str, page: Request) -> RobotsRules:
         rules = self._known.get(origin)
         if rules is None or rules.expires < self.run.store.db.now():
             if origin not in self._loading:
-                self._loading[origin] = asyncio.ensure_future(self._load(origin, lease))
+                self._loading[origin] = asyncio.ensure_future(self._load(origin, page))
                 self._loading[origin].add_done_callback(lambda _: self._loading.pop(origin))
             rules = self._known[origin] = await asyncio.shield(self._loading[origin])
         return rules.parser
 
-    async def _load(self, origin: str, lease: Lease | None) -> _Rules:
+    async def _load(self, origin: str, page: Request) -> _Rules:
         store = self.run.store
         # Workers share what one of them read in this run, but each new run asks again.
         text = store.hosts.robots(origin, since=max(store.db.now() - MAX_AGE, self.run.started_at))
         if text is not None:
-            return _Rules(Protego.parse(text), store.db.now() + MAX_AGE)
-        text = await self._download(origin)
+            return _Rules(RobotsRules(text, self._agent), store.db.now() + MAX_AGE)
+        text = await self._download(origin, page)
         with store.db.transaction():
             if store.hosts.robots(origin, since=0) not in (None, text):  # what it disallowed may be allowed now
                 store.frontier.queue_again(store.pages.refused_at(origin))
             store.hosts.save_robots(origin, text)
-        parser = Protego.parse(text)
-        store.hosts.rest(origin, min(parser.crawl_delay(self._agent) or 0, LONGEST_WAIT))
-        if lease and self.run.plan.follows_links:
+        parser = RobotsRules(text, self._agent)
+        store.hosts.rest(origin, min(parser.crawl_delay, LONGEST_WAIT))
+        if (lease := state_of(page).lease) and self.run.plan.follows_links:
             self._queue_sitemaps(parser, origin, lease)
         return _Rules(parser, store.db.now() + MAX_AGE)
 
-    async def _download(self, origin: str) -> str:
+    async def _download(self, origin: str, page: Request) -> str:
         hosts = self.run.store.hosts
         try:
-            response = await self._ask(origin)
+            response = await self._ask(origin, page)
+            text = _text_of(response) if response and response.status < 300 else ""
         except (Refused, UserError, Postponed):
             raise
         except Exception as error:
             hosts.park(origin, describe(error))
             raise
-        if response is None:
-            return ""
-        if _is_down(response):
+        if response and _is_down(response):
             reason = Reason("robots_unreachable", status=response.status)
             hosts.rest(origin, retry_after(response))
             hosts.park(origin, reason)
             raise Postponed(reason)
-        text = response.body[:MAX_BYTES].decode("utf-8-sig", "replace") if response.status < 300 else ""
-        return _AGENT_VERSION.sub(r"\1", text)
+        return text
 
-    async def _ask(self, origin: str) -> Response | None:
+    async def _ask(self, origin: str, page: Request) -> Response | None:
         """The host's last answer. None if it has no usable file, as after endless redirects."""
-        await self.run.resolver.check(origin)
         for tries_left in reversed(range(_TRIES)):
-            meta = (
-                dict.fromkeys(("dont_obey_robotstxt", "dont_retry", "allow_offsite"), True)
-                | FetchState(Sender.PLUMBING).as_meta()
-            )
+            request = _request_for(origin, page)
             try:
-                response = await self.crawler.engine.download_async(Request(f"{origin}/robots.txt", meta=meta))
-            except (IgnoreRequest, Refused, DownloadCancelledError):
+                response = await self.crawler.engine.download_async(request)
+            except IgnoreRequest:
+                return None
+            except Refused:
+                if request.meta[_PROGRESS].bytes_read is None:  # the host itself is refused, not where it redirects to
+                    raise
                 return None
             except Exception as error:
                 if not tries_left or isinstance(error, DownloadTimeoutError | UserError | Postponed):
@@ -119,13 +127,49 @@ class Robots(Component):
             self.run.store.hosts.rest(origin, max(retry_after(response), 1))
         return None
 
-    def _queue_sitemaps(self, parser: Protego, origin: str, lease: Lease) -> None:
+    def _queue_sitemaps(self, parser: RobotsRules, origin: str, lease: Lease) -> None:
         sitemaps = []
-        for address in list(parser.sitemaps)[:MAX_SITEMAPS]:
+        for address in parser.sitemaps[:MAX_SITEMAPS]:
             with contextlib.suppress(ValueError):
                 sitemaps.append(resolve(address, f"{origin}/"))
         Outlinks(self.run.store, self.run.scope).queue_sitemaps(filter(None, sitemaps), lease.depth + 1, lease.url_id)
 
 
+def _request_for(origin: str, page: Request) -> Request:
+    """It goes through the same proxy as the page. Its size is limited by `_stop_at_limit`, which keeps the start."""
+    meta = {"dont_obey_robotstxt": True, "dont_retry": True, "allow_offsite": True, "download_maxsize": 0}
+    request = Request(f"{origin}/robots.txt", meta={**meta, **FetchState(Sender.PLUMBING).as_meta()})
+    request.meta[_PROGRESS] = _Progress()
+    if "proxy" in page.meta:
+        request.meta["proxy"] = page.meta["proxy"]
+        if page.meta["proxy"] and "Proxy-Authorization" in page.headers:
+            request.headers["Proxy-Authorization"] = page.headers["Proxy-Authorization"]
+    return request
+
+
+def _begin_reading(request: Request) -> None:
+    if progress := request.meta.get(_PROGRESS):
+        progress.bytes_read = 0
+
+
+def _stop_at_limit(data: bytes, request: Request) -> None:
+    if progress := request.meta.get(_PROGRESS):
+        progress.bytes_read += len(data)
+        if progress.bytes_read > MAX_BYTES:
+            raise StopDownload(fail=False)
+
+
+def _leave_compressed(response: Response, request: Request) -> None:
+    """Scrapy would unpack all of it or none."""
+    if _PROGRESS in request.meta and "Content-Encoding" in response.headers:
+        response.headers[_ENCODING] = b",".join(response.headers.getlist("Content-Encoding"))
+        del response.headers["Content-Encoding"]
+
+
+def _text_of(response: Response) -> str:
+    headers = {"Content-Encoding": header(response, _ENCODING) or ""}
+    return robots_text(HTTPResponse(io.BytesIO(response.body), headers, preload_content=False).read(MAX_BYTES + 1))
+
+
 def _is_down(response: Response) -> bool:
-    return response.status >= 500 or response.status == 429
+    return response.status >= 500 or response.status in (407, 429)  # 407 is a proxy's answer, not the host's

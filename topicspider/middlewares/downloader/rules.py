@@ -43,4 +43,4 @@ class AddressGuard(Component):
     """Refuses private addresses early, with a reason. The download handler then connects only to judged ones."""
 
     async def process_request(self, request: Request) -> None:
-        await self.run.resolver.check(request.url, must_resolve=not request.meta.get("proxy"))
+        await self.run.resolver.check(request.url, is_proxied=bool(request.meta.get("proxy")))

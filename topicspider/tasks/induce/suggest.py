@@ -8,10 +8,9 @@ from functools import cache
 from typing import Protocol
 from urllib.parse import unquote
 
-from protego import Protego
-
 from topicspider.analysis.html.limits import Unreadable, check_limits
 from topicspider.analysis.urls import host_of, origin_of
+from topicspider.analysis.urls.robots import RobotsRules
 from topicspider.errors import UserError
 from topicspider.tasks.induce.elements import HEADINGS, Element, text_of
 from topicspider.tasks.induce.measures import PageMeasures
@@ -107,12 +106,12 @@ def _obeying_robots(fetch: Fetch) -> Fetch:
     """The user named the list page, but it is we who follow its links."""
 
     @cache
-    def rules_of(origin: str) -> Protego:
+    def rules_of(origin: str) -> RobotsRules:
         robots = _try_page(f"{origin}/robots.txt", fetch)
-        return Protego.parse(robots.html if robots else "")
+        return RobotsRules(robots.html if robots else "", "topicspider")
 
     def polite_fetch(url: str) -> FetchedPage:
-        if not rules_of(origin_of(url)).can_fetch(url, "topicspider"):
+        if not rules_of(origin_of(url)).allows(url):
             raise UserError(f"robots.txt forbids {url}")
         return fetch(url)
 
