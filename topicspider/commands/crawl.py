@@ -35,7 +35,7 @@ class Command(crawl.Command):
             super().run(args, opts)
             return
         try:
-            self._crawl(process, args[0], opts.spargs)
+            run_spider(process, args[0], opts.spargs)
         except UserError as error:
             if process.settings["LOG_FILE"]:
                 logging.getLogger("topicspider").error("%s", error)
@@ -43,20 +43,23 @@ class Command(crawl.Command):
         except KeyboardInterrupt:  # before Scrapy listens for it
             self.exitcode = 130
 
-    def _crawl(self, process: AsyncCrawlerProcess, name: str, arguments: dict[str, Any]) -> None:
-        spiders = process.spider_loader.list()
-        if name not in spiders:
-            if "://" in name:
-                raise UserError(f'an address is a seed: write crawl topic -a seeds={name} -a keywords="some, words"')
-            close = difflib.get_close_matches(name, spiders) or sorted(spiders)
-            raise UserError(f"there is no spider {name!r}: try {' or '.join(close)}")
-        crawler = process.create_crawler(name)
-        crawling = process.crawl(crawler, **arguments)
-        process.start()
-        if crawling.done() and not crawling.cancelled():
-            crawling.result()
-        if cause := _run_failure(crawler) or _feed_failure(crawler):
-            raise UserError(cause)
+
+def run_spider(process: AsyncCrawlerProcess, name: str, arguments: dict[str, Any]) -> Crawler:
+    """Returns when the crawl has ended. Raises UserError if it could not do its job."""
+    spiders = process.spider_loader.list()
+    if name not in spiders:
+        if "://" in name:
+            raise UserError(f'an address is a seed: write crawl topic -a seeds={name} -a keywords="some, words"')
+        close = difflib.get_close_matches(name, spiders) or sorted(spiders)
+        raise UserError(f"there is no spider {name!r}: try {' or '.join(close)}")
+    crawler = process.create_crawler(name)
+    crawling = process.crawl(crawler, **arguments)
+    process.start()
+    if crawling.done() and not crawling.cancelled():
+        crawling.result()
+    if cause := _run_failure(crawler) or _feed_failure(crawler):
+        raise UserError(cause)
+    return crawler
 
 
 def _run_failure(crawler: Crawler) -> str | None:

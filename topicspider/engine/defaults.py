@@ -31,6 +31,8 @@ DEFAULTS: dict[str, Any] = {
     "CONCURRENT_ITEMS": 1,  # Scrapy starts this many tasks for every response, and a page is one item
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
     "TOPIC_PART_WEIGHTS": {},
+    "TOPIC_MARKDOWN": False,
+    "TOPIC_LIVE_PROGRESS": False,
     "TOPIC_READERS": "auto",
     "TOPIC_MODEL": "auto",
     "TOPIC_DATABASE_PATIENCE": 3600,

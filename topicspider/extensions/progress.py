@@ -12,13 +12,13 @@ from scrapy.utils.asyncio import create_looping_call
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run, page_done
 from topicspider.items import KEPT, PageItem
+from topicspider.wording.terminal import CLEAR_LINE
 
 logger = logging.getLogger("topicspider")
 
 _LIVE_SECONDS = 0.5
 _LOG_SECONDS = 10.0
 _MAX_COUNTED = 100_000  # counting a longer queue would slow the crawl
-_CLEAR_LINE = "\r\x1b[K"
 
 
 class Progress(Component):
@@ -27,7 +27,8 @@ class Progress(Component):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         is_chatty = self.settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG) and not self.settings["LOG_FILE"]
-        self._is_live = sys.stderr.isatty() and self.settings.getbool("LOG_ENABLED") and not is_chatty
+        is_watched = sys.stderr.isatty() or self.settings.getbool("TOPIC_LIVE_PROGRESS")
+        self._is_live = is_watched and self.settings.getbool("LOG_ENABLED") and not is_chatty
         self._clock = create_looping_call(self._show)
         self._history = deque([(time.monotonic(), 0)], maxlen=20 if self._is_live else 2)
         self.crawler.signals.connect(self._open, signals.spider_opened)
@@ -48,7 +49,7 @@ class Progress(Component):
 
     def _make_room(self, record: logging.LogRecord | None = None) -> bool:
         if self._is_live:
-            sys.stderr.write(_CLEAR_LINE)
+            sys.stderr.write(CLEAR_LINE)
         return True
 
     def _count(self, item: PageItem) -> None:
@@ -62,7 +63,7 @@ class Progress(Component):
         with self.run.handle_store_errors():
             line = self._line()
             if self._is_live:
-                sys.stderr.write(_CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1])
+                sys.stderr.write(CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1])
                 sys.stderr.flush()
             else:
                 logger.info(line)

@@ -12,7 +12,6 @@ from twisted.python.failure import Failure
 from topicspider.engine.run import Run
 from topicspider.items import PageItem
 from topicspider.pipelines.commit import KeptPipeline
-from topicspider.results.exports.records import public
 
 logger = logging.getLogger("topicspider")
 
@@ -33,9 +32,10 @@ class PipelineChain(ItemPipelineManager):
         return await self._late.process_item_async(self._kept.process_item(item) if self._kept else item)
 
     async def close_spider_async(self) -> None:
-        with self._run.handle_store_errors():
-            for record in self._run.store.pages.release_held_back() if self._kept and self._run.id else ():
-                await self._send_on(public(record))
+        if self._kept and self._run.id:
+            with self._run.handle_store_errors():
+                for record in self._run.store.pages.release_held_back():
+                    await self._send_on(self._kept.fields_of(record))
         await super().close_spider_async()
 
     async def _send_on(self, record: dict[str, Any]) -> None:

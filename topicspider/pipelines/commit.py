@@ -13,6 +13,7 @@ from topicspider.engine.run import Run
 from topicspider.items import IRRELEVANT, KEPT, SKIPPED, PageItem
 from topicspider.net.fetch_state import state_of
 from topicspider.results.exports.records import public
+from topicspider.store.pages.formatting import page_markdown
 from topicspider.wording.reasons import Reason
 
 
@@ -55,4 +56,10 @@ class KeptPipeline(Component):
             raise DropItem("part of an article, which follows whole when the run ends")
         if item.verdict != KEPT:
             raise DropItem(str(item.verdict))
-        return public(dict(ItemAdapter(item)) | {"status": item.visit.status, "fetched_at": self.run.store.db.now()})
+        record = dict(ItemAdapter(item)) | {"status": item.visit.status, "fetched_at": self.run.store.db.now()}
+        return self.fields_of(record | {"id": item.visit.receipt.url_id if item.visit.receipt else 0})
+
+    def fields_of(self, record: dict[str, Any]) -> dict[str, Any]:
+        if not self.settings.getbool("TOPIC_MARKDOWN"):
+            return public(record)
+        return public(record) | {"markdown": page_markdown(self.run.store, record["id"], record["text"] or "")}

@@ -5,6 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
+CLEAR_LINE = "\r\x1b[K"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from topicspider.errors import UserError
@@ -19,6 +19,7 @@ class Format(NamedTuple):
 
 
 FORMATS = {
+    "chunks": Format(".chunks.jsonl", "tables.chunks", "passages"),
     "jsonl": Format(".jsonl", "tables.json_lines"),
     "json": Format(".json", "tables.json_array"),
     "csv": Format(".csv", "tables.spreadsheet"),
@@ -32,21 +33,24 @@ FORMATS = {
 }
 
 
-def export(store: Store, path: Path, everything: bool = False, format_name: str | None = None) -> int:
-    """Returns how many records, links or pages it wrote. An earlier file is replaced only by a complete new one."""
+def export(store: Store, path: Path, everything: bool = False, format_name: str | None = None, **options: Any) -> int:
+    """Returns how many units it wrote. An earlier file is replaced only by a complete new one.
+
+    `options` are those of a Source.
+    """
     chosen = format_for(path, format_name)
     if chosen.is_folder and path.suffix.lower() != ".zip":
         with Folder(path) as folder:
-            return _write(store, folder, chosen, everything)
+            return _write(store, folder, chosen, everything, options)
     with replacing(path) as file:
-        return export_to(store, file, chosen, everything)
+        return export_to(store, file, chosen, everything, **options)
 
 
-def export_to(store: Store, file: IO[bytes], chosen: Format, everything: bool = False) -> int:
+def export_to(store: Store, file: IO[bytes], chosen: Format, everything: bool = False, **options: Any) -> int:
     if chosen.is_folder:
         with ZipFile(file, "w", ZIP_DEFLATED) as archive:
-            return _write(store, archive, chosen, everything)
-    return _write(store, file, chosen, everything)
+            return _write(store, archive, chosen, everything, options)
+    return _write(store, file, chosen, everything, options)
 
 
 def format_for(path: Path, format_name: str | None = None) -> Format:
@@ -63,10 +67,10 @@ def format_for(path: Path, format_name: str | None = None) -> Format:
     )
 
 
-def _write(store: Store, target: object, chosen: Format, everything: bool) -> int:
+def _write(store: Store, target: object, chosen: Format, everything: bool, options: dict[str, Any]) -> int:
     from topicspider.results.exports.source import Source
 
     module, function = chosen.writer.split(".")
     write = getattr(import_module(f"{__name__}.{module}"), function)
     with store.snapshot():
-        return write(Source(store, everything), target)
+        return write(Source(store, everything, **options), target)

@@ -26,7 +26,7 @@ def saved_pages(source: Source, folder: Folder | ZipFile) -> int:
 
 
 def markdown_files(source: Source, folder: Folder | ZipFile) -> int:
-    texts = ((record, as_markdown(source.store, record, chain)) for record, chain in source.articles())
+    texts = ((record, as_markdown(source.store, record)) for record in source.store.pages.records())
     return _fill(folder, ".md", ((record, text.encode()) for record, text in texts))
 
 

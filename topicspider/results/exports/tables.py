@@ -4,6 +4,7 @@ import codecs
 import csv
 import json
 import re
+from collections.abc import Iterable
 from typing import IO, Any
 
 from topicspider.results.exports.records import FIELDS, cell
@@ -13,11 +14,11 @@ _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")  # JSON allows them bare, but ma
 
 
 def json_lines(source: Source, file: IO[bytes]) -> int:
-    count = 0
-    for record in source.records():
-        file.write(_json(record) + b"\n")
-        count += 1
-    return count
+    return _write_lines(source.records(), file)
+
+
+def chunks(source: Source, file: IO[bytes]) -> int:
+    return _write_lines(source.chunks(), file)
 
 
 def json_array(source: Source, file: IO[bytes]) -> int:
@@ -36,6 +37,14 @@ def spreadsheet(source: Source, file: IO[bytes]) -> int:
     writer.writerow(map(cell, names))
     for record in source.records():
         writer.writerow(cell(record.get(name)) for name in names)
+        count += 1
+    return count
+
+
+def _write_lines(records: Iterable[dict[str, Any]], file: IO[bytes]) -> int:
+    count = 0
+    for record in records:
+        file.write(_json(record) + b"\n")
         count += 1
     return count
 

@@ -1,0 +1,84 @@
+"""A kept page as Markdown and as passages. Its text decides what it says; the saved HTML only adds the formatting."""
+
+from __future__ import annotations
+
+import re
+from itertools import dropwhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from topicspider.analysis.extraction import extract_document
+from topicspider.analysis.html.blocks import HEADINGS
+from topicspider.analysis.html.document import Document, Unreadable
+from topicspider.analysis.html.fragments import heading_links
+from topicspider.analysis.markdown import render_markdown, render_text
+from topicspider.analysis.passages import PASSAGE_SIZE, Passage, cut_passages
+
+if TYPE_CHECKING:
+    from topicspider.store import Store
+
+_MARKUP = re.compile(r"[\\`*_\[\]<&~]|^(?:[#>=+]|-(?! ))", re.MULTILINE)
+
+
+class _Part(NamedTuple):
+    """One of the fetched pages that a text comes from, and its blocks that the text has."""
+
+    document: Document
+    blocks: list[int]
+
+
+def page_markdown(store: Store, url_id: int, text: str) -> str:
+    return _formatted(_parts(store, url_id, text), text) or _escaped(text)
+
+
+def page_passages(store: Store, url_id: int, url: str, text: str, size: int = PASSAGE_SIZE) -> list[Passage]:
+    parts = _parts(store, url_id, text)
+    links = [link for part in parts for link in heading_links(*part)]
+    return cut_passages(_formatted(parts, text) or _with_headings(parts, text), url, links, size)
+
+
+def _parts(store: Store, url_id: int, text: str) -> list[_Part]:
+    chain = store.articles.chain(url_id)
+    chain = chain if chain[0] == url_id else [url_id]
+    pages = store.graph.describe(chain)
+    parts: list[_Part] = []
+    seen: set[str] = set()
+    for part_id in chain:
+        if not (content := store.pages.content(part_id)):
+            return []
+        try:
+            document = Document(content.html, pages[part_id]["url"], content.encoding)
+        except Unreadable:
+            return []
+        blocks = _blocks_of(text, document, seen)
+        seen |= {document.blocks[index].text for index in blocks}
+        parts.append(_Part(document, blocks))
+    return parts
+
+
+def _formatted(parts: list[_Part], text: str) -> str | None:
+    """None where the pages' blocks do not add up to `text`, as after a person has rewritten it."""
+    if " ".join(render_text(*part) for part in parts).split() != text.split():
+        return None
+    return "\n\n".join(render_markdown(*part) for part in parts)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"(?<=\S)\n(?=\S)", "  \n", _MARKUP.sub(r"\\\g<0>", text))
+
+
+def _with_headings(parts: list[_Part], text: str) -> str:
+    """A rewritten text still has its sections, where it has kept their headings."""
+    blocks = (part.document.blocks[index] for part in parts for index in part.blocks)
+    marks = {block.text: f"{'#' * int(block.tag[1])} " for block in blocks if block.tag in HEADINGS}
+    return "\n\n".join(marks.get(one, "") + _escaped(one) for one in text.replace("\r\n", "\n").split("\n\n"))
+
+
+def _blocks_of(text: str, document: Document, seen: set[str]) -> list[int]:
+    """The blocks that `text` has, without an opening that earlier parts had too."""
+    page, texts = extract_document(document), [block.text for block in document.blocks]
+    if page.text == text:
+        return page.body.blocks
+    blocks = [index for index in page.body.blocks if texts[index] in text]
+    restored = set(text.split("\n\n")) - {texts[index] for index in blocks} - seen
+    last_with = {one: index for index, one in enumerate(texts) if one in restored}
+    return list(dropwhile(lambda index: texts[index] in seen, sorted([*blocks, *last_with.values()])))
