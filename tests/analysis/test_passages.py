@@ -16,7 +16,9 @@ def texts(markdown, size):
 
 
 def test_passages_follow_the_headings():
-    markdown = "Lead.\n\n# Boats\n\n## The `sail` \\#1\n\nHoist.\n\n### Reefs\n\n```\n# no heading\n```\n\n## Oars\n\nRow."
+    markdown = (
+        "Lead.\n\n# Boats\n\n## The `sail` \\#1\n\nHoist.\n\n### Reefs\n\n```\n# no heading\n```\n\n## Oars\n\nRow."
+    )
     links = [("Boats", ""), ("The sail #1", f"{URL}#sail"), ("Reefs", ""), ("Oars", "")]
     assert [(one.headings, one.link, one.text) for one in cut_passages(markdown, URL, links)] == [
         ([], URL, "Lead."),
@@ -71,7 +73,21 @@ def test_prose_is_cut_between_sentences(sentence):
     assert all(piece.endswith(sentence.strip()) for piece in texts(sentence * 50, 100))
 
 
-_MARKS = ["\n", "\n\n", "# ", "- ", "  ", "> ", "```", "| a | b |\n| --- | --- |\n", "|", ". ", "\r", "[x]: ", "> " * 30]
+_MARKS = [
+    "\n",
+    "\n\n",
+    "# ",
+    "- ",
+    "  ",
+    "> ",
+    "```",
+    "| a | b |\n| --- | --- |\n",
+    "|",
+    ". ",
+    "\r",
+    "[x]: ",
+    "> " * 30,
+]
 
 
 @given(st.lists(st.sampled_from([*_MARKS, "\n\n" + "9" * 130, "7 " * 40, "8"]), max_size=60), st.integers(100, 300))

@@ -21,7 +21,9 @@ _INLINE = MarkdownIt("commonmark", {"html": False}).enable("table").disable("ref
 _MARKER = re.compile(r" *(?:[-+*]|\d+[.)]) ?")
 _QUOTE_MARK = re.compile(r"^ {0,3}> ?", re.MULTILINE)
 # Where prose may be cut, best first: after a line, a sentence, a clause or a word.
-_BREAKS = [re.compile(one) for one in (r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<=[;:,] )|(?<=[；，、])", "(?<= )")]
+_BREAKS = [
+    re.compile(one) for one in (r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<=[;:,] )|(?<=[；，、])", "(?<= )")
+]
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,9 @@ def _blocks(markdown: str, level: int = 0) -> list[_Block]:
     starts = [(token, token.map[0]) for token in _BLOCKS.parse(markdown) if token.level == level and token.map]
     # Each runs up to the next, so that no line is lost where the parser gives up on deep nesting.
     ends = [*(start for _, start in starts[1:]), len(lines)]
-    return [_Block(token, "\n".join(lines[start:end]).rstrip()) for (token, start), end in zip(starts, ends, strict=False)]
+    return [
+        _Block(token, "\n".join(lines[start:end]).rstrip()) for (token, start), end in zip(starts, ends, strict=False)
+    ]
 
 
 def _sections(
@@ -121,7 +125,9 @@ def _pieces(block: _Block, size: int, depth: int = 0) -> Iterable[str]:
     if kind == "fence":
         return _code_pieces(block, size)
     if depth < _DEEPEST and kind.endswith("list_open"):
-        return _packed((piece for item in _blocks(text, 1) for piece in _item_pieces(item.text, size, depth)), "\n", size)
+        return _packed(
+            (piece for item in _blocks(text, 1) for piece in _item_pieces(item.text, size, depth)), "\n", size
+        )
     if depth < _DEEPEST and kind == "blockquote_open":
         pieces = _inner_pieces(_QUOTE_MARK.sub("", text), size, depth)
         return (_fitting("> " + piece.replace("\n", "\n> "), piece, size) for piece in pieces)
@@ -171,7 +177,9 @@ def _split(text: str, size: int, finest: int = 0) -> Iterable[str]:
         return [text]
     if finest == len(_BREAKS):
         return (text[start : start + size] for start in range(0, len(text), size))
-    return _packed((piece for part in _BREAKS[finest].split(text) for piece in _split(part, size, finest + 1)), "", size)
+    return _packed(
+        (piece for part in _BREAKS[finest].split(text) for piece in _split(part, size, finest + 1)), "", size
+    )
 
 
 def _packed(pieces: Iterable[str], glue: str, size: int) -> Iterator[str]:

@@ -3,6 +3,7 @@
 It reads its job as a line of JSON, and answers with one. Any further input, or the end of it, stops the crawl cleanly.
 """
 
+import io
 import json
 import os
 import signal
@@ -17,7 +18,7 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs inherit "ignore"
-    job = json.loads(sys.stdin.buffer.raw.readline())  # type: ignore[attr-defined]
+    job = json.loads(io.FileIO(0, closefd=False).readline())  # unbuffered: a "stop" may follow
     try:
         threading.Thread(target=_stop_when_asked, daemon=True).start()
         answer = {"out": _crawl(**job)}

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from topicspider.analysis.passages import PASSAGE_SIZE
-
 from topicspider.results.exports import export
 from topicspider.results.exports.source import Source
 from topicspider.search import Results, search

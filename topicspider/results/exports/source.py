@@ -7,10 +7,10 @@ from typing import Any
 
 from topicspider.analysis.passages import PASSAGE_SIZE, SMALLEST_SIZE
 from topicspider.errors import UserError
-from topicspider.store.pages.formatting import page_markdown, page_passages
 from topicspider.results.exports.records import FIELDS, public
 from topicspider.results.graph import LinkGraph, ranks_are_current
 from topicspider.store import Store
+from topicspider.store.pages.formatting import page_markdown, page_passages
 from topicspider.store.review.history import PAGE, Subject
 
 
