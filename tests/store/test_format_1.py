@@ -188,7 +188,7 @@ def test_every_old_wording_is_known_even_after_todays_has_changed(tmp_path, monk
 def test_pages_of_format_1_are_found_by_the_stems_of_their_language(out):
     dialect = "postgresql" if is_shared(out) else "sqlite"
     tables = json.loads((Path(__file__).parent / "format_1" / f"crawl.{dialect}.json").read_text("utf-8"))["tables"]
-    edit = next(row for row in tables["edits"] if "corrected" in row.get("text", "").lower())
+    edit = next(row for row in tables["edits"] if "corrected" in row.get("title", "").lower())
     edit |= {"text": "Die Leuchttürme, у маяка, 舊燈塔", "language": "de"}
     restore(out, tables)
     with open_store(out) as store:
