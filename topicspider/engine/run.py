@@ -44,8 +44,7 @@ class Run:
         self.crawler, self.plan, self.scope = crawler, plan, plan.new_scope()
         self.guard = Guard([*plan.named_seeds, *plan.task_starts], settings.getlist("TOPIC_ALLOW_NETWORKS"))
         self.resolver = Resolver(self.guard, settings.getfloat("DNS_TIMEOUT"))
-        places = (settings.getint(name) for name in ("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"))
-        self.budget = Budget(plan.given.max_pages, *places)
+        self.budget = Budget(plan.given.max_pages, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
         # Each adds to a fetch's outcome, once, after the pipelines and before the transaction.
         self.deciders: list[Callable[[PageItem, Outcome], Outcome]] = []
         self.id = 0  # until it has begun

@@ -1,5 +1,6 @@
 """Feeds Scrapy from the frontier. A URL becomes a request only when it is leased."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from twisted.python.failure import Failure
 
 from topicspider.analysis.urls import origin_of
 from topicspider.engine.component import Component
+from topicspider.engine.places import Places
 from topicspider.engine.replies import read_error
 from topicspider.engine.run import Run
 from topicspider.errors import ConnectionLost, Postponed, UserError
@@ -22,6 +24,8 @@ from topicspider.wording.reasons import Reason
 TICK = 0.1
 HEARTBEAT = 5.0
 EXPLORE_EVERY = 10  # this turn goes to the host that has waited longest
+_MOST_AT_ONCE = 32
+_NEAR_BEST, _NOISE = 0.75, 0.05  # an extra place needs this share of the best link's priority, less this much
 _NO_REFERRER = ("no-referrer", "scrapy.spidermiddlewares.referer.NoReferrerPolicy")
 
 
@@ -33,8 +37,9 @@ class Scheduler(Component, BaseScheduler):
         self._refers = self.settings.getbool("REFERER_ENABLED") and self.settings["REFERRER_POLICY"] not in _NO_REFERRER
         self._in_memory: deque[Request] = deque()  # a lease's further requests, and those that a spider yields
         self._fingerprints: set[bytes] = set()
-        self._turns = 0
-        self._last_beat = time.monotonic()
+        self._places = Places(self.crawler, run.budget)
+        self._turns = 0  # since a host was last chosen for its wait
+        self._last_beat = self._last_tick = time.monotonic()
         self._clock = create_looping_call(self._tick)
 
     def open(self, spider: Spider) -> None:
@@ -57,18 +62,10 @@ class Scheduler(Component, BaseScheduler):
         return True
 
     def next_request(self) -> Request | None:
-        if self._in_memory:
-            return self._in_memory.popleft()
-        lease = None
-        if self._may_lease():
+        if not self._in_memory and self._may_lease():
             with self.run.handle_store_errors():
-                explores = self._turns % EXPLORE_EVERY == EXPLORE_EVERY - 1
-                lease = self.run.store.leases.take(self._budget.busy_hosts(), self._lead_time, explores)
-        if lease is None:
-            return None
-        self._turns += 1
-        self._budget.held[lease.token] = lease
-        return self._request_for(lease)
+                self._lease()
+        return self._in_memory.popleft() if self._in_memory else None
 
     def has_pending_requests(self) -> bool:
         if self._in_memory:
@@ -83,6 +80,23 @@ class Scheduler(Component, BaseScheduler):
 
     def _may_lease(self) -> bool:
         return self._budget.pages_left > 0 and not self.run.plan.is_trial
+
+    def _lease(self) -> None:
+        vacancy, store = self._places.vacancy(), self.run.store
+        if vacancy.places <= 0:
+            return
+        floor = -math.inf
+        if vacancy.is_extra and self.run.plan.given.max_pages:  # poor links would use up the pages of good ones
+            floor = _NEAR_BEST * store.hosts.best_link() - _NOISE
+        # A lease from a local file is cheap, and the later it is chosen, the more is known.
+        count = 1 if store.folder else int(min(vacancy.places, self._budget.pages_left, _MOST_AT_ONCE))
+        explores = self._turns >= EXPLORE_EVERY - 1
+        if explores:
+            count = min(count, (self._turns + 1) // EXPLORE_EVERY)
+        for lease, is_silent in store.leases.take(count, self._places.room(), self._lead_time, floor, explores):
+            self._turns += 1 - EXPLORE_EVERY if explores else 1
+            self._places.fill(lease, is_silent, vacancy.is_extra)
+            self._in_memory.append(self._request_for(lease))
 
     def _request_for(self, lease: Lease) -> Request:
         headers = {"If-None-Match": lease.etag, "If-Modified-Since": lease.last_modified}
@@ -114,11 +128,13 @@ class Scheduler(Component, BaseScheduler):
 
     def _give_back(self, lease: Lease, priority: float | None = None) -> None:
         """Returns a URL to the queue without an outcome."""
-        self._budget.held.pop(lease.token, None)
+        self._budget.release(lease)
         with self.run.handle_store_errors():
             self.run.store.leases.give_back(lease, priority)
 
     def _tick(self) -> None:
+        earlier, self._last_tick = self._last_tick, time.monotonic()
+        self._places.tick(self._last_tick - earlier - TICK)
         if time.monotonic() - self._last_beat >= HEARTBEAT:
             self._last_beat = time.monotonic()
             with self.run.handle_store_errors():

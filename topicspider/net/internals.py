@@ -5,8 +5,11 @@ Scrapy's minor version is pinned for this module's sake, and its tests say what 
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
+import functools
 from collections.abc import Awaitable, Callable, Hashable, Iterable
+from contextvars import ContextVar
 from http.cookiejar import Cookie
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -26,9 +29,14 @@ from twisted.internet.error import ConnectError
 from twisted.web.client import HTTPConnectionPool
 
 from topicspider.analysis.urls import host_of
+from topicspider.net.sockets import most_connections
 from topicspider.net.tls import VerifyingPolicy
 
 split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+# The signal that a `request` has been written to its connection. On a busy machine that is well after it was let go.
+request_written = object()
+_on_connected: ContextVar[Callable[[], object]] = ContextVar("on_connected")
 
 
 def wake_engine(crawler: Crawler) -> None:
@@ -81,7 +89,7 @@ class PinnedHandler(http11.HTTP11DownloadHandler):
         super().__init__(crawler)
         self._addresses_of, self._timeout = addresses_of, crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._through_proxy = http11.HTTP11DownloadHandler(crawler)
-        self._through_proxy._pool._factory = _Factory
+        self._through_proxy._pool = _Pool(self._through_proxy._pool)
         self._pool = _PinningPool(self._pool, self._connect)
         usual: Any = self._contextFactory
         if type(usual) is _ScrapyClientContextFactory and usual._verify_certificates:
@@ -89,6 +97,8 @@ class PinnedHandler(http11.HTTP11DownloadHandler):
             self._contextFactory = self._through_proxy._contextFactory = policy
 
     async def download_request(self, request: Request) -> Response:
+        send = functools.partial(self._crawler.signals.send_catch_log, request_written, request=request)
+        _on_connected.set(lambda: asyncio.get_running_loop().call_later(0, send))  # timers run after writing
         if request.meta.get("proxy"):
             return await self._through_proxy.download_request(request)
         return await super().download_request(request)
@@ -116,11 +126,40 @@ class PinnedHandler(http11.HTTP11DownloadHandler):
         return None
 
 
-class _PinningPool(HTTPConnectionPool):
-    def __init__(self, model: HTTPConnectionPool, connect: Callable[[Any, Any], Any]) -> None:
+class _Pool(HTTPConnectionPool):
+    """Keeps few idle connections, and not for long: a wide crawl would run out of file descriptors."""
+
+    def __init__(self, model: HTTPConnectionPool) -> None:
         super().__init__(model._reactor, persistent=True)
         self.maxPersistentPerHost, self._factory = model.maxPersistentPerHost, _Factory
-        self.cachedConnectionTimeout = 20  # a wide crawl would run out of file descriptors
+        self.cachedConnectionTimeout = 20
+
+    def getConnection(self, key: Hashable, endpoint: Any) -> Deferred[Any]:
+        on_connected = _on_connected.get()
+
+        def tell(connection: Any) -> Any:
+            on_connected()
+            return connection
+
+        return super().getConnection(key, endpoint).addCallback(tell)
+
+    def _putConnection(self, key: Hashable, connection: Any) -> None:
+        if len(self._timeouts) >= most_connections():
+            oldest = next(iter(self._timeouts.values()))
+            arguments = oldest.args
+            oldest.cancel()
+            self._removeConnection(*arguments)
+        super()._putConnection(key, connection)
+
+    def _removeConnection(self, key: Hashable, connection: Any) -> None:
+        super()._removeConnection(key, connection)
+        if not self._connections[key]:
+            del self._connections[key]
+
+
+class _PinningPool(_Pool):
+    def __init__(self, model: HTTPConnectionPool, connect: Callable[[Any, Any], Any]) -> None:
+        super().__init__(model)
         self._connect = connect
 
     def getConnection(self, key: Hashable, endpoint: Any) -> Deferred[Any]:

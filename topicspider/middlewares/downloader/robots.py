@@ -14,13 +14,14 @@ from urllib3 import HTTPResponse
 from topicspider.analysis.urls import origin_of, resolve
 from topicspider.analysis.urls.robots import MAX_BYTES, RobotsRules, robots_text
 from topicspider.engine.component import Component
+from topicspider.engine.places import OVERDUE
 from topicspider.engine.run import Run
 from topicspider.errors import Postponed, Refused, UserError
 from topicspider.items import Lease
 from topicspider.net.fetch_state import FetchState, Sender, state_of
 from topicspider.net.responses import describe, header, retry_after
 from topicspider.store.commit.outlinks import Outlinks
-from topicspider.store.frontier.hosts import LONGEST_WAIT
+from topicspider.store.frontier.hosts import LONGEST_WAIT, is_unanswered
 from topicspider.wording.reasons import Reason
 
 MAX_AGE = 86400
@@ -68,8 +69,18 @@ class Robots(Component):
             if origin not in self._loading:
                 self._loading[origin] = asyncio.ensure_future(self._load(origin, page))
                 self._loading[origin].add_done_callback(lambda _: self._loading.pop(origin))
-            rules = self._known[origin] = await asyncio.shield(self._loading[origin])
+            rules = self._known[origin] = await self._wait_for(self._loading[origin], state_of(page).lease)
         return rules.parser
+
+    async def _wait_for(self, loading: asyncio.Task[_Rules], lease: Lease | None) -> _Rules:
+        """A host that keeps us waiting may never answer, so meanwhile its page is not kept from others."""
+        if lease and not (await asyncio.wait([loading], timeout=OVERDUE))[0]:
+            self.run.budget.set_aside(lease)
+            self.run.store.hosts.note_silence(origin_of(lease.url))
+        rules = await asyncio.shield(loading)
+        if lease and not self.run.budget.take_up(lease):
+            raise Postponed("no page is left for it")
+        return rules
 
     async def _load(self, origin: str, page: Request) -> _Rules:
         store = self.run.store
@@ -83,7 +94,8 @@ class Robots(Component):
                 store.frontier.queue_again(store.pages.refused_at(origin))
             store.hosts.save_robots(origin, text)
         parser = RobotsRules(text, self._agent)
-        store.hosts.rest(origin, min(parser.crawl_delay, LONGEST_WAIT))
+        if parser.crawl_delay:
+            store.hosts.rest(origin, min(parser.crawl_delay, LONGEST_WAIT))
         if (lease := state_of(page).lease) and self.run.plan.follows_links:
             self._queue_sitemaps(parser, origin, lease)
         return _Rules(parser, store.db.now() + MAX_AGE)
@@ -96,7 +108,9 @@ class Robots(Component):
         except (Refused, UserError, Postponed):
             raise
         except Exception as error:
-            hosts.park(origin, describe(error))
+            hosts.park(origin, reason := describe(error))
+            if is_unanswered(reason):
+                hosts.note_silence(origin)
             raise
         if response and _is_down(response):
             reason = Reason("robots_unreachable", status=response.status)

@@ -6,6 +6,13 @@ from topicspider.store.db.database import Database
 from topicspider.wording.reasons import Reason, dump_reason, load_reason
 
 LONGEST_WAIT = 120  # a host that asks for more is left for a later run
+SILENCE_PENALTY = 10.0  # taken off a silent host's best priority, which puts it behind all others
+_BEST = "(SELECT max(priority) FROM urls WHERE host_id = hosts.id AND state = 0)"
+_NO_ANSWER = ("timed_out", "connection_refused", "cannot_connect", "unknown_host")
+
+
+def is_unanswered(reason: Reason | None) -> bool:
+    return reason is not None and reason.code in _NO_ANSWER
 
 
 class Hosts:
@@ -26,11 +33,13 @@ class Hosts:
 
     def refresh_best(self, host_ids: Iterable[int]) -> None:
         """Must follow every change to a host's queued URLs."""
-        self._db.execute(
-            "UPDATE hosts SET best = (SELECT max(priority) FROM urls WHERE host_id = hosts.id AND state = 0)"
-            " WHERE id IN ?",
-            [list(host_ids)],
-        )
+        if host_ids := list(host_ids):
+            self._db.execute(f"UPDATE hosts SET best = {_BEST} - silent * {SILENCE_PENALTY} WHERE id IN ?", [host_ids])
+
+    def best_link(self) -> float:
+        """The priority of the best ranked link that heads a host's queue, whether or not that host is free."""
+        best = "SELECT max(best) FROM hosts WHERE best IS NOT NULL AND parked IS NULL AND best <= 1"
+        return self._db.value(best) or 0.0
 
     def take_turn(self, origin: str, delay: float) -> float:
         """Claims the host for one request and returns 0, or says how many seconds remain until it is free."""
@@ -53,7 +62,16 @@ class Hosts:
         return self._db.value("SELECT failures FROM hosts WHERE id = ?", [host_id])
 
     def count_success(self, host_id: int) -> None:
-        self._db.execute("UPDATE hosts SET failures = 0 WHERE id = ? AND failures > 0", [host_id])
+        self._db.execute(
+            f"UPDATE hosts SET failures = 0, silent = 0, best = {_BEST} WHERE id = ? AND failures + silent > 0",
+            [host_id],
+        )
+
+    def note_silence(self, origin: str) -> None:
+        """Puts the host at the back, in later runs too, until it answers."""
+        self._db.execute(
+            f"UPDATE hosts SET silent = 1, best = best - {SILENCE_PENALTY} WHERE origin = ? AND silent = 0", [origin]
+        )
 
     def park(self, origin: str, reason: str) -> None:
         self._db.execute("UPDATE hosts SET parked = ? WHERE origin = ?", [dump_reason(reason), origin])

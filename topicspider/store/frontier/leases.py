@@ -1,40 +1,70 @@
 """Hands queued URLs to one worker, and takes them back when it finishes or dies."""
 
+import math
 import secrets
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from topicspider.items import Lease, LeaseKind
 from topicspider.store.db.database import Database
-from topicspider.store.frontier.hosts import Hosts
+from topicspider.store.frontier.hosts import SILENCE_PENALTY, Hosts
 from topicspider.store.frontier.urls import DONE, LEASED, QUEUED
 
 LEASE_SECONDS = 30  # a living worker renews its leases long before
+
+
+class Room(NamedTuple):
+    """How many more URLs a worker may take from a host."""
+
+    of_idle_host: int = 1
+    by_host: Mapping[int, int] = {}
+    of_silent_hosts: int = 1  # all together
 
 
 class Leases:
     def __init__(self, db: Database, hosts: Hosts) -> None:
         self._db, self._hosts = db, hosts
 
-    def take(self, busy_hosts: list[int], within: float = 0, longest_waiting: bool = False) -> Lease | None:
-        """Leases the best URL of a host that is free `within` so many seconds.
+    def take(
+        self,
+        count: int = 1,
+        room: Room = Room(),  # noqa: B008
+        within: float = 0,
+        floor: float = -math.inf,
+        longest_waiting: bool = False,
+    ) -> list[tuple[Lease, bool]]:
+        """Leases the best URLs of the hosts that are free `within` so many seconds, in three round trips.
 
-        The host is the one with the best URL, or the one that has waited longest.
+        The hosts are those with the best URLs, or those that have waited longest. None is below the priority `floor`.
+        With each lease comes whether its host is silent.
         """
-        free_host = (
-            "SELECT id FROM hosts WHERE best IS NOT NULL AND parked IS NULL AND next_at <= ? AND id NOT IN ?"
-            f" ORDER BY {'leased_at' if longest_waiting else 'best DESC'} LIMIT 1{self._db.skip_locked}"
+        free_hosts = (
+            "SELECT id, silent FROM hosts WHERE best IS NOT NULL AND parked IS NULL AND next_at <= ? AND id NOT IN ?"
+            f" AND best >= ? ORDER BY {'leased_at' if longest_waiting else 'best DESC'} LIMIT ?{self._db.skip_locked}"
         )
-        best_url = "SELECT id FROM urls WHERE host_id = ? AND state = 0 ORDER BY priority DESC, id LIMIT 1"
-        now = self._db.now()
+        best_urls = (
+            "SELECT priority - ?, id, host_id FROM urls WHERE host_id = ? AND state = 0"
+            f" ORDER BY priority DESC, id LIMIT ?{self._db.skip_locked}"
+        )
+        if room.of_silent_hosts <= 0:
+            floor = max(floor, -SILENCE_PENALTY / 2)
+        now, busy = self._db.now(), [host_id for host_id, places in room.by_host.items() if places <= 0]
         with self._db.transaction(exclusive=False):
-            host_id = self._db.value(free_host, [now + within, busy_hosts])
-            if host_id is None:
-                return None
-            url_id = self._db.value(best_url + self._db.skip_locked, [host_id])
-            lease = self._lease(url_id, now) if url_id else None
-            self._db.execute("UPDATE hosts SET leased_at = ? WHERE id = ?", [now, host_id])
-            self._hosts.refresh_best([host_id])
-        return lease
+            hosts: dict[int, int] = dict(self._db.rows(free_hosts, [now + within, busy, floor, count]))
+            for host_id in [host_id for host_id, silent in hosts.items() if silent][room.of_silent_hosts :]:
+                del hosts[host_id]
+            answers = []
+            for host_id, silent in hosts.items():
+                places = 1 if silent else min(count, room.by_host.get(host_id, room.of_idle_host))
+                answers.append(self._db.execute(best_urls, [silent * SILENCE_PENALTY, host_id, places]))
+            offers = [row for answer in answers for row in answer.fetchall() if row[0] >= floor]
+            chosen = sorted(offers, key=lambda row: -row[0])[:count]
+            leases = self._lease([url_id for _, url_id, _ in chosen], now) if chosen else iter(())
+            if chosen:
+                self._db.execute("UPDATE hosts SET leased_at = ? WHERE id IN ?", [now, [row[2] for row in chosen]])
+            self._hosts.refresh_best(hosts)
+        return [(lease, bool(hosts[lease.host_id])) for lease in leases]
 
     def finish(self, lease: Lease) -> bool:
         """Marks the URL as done. False means that the lease had lapsed, and its result must be dropped."""
@@ -84,15 +114,24 @@ class Leases:
         ending = "DELETE FROM leases WHERE url_id = ? AND token = ?"
         return bool(self._db.execute(ending, [lease.url_id, lease.token]).rowcount)
 
-    def _lease(self, url_id: int, now: float) -> Lease:
-        token = secrets.randbits(62)
-        self._db.execute(f"UPDATE urls SET state = {LEASED} WHERE id = ?", [url_id])
-        self._db.execute("INSERT INTO leases VALUES (?, ?, ?)", [url_id, token, now + LEASE_SECONDS])
-        [(kind, *row)] = self._db.rows(
-            "SELECT u.kind, u.id, u.url, u.host_id, u.depth, u.priority, parent.url, u.anchor, u.evidence, u.seed > 0,"
-            " u.suspect > 0, u.hops, u.attempts, p.etag, p.last_modified, p.digest IS NOT NULL,"
-            " coalesce(p.retry, '') = 'run' FROM urls u"
-            " LEFT JOIN urls parent ON parent.id = u.parent_id LEFT JOIN pages p ON p.url_id = u.id WHERE u.id = ?",
-            [url_id],
+    def _lease(self, url_ids: list[int], now: float) -> Iterator[Lease]:
+        """Writes at once. The answer is read when the leases are asked for, so it can come with the commit's."""
+        tokens = {url_id: secrets.randbits(62) for url_id in url_ids}
+        self._db.execute(f"UPDATE urls SET state = {LEASED} WHERE id IN ?", [url_ids])
+        self._db.execute_many(
+            "INSERT INTO leases VALUES (?, ?, ?)", [(*one, now + LEASE_SECONDS) for one in tokens.items()]
         )
-        return replace(Lease(token, *row), kind=LeaseKind(kind)) if kind else Lease(token, *row)
+        answer = self._db.execute(
+            "SELECT u.kind, u.id, u.url, u.host_id, u.depth, u.priority, parent.url, u.anchor, u.evidence,"
+            " u.seed > 0, u.suspect > 0, u.hops, u.attempts, p.etag, p.last_modified, p.digest IS NOT NULL,"
+            " coalesce(p.retry, '') = 'run' FROM urls u"
+            " LEFT JOIN urls parent ON parent.id = u.parent_id LEFT JOIN pages p ON p.url_id = u.id WHERE u.id IN ?",
+            [url_ids],
+        )
+
+        def leases() -> Iterator[Lease]:
+            for kind, *row in sorted(answer.fetchall(), key=lambda row: url_ids.index(row[1])):
+                lease = Lease(tokens[row[0]], *row)
+                yield replace(lease, kind=LeaseKind(kind)) if kind else lease
+
+        return leases()
