@@ -125,7 +125,7 @@ def test_source(byline, source):
         ("en-US", CHINESE, "zh"),
         ("pt_BR", "<p>Olá</p>", "pt"),
         ("en", "<p>Der Hafen ist nicht groß, und eine Fähre wird auch im Winter von dem Wind getrieben.</p>", "de"),
-        ("", "<p>Satama avattiin aikaisin keväällä.</p>", None),
+        ("", "<p>Satama avattiin aikaisin keväällä.</p>", "fi"),
     ],
 )
 def test_language(lang, text, expected):
@@ -197,3 +197,23 @@ def test_any_metadata_gives_storable_fields(data, line):
     for value in (page.title, page.author, page.source):
         assert value is None or (value and b"\0" not in value.encode())
     assert page.published is None or datetime.fromisoformat(page.published)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Veröffentlicht am 14. März 2022",
+        "Mis à jour le 1er avril 2023, publié le 14 mars 2022",
+        "14 de marzo de 2022",
+        "14 марта 2022 г.",
+        "14 marca 2022",
+        "14 Mart 2022",
+        "14 مارس 2022",
+        "14 मार्च 2022",
+        "2022년 3월 14일",
+        "ngày 14 tháng 3 năm 2022",
+        "12 views 2022-03-14",
+    ],
+)
+def test_dates_in_other_languages(line):
+    assert read(byline=f"<p>{line}</p>").published == "2022-03-14"

@@ -68,6 +68,20 @@ def test_unreadable(body, cause):
 
 
 def test_reading_is_stopped_at_the_time_limit(monkeypatch):
-    monkeypatch.setattr(conversion, "MAX_PDF_SECONDS", 0.001)
+    monkeypatch.setattr(conversion, "MAX_SECONDS", 0.001)
     with pytest.raises(Unreadable, match="seconds"):
         pdf_to_html(make_pdf([STORY]))
+
+
+def test_compounds_keep_their_hyphen_and_exponents_stay_apart():
+    lines = [
+        "An e-mail on the con-",
+        "tainer berth, a high-",
+        "quality and non-",
+        "European one, came by e-",
+        "mail: 10",
+    ]
+    raised = "BT /F 10 Tf 50 600 Td (It holds 10) Tj /F 6 Tf 4 Ts (6) Tj /F 10 Tf 0 Ts ( litres in 2019.) Tj ET"
+    html = pdf_to_html(make_pdf(["".join(line(text, 700 - 12 * n) for n, text in enumerate(lines)) + raised]))
+    assert "container berth, a high-quality and non-European one, came by e-mail: 10" in html
+    assert "It holds 10^6 litres in 2019." in html

@@ -8,6 +8,7 @@ from topicspider.analysis.body.classifier.choice import choose
 from topicspider.analysis.body.classifier.model import Model, shipped_model
 from topicspider.analysis.body.classifier.survey import BlockSurvey
 from topicspider.analysis.html.document import Document
+from topicspider.analysis.html.stubs import is_empty_shell
 from topicspider.analysis.markdown import render_text
 
 KEYWORD_COUNT = 10
@@ -24,14 +25,18 @@ class Body:
 
 
 def find_body(document: Document, model: Model | None = None) -> Body:
-    """The text is empty only if the page has none at all."""
+    """The text is empty only if the page has none at all, or is a shell that scripts have yet to fill."""
     if not document.blocks:
         return Body("", [], [])
     model = model or shipped_model()
     numbered = model.lexicon.read(BlockSurvey(document))
-    chance, page_kind = model.judge(numbered)
-    is_main = choose(numbered.survey, chance, page_kind)
+    if document.embedded:
+        is_main = np.arange(len(document.blocks)) >= document.embedded.start
+    else:
+        is_main = choose(numbered.survey, *model.judge(numbered))
     chosen = np.flatnonzero(is_main).tolist()
+    if is_empty_shell(document, chosen):
+        return Body("", [], [])
     text_weights = np.append(is_main, (_TITLE_WEIGHT, _DESCRIPTION_WEIGHT))
     keywords = numbered.survey.terms.keywords(numbered.idf, text_weights, KEYWORD_COUNT)
     return Body(render_text(document, chosen), chosen, keywords)

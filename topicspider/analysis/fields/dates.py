@@ -1,8 +1,11 @@
-"""Reads whole dates, as English and Chinese pages write them, into ISO 8601."""
+"""Reads whole dates, as pages in the major languages write them, into ISO 8601."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
+from functools import cache
+from itertools import product
 
 FIRST_YEAR = 1800
 
@@ -11,13 +14,19 @@ _MONTH_NAMES = (
     "december",
 )  # fmt: skip
 _MONTHS = {name: number for number, full in enumerate(_MONTH_NAMES, 1) for name in (full, full[:3])} | {"sept": 9}
+_LANGUAGES = (
+    "ar", "ar_SY", "bg", "ca", "cs", "da", "de", "de_AT", "el", "es", "fa", "fi", "fr", "he", "hi", "id", "it", "ms",
+    "nb", "nl", "pl", "pt", "ro", "ru", "sk", "sv", "sw", "tr", "uk",
+)  # fmt: skip
 _YEAR = r"(?:1[89]|20)\d\d"
 _HAS_YEAR = re.compile(_YEAR)
 _DATE = re.compile(
-    rf"(?<![\d.])(?:(?P<y1>{_YEAR}) ?[-/.年] ?(?P<m1>\d\d?) ?[-/.月] ?(?P<d1>\d\d?)(?:(?!\d)|(?=\d\d:))"
-    rf"|(?P<d2>\d\d?)(?:st|nd|rd|th|\.)?(?: of)?[ -](?P<m2>{'|'.join(_MONTHS)})\.?,?[ -](?P<y2>{_YEAR})"
-    rf"|(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)(?P=mark)(?P<y4>{_YEAR})(?!\d))"
-    rf"|(?P<m3>{'|'.join(_MONTHS)})\.? (?P<d3>\d\d?)(?:st|nd|rd|th)?(?:, ?| )(?:[\d:]{{8}} \S+ )?(?P<y3>{_YEAR})",
+    rf"(?<![\d.])(?:(?P<y1>{_YEAR}) ?[-/.年년] ?(?P<m1>\d\d?) ?[-/.月월] ?(?P<d1>\d\d?)(?:(?!\d)|(?=\d\d:))"
+    rf"|(?P<d2>\d\d?)(?:st|nd|rd|th|er|\.?[º°]|\.|-го)?(?: of| de)?(?:[ -]|(?<=\.))(?:d['’]|ב)?"
+    rf"(?P<m2>tháng \d\d?|[^\s\d.,-]{{3,12}}(?: ال\w+)?)\.?[,،]?(?: del?| năm)?[ -](?P<y2>{_YEAR})"
+    rf"|(?P<a>\d\d?)(?P<mark>[-/]|\. ?)(?P<b>\d\d?)(?P=mark)(?P<y4>{_YEAR})(?!\d))"
+    rf"|(?P<m3>(?<![^\W\d_])[^\W\d_]{{3,12}}|{'|'.join(_MONTHS)})\.? (?P<d3>\d\d?)(?:st|nd|rd|th)?(?:, ?| )"
+    rf"(?:[\d:]{{8}} \S+ )?(?P<y3>{_YEAR})",
     re.IGNORECASE,
 )
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
@@ -48,16 +57,38 @@ def dates_in(text: str, day_first: bool | None = None) -> Iterator[tuple[str, re
     """Each date and its place. 03/04/2020 counts only if `day_first` says how to read it."""
     if not _HAS_YEAR.search(text):
         return
-    for found in _DATE.finditer(text):
+    start = 0
+    while found := _DATE.search(text, start):
         if found["y1"]:
             day = _day(int(found["y1"]), int(found["m1"]), int(found["d1"]))
         elif found["y4"]:
-            day = _numeric_day(int(found["y4"]), int(found["a"]), int(found["b"]), found["mark"] == "." or day_first)
+            day = _numeric_day(int(found["y4"]), int(found["a"]), int(found["b"]), "." in found["mark"] or day_first)
         else:
-            month = _MONTHS.get((found["m2"] or found["m3"]).lower(), 0)
+            month = _month(found["m2"] or found["m3"])
             day = _day(int(found["y2"] or found["y3"]), month, int(found["d2"] or found["d3"]))
         if day:
             yield day, found
+        start = found.end() if day else found.start() + 1
+
+
+def _month(name: str) -> int:
+    """0 for any other word."""
+    name = name.lower()
+    if name.startswith("tháng "):
+        return int(name.split()[1])
+    return _MONTHS.get(name) or _foreign_months().get(name, 0)
+
+
+@cache
+def _foreign_months() -> dict[str, int]:
+    """Without the names that mean different months in different languages."""
+    from babel.dates import get_month_names
+
+    months = defaultdict(set)
+    for language, width, context in product(_LANGUAGES, ("wide", "abbreviated"), ("format", "stand-alone")):
+        for number, name in get_month_names(width, context, language).items():  # type: ignore[arg-type]
+            months[re.sub(r"^de |^d’|\.$", "", name.lower())].add(number)
+    return {name: numbers.pop() for name, numbers in months.items() if len(numbers) == 1}
 
 
 def _numeric_day(year: int, first: int, second: int, day_first: bool | None) -> str | None:

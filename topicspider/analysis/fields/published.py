@@ -19,12 +19,18 @@ _PUBLISHED_TAGS = (
 )  # fmt: skip
 _UPDATED_TAGS = ("article:modified_time", "datemodified", "og:updated_time", "dcterms.modified", "dc.date.modified")
 _SAYS_PUBLISHED = re.compile(
-    r"(?:publish|post|creat|written|releas|asked|\bdate\b|发[布表稿]|發[布佈表]|时间|日期)", re.I
+    r"(?:publish|post|creat|written|releas|asked|\bdate\b|发[布表稿]|發[布佈表]|时间|日期"
+    r"|public|publié|veröffentlicht|erstellt|pubblic|опублик|opublik|yayın|公開|投稿|입력)",
+    re.I,
 )
-_SAYS_UPDATED = re.compile(r"updat|modif|edited|revi[se]|更新|修改|编辑于", re.IGNORECASE)
+_SAYS_UPDATED = re.compile(
+    r"updat|modif|edited|revi[se]|更新|修改|编辑于|aktuali|geändert"
+    r"|mise? à jour|ac?tuali[zs]|aggiorn|bijgewerkt|обновл|güncel|수정",
+    re.IGNORECASE,
+)
 _SAYS_OTHER = re.compile(
     r"\b(?:until|since|ends?|expires?|deadline|due|joined|registered|born|died|from|before|after|today|accessed|retrieved)\b"
-    r"|截止|注册|今天|推荐",
+    r"|\b(?:bis|seit|geboren|jusqu.au|depuis|hasta|desde|até|fino al|до)\b|截止|注册|今天|推荐",
     re.IGNORECASE,
 )
 _YEAR = re.compile(r"\d{4}")

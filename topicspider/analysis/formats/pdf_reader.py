@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import hypot
 from operator import attrgetter
 from statistics import median
@@ -15,20 +15,23 @@ from statistics import median
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from topicspider.analysis.formats.converter import as_page, serve
+from topicspider.analysis.formats.hyphens import BREAK, Hyphens
 from topicspider.analysis.formats.sniff import linked
 from topicspider.analysis.html.limits import Unreadable
-from topicspider.wording.reasons import Reason, dump_reason
+from topicspider.wording.reasons import Reason
 
 MAX_PAGES = 2000
 MAX_CHARACTERS = 5_000_000
-MAX_MEMORY_BYTES = 600 * 2**20
-MAX_CPU_SECONDS = 60
 
 _HEADING_SCALE = 1.15
 _BASELINE = attrgetter("baseline")
 _LINE = re.compile(r"[^\r\n]+")
 _DIGITS = re.compile(r"\d+")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")  # PDFium marks a hyphen at a line's end with one
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_LINE_END_HYPHEN = re.compile(r"[\x02\ufffe]")  # as PDFium marks it
+_ATTACHED_NUMBER = re.compile(r"[^\s\d]?[-−]?\d+")
+_WRAPPED_COMPOUND = re.compile(r"(?<=\w-)\n(?!(?:and|or|und|oder)\b)")
 _WRAPPED_CHINESE = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
 _LIST_ITEM = re.compile(r"[•▪◦–*-] |\d{1,2}[.)] ")
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
@@ -52,16 +55,17 @@ def convert(body: bytes) -> str:
     except pdfium.PdfiumError as error:
         is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         raise Unreadable(Reason("pdf_encrypted" if is_locked else "pdf_broken")) from None
+    hyphens = Hyphens("\n".join(line.text for page in pages for line in page))
+    for line in chain.from_iterable(pages):
+        line.text = hyphens.mend(line.text)
     paragraphs = list(_paragraphs(_without_running_lines(pages)))
     if not paragraphs:
         raise Unreadable(Reason("pdf_no_text"))
     usual_size = median(line.size for page in pages for line in page)
     content = "\n".join(_element(lines, usual_size) for lines in paragraphs)
     anchors = "".join(f'<a href="{escape(url)}">{escape(text)}</a> ' for url, text in links.items())
-    head = _head(document.get_metadata_dict(), paragraphs, usual_size)
-    return (
-        f"<!doctype html><html><head>{head}</head><body><article>{content}</article><nav>{anchors}</nav></body></html>"
-    )
+    metadata = document.get_metadata_dict()
+    return as_page(content, _title(metadata, paragraphs, usual_size), _meta(metadata), f"<nav>{anchors}</nav>")
 
 
 def _read_pages(document: pdfium.PdfDocument) -> tuple[list[list[Line]], dict[str, str]]:
@@ -80,10 +84,27 @@ def _read_pages(document: pdfium.PdfDocument) -> tuple[list[list[Line]], dict[st
 
 def _lines(text_page: pdfium.PdfTextPage) -> Iterator[Line]:
     for found in _LINE.finditer(text_page.get_text_range()):
-        text = _CONTROL.sub("", found[0]).strip()
+        text = _CONTROL.sub("", _LINE_END_HYPHEN.sub(BREAK, _with_exponents(text_page, found))).strip()
         if text:
             first, last = (_measure(text_page, place) for place in (found.start(), found.end() - 1))
             yield Line(text, min(first[0], last[0]) or first[0], first[1], last[1])
+
+
+def _with_exponents(text_page: pdfium.PdfTextPage, line: re.Match[str]) -> str:
+    """The line, with a ^ before each number that is small and raised, as exponents and footnote marks are."""
+
+    def marked(number: re.Match[str]) -> str:
+        places = range(line.start() + number.start(), line.start() + number.end())
+        if len(places) < 2 or _measure(text_page, places[0]) == (last := _measure(text_page, places[-1])):
+            return number[0]
+        for place in reversed(places[:-1]):
+            if (before := _measure(text_page, place)) != last:
+                is_raised = last[0] < 0.9 * before[0] and 0.15 * before[0] < last[1] - before[1] < before[0]
+                cut = place + 1 - places[0]
+                return f"{number[0][:cut]}^{number[0][cut:]}" if is_raised else number[0]
+        return number[0]
+
+    return _ATTACHED_NUMBER.sub(marked, line[0])
 
 
 def _measure(text_page: pdfium.PdfTextPage, place: int) -> tuple[float, float]:
@@ -147,7 +168,8 @@ def _starts_paragraph(above: Line, line: Line, usual_step: float) -> bool:
 
 
 def _text(lines: list[Line]) -> str:
-    return _WRAPPED_CHINESE.sub("", "\n".join(line.text for line in lines)).replace("\n", " ")
+    text = _WRAPPED_COMPOUND.sub("", "\n".join(line.text for line in lines))
+    return _WRAPPED_CHINESE.sub("", text).replace("\n", " ")
 
 
 def _element(lines: list[Line], usual_size: float) -> str:
@@ -155,36 +177,23 @@ def _element(lines: list[Line], usual_size: float) -> str:
     return f"<{tag}>{linked(_text(lines))}</{tag}>"
 
 
-def _head(metadata: dict[str, str], paragraphs: list[list[Line]], usual_size: float) -> str:
+def _title(metadata: dict[str, str], paragraphs: list[list[Line]], usual_size: float) -> str:
     title = metadata.get("Title", "").strip()
     if not title or _NO_TITLE.match(title):
         largest = max(paragraphs[:8], key=lambda lines: lines[0].size)
         title = _text(largest) if largest[0].size > _HEADING_SCALE * usual_size else ""
+    return title
+
+
+def _meta(metadata: dict[str, str]) -> dict[str, str | None]:
     created = _DATE.match(metadata.get("CreationDate", ""))
-    tags = {
+    return {
         "author": metadata.get("Author"),
         "date": "-".join(created.groups()) if created else None,
         "description": metadata.get("Subject"),
         "keywords": metadata.get("Keywords"),
     }
-    meta = "".join(f'<meta name="{name}" content="{escape(value)}">' for name, value in tags.items() if value)
-    return f"<title>{escape(title)}</title>{meta}"
-
-
-def main() -> int:
-    if sys.platform == "linux":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
-        resource.setrlimit(resource.RLIMIT_CPU, (MAX_CPU_SECONDS, MAX_CPU_SECONDS))  # even if the crawler is killed
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    try:
-        output, status = convert(sys.stdin.buffer.read()), 0
-    except Unreadable as cause:
-        output, status = dump_reason(cause.reason), 1
-    sys.stdout.buffer.write(output.encode(errors="replace"))
-    return status
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(serve(convert))

@@ -7,7 +7,7 @@ from typing import Literal
 
 from w3lib.encoding import html_to_unicode
 
-Kind = Literal["html", "text", "xml", "pdf", "gzip", "other"]
+Kind = Literal["html", "text", "xml", "pdf", "office", "gzip", "other"]
 
 _SAMPLE_BYTES = 4096
 _MAX_CONTROL_SHARE = 0.02
@@ -17,6 +17,17 @@ _BINARY = re.compile(
     rb"|Rar!\x1a|7z\xbc\xaf|\xfd7zXZ|BZh\d1AY|\0\0\0.ftyp|%!PS|\{\\rtf|.{257}ustar[\0 ]",
     re.DOTALL,
 )
+_OFFICE_ENTRY = re.compile(rb"PK\x01\x02.{42}word/document\d?\.xml", re.DOTALL)
+_OPEN_TEXT = b"mimetypeapplication/vnd.oasis.opendocument.text"
+_MARKDOWN_NAME = re.compile(r"[^?]*(?:\.md|\.markdown|/llms(?:-full)?\.txt)(?:\?|$)", re.IGNORECASE)
+_MARKDOWN_SAMPLE = 20_000
+_MARKDOWN_SIGNS = [
+    re.compile(sign, re.MULTILINE)
+    for sign in (
+        r"^#{1,4} \S.*\n\s*\n", r"(?<![\w\]])\[[^][\n]+\]\([^()\s]+\)", r"^[-*] \[[^][\n]+\]\(", r"^```",
+        r"^\|? ?:?---+:? ?\|", r"(?<!\S)\*\*\w[^*\n]*\*\*",
+    )
+]  # fmt: skip
 _PDF = re.compile(rb"%PDF-\d\.\d[^\r\n<]{0,20}[\r\n]")
 _CONTROL = re.compile(r"[\x01-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _ROOT = re.compile(r"(?:\s|<\?[^>]*>|<!--.*?-->)*+<(?:!doctype\s+)?(?:[\w.-]+:)?([a-z][\w.-]*)(?=[\s/>\[])", re.DOTALL)
@@ -39,7 +50,7 @@ def kind_of(body: bytes, content_type: str) -> Kind:
     if sample.startswith(b"\x1f\x8b"):
         return "gzip"
     if _BINARY.match(sample):
-        return "other"
+        return "office" if sample.startswith(b"PK") and _is_office_text(body) else "other"
     pdf = _PDF.search(sample, 0, 1024)
     if pdf and (label == "application/pdf" or not sample[: pdf.start()].strip(b"\xef\xbb\xbf\0 \t\r\n")):
         return "pdf"
@@ -47,6 +58,14 @@ def kind_of(body: bytes, content_type: str) -> Kind:
     if len(_CONTROL.findall(start)) > _MAX_CONTROL_SHARE * len(start) + 2 or (sample and not start):
         return "other"
     return _kind_of_text(start, label)
+
+
+def is_markdown(text: str, content_type: str, url: str | None) -> bool:
+    """Servers call most Markdown plain text. One sign is not enough: scripts and settings have lines with # too."""
+    if "markdown" in content_type.lower() or _MARKDOWN_NAME.match(url or ""):
+        return True
+    sample = text[:_MARKDOWN_SAMPLE].removeprefix("\ufeff")
+    return not sample.startswith("#!") and sum(bool(sign.search(sample)) for sign in _MARKDOWN_SIGNS) > 1
 
 
 def text_to_html(text: str) -> str:
@@ -64,6 +83,11 @@ def linked(text: str) -> str:
     pieces = [escape(piece) for piece in _URL.split(text)]
     pieces[1::2] = [f'<a href="{url}">{url}</a>' for url in pieces[1::2]]
     return "".join(pieces)
+
+
+def _is_office_text(body: bytes) -> bool:
+    """A zip file names its entries at its end, and an OpenDocument file its type at its start."""
+    return _OFFICE_ENTRY.search(body, max(0, len(body) - 2**20)) is not None or _OPEN_TEXT in body[:200]
 
 
 def _paragraph(text: str) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from topicspider.analysis.html.blocks import Block, Layout
+from topicspider.analysis.html.embedded import embedded_article
 from topicspider.analysis.html.limits import MAX_BLOCKS, Unreadable, check_limits
 from topicspider.analysis.html.links import Link, LinkReader
 from topicspider.analysis.html.walk import flowing_text, lay_out
@@ -32,10 +33,24 @@ class Document:
         self.html_length = len(html)
         self.tree = _parse(html)
         self.layout = _layout_of(self.tree)
+        self.embedded = range(0)  # the blocks of an article that the page holds only as data
+        if article := embedded_article(self.tree, self.layout.blocks):
+            self._append(article)
         self.blocks = self.layout.blocks
         if len(self.blocks) > MAX_BLOCKS:
             raise Unreadable(Reason("too_many_blocks", limit=MAX_BLOCKS))
         self.image_count = len(self.layout.images)
+
+    def _append(self, article: str) -> None:
+        if self.tree.body is None:
+            return
+        check_limits(article)
+        holder = self.tree.create_node("article")
+        holder.inner_html = article
+        holder.strip_tags(["script", "base", "meta", "link"])
+        self.tree.body.insert_child(holder)
+        shown, self.layout = len(self.layout.blocks), _layout_of(self.tree)
+        self.embedded = range(shown, len(self.layout.blocks))
 
     @cached_property
     def base_url(self) -> str | None:

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from topicspider.analysis.html.document import Document
+from topicspider.analysis.html.document import Block, Document
 from topicspider.analysis.urls import try_resolve
 
 # Text is measured in UTF-8 bytes, by which a Chinese and an English sentence weigh about the same.
@@ -37,6 +37,7 @@ _COUNTER = re.compile(r"google-?analytics|googletagmanager|gtag\(|hm\.baidu|cnzz
 _WRITES = re.compile(
     r"document\.write|innerHTML|innerText|textContent|\.append|\.html\(|render|mount|\bimport\b|location"
 )
+_WAITING = re.compile(r"(?:loading|please wait|(?:正在)?加[载載]中?|\W)+", re.IGNORECASE)
 _HOME = re.compile(r"/?(?:(?:index|default|home)\.\w+)?")
 
 
@@ -67,6 +68,18 @@ def needs_scripts(document: Document) -> bool:
     return False
 
 
+def is_empty_shell(document: Document, chosen: list[int]) -> bool:
+    """Whether these blocks are only the menus and notices around the place that scripts will fill."""
+    blocks = (document.blocks[index] for index in chosen)
+    return all(map(_is_furniture, blocks)) and needs_scripts(document)
+
+
+def _is_furniture(block: Block) -> bool:
+    if block.in_menu or block.link_chars >= len(block.text) - block.text.count(" ") - block.text.count("|"):
+        return True
+    return _inside(block.node, "noscript") or _WAITING.fullmatch(block.text) is not None
+
+
 def canonical_url(document: Document) -> str | None:
     """The address that the page calls its own, unless the claim is one of the usual mistakes."""
     links = document.tree.css('link[rel~="canonical" i]')
@@ -86,7 +99,7 @@ def _is_home(url: str) -> bool:
 def _own_text(document: Document, limit: int) -> str | None:
     """The text outside menus and <noscript>, or None if there is more of it than `limit`."""
     texts, size = [], 0
-    for block in document.blocks:
+    for block in document.blocks[: document.embedded.start] if document.embedded else document.blocks:
         if not block.in_menu and not _inside(block.node, "noscript"):
             texts.append(block.text)
             size += len(block.text.encode())

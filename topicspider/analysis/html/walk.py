@@ -220,7 +220,7 @@ def lay_out(root: LexborNode) -> Layout:
             anchors.append(anchor)
             link_depth += 1
             opened.append((node, anchor, tag, attributes))
-        elif setting:
+        elif setting is Setting.APART:
             if in_text:
                 add_seam()
             opened.append((node, setting, tag, attributes))

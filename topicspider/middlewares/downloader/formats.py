@@ -1,4 +1,4 @@
-"""Tells pages from other replies by their content, and turns PDF and plain text into HTML."""
+"""Tells pages from other replies by their content, and turns documents and plain text into HTML."""
 
 import asyncio
 import re
@@ -26,6 +26,7 @@ _NEVER_PAGES = (
     b"multipart/x-mixed",
     b"text/event-stream",
 )
+_ZIPPED_DOCUMENT = re.compile(r"\.(?:docx|odt)\b", re.IGNORECASE)  # some servers call them application/zip
 _SITEMAP = re.compile(r"\.xml(?:\.gz)?(?:\?|$)", re.IGNORECASE)
 _SITEMAP_ALLOWANCE = 5  # times the limit for a page: the protocol allows 50 MB
 
@@ -34,7 +35,7 @@ class Formats(Component):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self._max_size = self.settings.getint("DOWNLOAD_MAXSIZE")
-        self._converters = asyncio.Semaphore(2)  # a PDF takes a process
+        self._converters = asyncio.Semaphore(2)  # a document takes a process
         self.crawler.signals.connect(self._stop_early, signals.headers_received)
 
     def process_request(self, request: Request) -> None:
@@ -58,7 +59,7 @@ class Formats(Component):
             raise Unreadable(Reason("too_large", megabytes=self._max_size / 2**20))
         if kind == "html":
             return response if isinstance(response, HtmlResponse) else response.replace(cls=HtmlResponse)
-        if kind not in ("pdf", "other") and (sitemap := read_sitemap(response.body, response.url)):
+        if kind not in ("pdf", "office", "other") and (sitemap := read_sitemap(response.body, response.url)):
             state_of(request).sitemap = sitemap
             return response
         if kind == "other":
@@ -74,7 +75,9 @@ class Formats(Component):
 
     def _stop_early(self, headers: Headers, request: Request) -> None:
         if self._wants_page(request) and (headers.get("Content-Type") or b"").lower().startswith(_NEVER_PAGES):
-            raise StopDownload(fail=False)
+            names = f"{request.url} {(headers.get('Content-Disposition') or b'').decode('latin-1')}"
+            if not _ZIPPED_DOCUMENT.search(names):
+                raise StopDownload(fail=False)
 
 
 def _converted(response: Response, html: str) -> HtmlResponse:

@@ -14,7 +14,7 @@ from topicspider.wording.reasons import Reason
 
 _NO_PAGE = re.compile(
     r"[a-z]+://[^/]*/[^?]*\.(zip|rar|7z|tar|tgz|tar\.gz|bz2|xz|jar|exe|msi|dmg|iso|deb|rpm|apk|whl|mp[34g]|m4[av]|wav|ogg"
-    r"|flac|avi|mov|mkv|webm|wmv|flv|swf|docx?|xlsx?|pptx?|od[tsp]|epub)(?:\?|$)",
+    r"|flac|avi|mov|mkv|webm|wmv|flv|swf|doc|xlsx?|pptx?|od[sp]|epub)(?:\?|$)",
     re.IGNORECASE,
 )
 

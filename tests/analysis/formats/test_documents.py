@@ -1,0 +1,86 @@
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pytest
+from odfdo import Document, Header, Link, Paragraph, Span, Style, Table
+
+from topicspider import extract
+from topicspider.analysis.formats.conversion import to_html
+from topicspider.analysis.formats.sniff import is_markdown, kind_of
+from topicspider.analysis.html.document import Unreadable
+
+URL = "http://example.org/docs/file"
+WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+
+
+def zipped(entries):
+    packed = BytesIO()
+    with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
+        for name, content in entries.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def read(body, content_type="application/octet-stream"):
+    return extract(to_html(body, content_type, URL).text, URL)
+
+
+def test_word():
+    raised = '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>6</w:t></w:r>'
+    text = f"<w:p><w:r><w:t>The &lt;b&gt; basin holds 10</w:t></w:r>{raised}</w:p>"
+    core = '<p xmlns="urn:x"><title>Harbour rules</title><creator>Ann Lee</creator><created>2019-03-02</created></p>'
+    body = f'<w:document xmlns:w="{WORD}"><w:body>{text}</w:body></w:document>'
+    page = read(zipped({"word/document.xml": body, "docProps/core.xml": core}))
+    assert (page.title, page.author, page.published) == ("Harbour rules", "Ann Lee", "2019-03-02")
+    assert page.text == "The <b> basin holds 10^6"
+
+
+def test_opendocument():
+    document, saved = Document("text"), BytesIO()
+    raised = Style("text", name="up")
+    raised.set_properties({"style:text-position": "super 58%"})
+    document.insert_style(raised, automatic=True)
+    paragraph, table = Paragraph("The <b> basin holds 10"), Table("fees")
+    paragraph.append(Span("6", style="up"))
+    paragraph.append(" litres, says the ")
+    paragraph.append(Link("http://example.org/board", text="board"))
+    table.set_values([["Boat", "Fee"], ["Ketch", "12"]])
+    document.body.clear()
+    document.body.extend([Header(1, "Harbour rules"), paragraph, table])
+    document.save(saved)
+    page = read(saved.getvalue())
+    assert page.title == "Harbour rules"
+    assert "The <b> basin holds 10^6 litres, says the board\n\nBoat | Fee\nKetch | 12" in page.text
+    assert [link.url for link in page.document.links] == ["http://example.org/board"]
+
+
+@pytest.mark.parametrize(("content", "cause"), [("<w:doc", "broken"), (" " * 21 * 2**20, "20 MB")], ids=["cut", "huge"])
+def test_an_unreadable_document_says_why(content, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read(zipped({"word/document.xml": content}))
+
+
+def test_other_archives_are_no_pages():
+    assert kind_of(zipped({"xl/workbook.xml": "", "old/word/document.xml": ""}), "application/zip") == "other"
+
+
+@pytest.mark.parametrize("padding", ["", "\n" * 60_000], ids=["short", "long"])
+def test_markdown(padding):
+    text = "---\ntitle: Tides\nauthor: Ann Lee\n---\nHigh *water* is at [six](times.md), says http://example.org/b"
+    page = read((text + padding).encode(), "text/markdown")
+    assert (page.title, page.author) == ("Tides", "Ann Lee")
+    assert page.text == "High water is at six, says http://example.org/b"
+    assert [link.url for link in page.document.links] == ["http://example.org/docs/times.md", "http://example.org/b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "url", "expected"),
+    [
+        ("# Manual\n\n- [Tides](/tides)", URL, True),
+        ("Plain words", "http://example.org/llms.txt", True),
+        ("# The port to listen on\n\nport = table[0](x) * 2 ** 3", URL, False),
+        ("Notes\n=====\n\nSee [1] (below).", URL, False),
+    ],
+)
+def test_markdown_is_known_by_its_content(text, url, expected):
+    assert is_markdown(text, "text/plain", url) == expected
