@@ -69,11 +69,8 @@ def read_pages(folder: Path, most: int) -> list[Page]:
 
 
 def edited(page: Page, chance: random.Random) -> Page:
-    """The page with one word of its longest paragraph changed, and a note at the end."""
-    longest = max(page.text.splitlines(), key=len)
-    words = longest.split(" ")
-    words[chance.randrange(len(words))] = "amended"
-    text = page.text.replace(longest, " ".join(words), 1)
+    """The page with a counter at its head and a note at its end."""
+    text = f"{chance.randrange(9999)} views\n\n{page.text}"
     return Page(page.name, page.title, f"{text}\n\nThis text was reprinted with kind permission.")
 
 

@@ -21,4 +21,6 @@ class DedupePipeline(PagePipeline):
                 reading.fingerprint if item.text == reading.content.body.text else fingerprint(item.text)
             )
         lines = item.text.split("\n") if item.text else [block.text for block in reading.document.blocks]
-        visit.is_barren = not self._novelty.is_new(item.url, lines + [link.anchor for link in visit.links])
+        visit.is_barren = not self._novelty.is_new(
+            item.url, [*lines, item.title or "", *(link.anchor for link in visit.links)]
+        )

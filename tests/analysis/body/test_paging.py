@@ -1,7 +1,7 @@
 import pytest
 
 from topicspider.analysis.body.main_text import find_body
-from topicspider.analysis.body.paging import join_parts, next_part
+from topicspider.analysis.body.paging import join_parts, next_part, share_a_title
 from topicspider.analysis.html.document import Document
 
 SITE = "https://example.org"
@@ -98,3 +98,13 @@ def test_joining_part_by_part_gives_the_same_text():
         == join_parts(parts)
         == "港口\n\n第一段正文。\n\n第二段正文。\n\n第三段正文。"
     )
+
+
+def test_the_next_day_is_no_part_even_in_a_numbered_pager():
+    assert following("/log/2026-03-01", '<a href="/log/2026-03-02">2</a>') is None
+    assert following("/log/2026-03-01", '<a href="/log/2026-03-01/2">2</a>') == "/log/2026-03-01/2"
+
+
+def test_parts_share_a_title():
+    assert all(share_a_title("Rain", one) for one in (None, "Rain (2)", "Rain - Page 2", "Rain_2", "Rain: the end"))
+    assert not any(share_a_title(*pair) for pair in [("Rain", "Snow"), ("Rain", "Rain at night"), ("Ode 1", "Ode 2")])

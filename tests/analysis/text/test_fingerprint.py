@@ -24,14 +24,33 @@ def chinese(key, paragraphs=5):
 STORY, TERMS, ZH = prose("story"), prose("terms", 15), chinese("story")
 COPIES = {
     "correction": ("Storm", STORY, "Storm", f"{STORY}\n\nThis story was corrected on Tuesday."),
-    "one word": ("Storm", STORY, "Storm", STORY.replace(STORY.split()[90], "amended")),
+    "credit": ("Storm", STORY, "Storm", f"{STORY}\n\nReprinted with permission."),
+    "case and quotes": ("Storm", f"{STORY} It's over.", "STORM", f"{STORY}  it’s over."),
+    "counter": ("Storm", f"By Ann | 1,204 views\n{STORY}", "Storm", f"By Ann | 1,377 views\n{STORY}"),
+    "counter in one": ("Storm", f"Views: 12\n{STORY}", "Storm", STORY),
+    "clock": ("Storm", f"{STORY}\nPrinted on 3 May 2026, 10:15", "Storm", f"{STORY}\nPrinted on 4 June 2026, 08:01"),
     "print view": ("Storm", f"Storm\n\n{STORY}", "Storm - Print version", STORY),
     "other paragraphs": ("Storm", STORY, "Storm", STORY.replace("\n\n", " ")),
-    "new headline": ("Storm hits coast", STORY, "Boats lost", f"{STORY}\n\nReprinted with permission."),
-    "calendar": ("Events", f"{STORY}\n\nNo events in 2020.", "Events", f"{STORY}\n\nNo events in 2021."),
-    "chinese": ("港口", f"{ZH}\n\n责任编辑：张三", "港口", f"{ZH.replace(ZH[40:42], '修改')}"),
+    "chinese": ("港口", f"阅读：12\n{ZH}\n\n责任编辑：张三", "港口", f"阅读：345\n{ZH}"),
 }
-DIFFERENT = {
+FACTS = [
+    ("The plan was approved.", "The plan was refused."),
+    ("Price: 199 EUR", "Price: 299 EUR"),
+    ("Change: -3.5%", "Change: +3.5%"),
+    ("Change: -3.5%", "Change: 3.5%"),
+    ("x < 1", "x > 1"),
+    ("1.50 m", "15.0 m"),
+    ("Departs 10:15", "Departs 11:15"),
+    ("The bill drew 12 comments", "The bill drew 14 comments"),
+    ("Photo: Ann Lee", "Photo: Bo Chan"),
+    ("", "Sold out"),
+    ("", "The harbour master corrected the chart."),
+    ("1. Hull\n2. Cork", "1. Cork\n2. Hull"),
+    tuple("\n".join(f"Film {n} | {n + more} views" for n in range(9)) for more in (10, 20)),
+]
+DIFFERENT = {f"{a} or {b}": ("Notice", f"{TERMS}\n\n{a}", "Notice", f"{TERMS}\n\n{b}") for a, b in FACTS} | {
+    "one word": ("Storm", STORY, "Storm", STORY.replace(STORY.split()[90], "amended")),
+    "new headline": ("Storm hits coast", STORY, "Boats lost", STORY),
     "follow-up": ("Storm", STORY, "Storm", f"{prose('story', 2)}\n\n{prose('new', 3)}"),
     "longer": ("Storm", TERMS, "Storm", f"{TERMS}\n\n{prose('more', 2)}"),
     "sibling titles": ("Shirt, red", TERMS, "Shirt, blue", TERMS),

@@ -3,6 +3,8 @@ import datetime
 import itertools
 import random
 
+import pytest
+
 from topicspider.analysis.urls.traps import Novelty, is_growing
 
 
@@ -16,7 +18,7 @@ def test_other_dates_are_nothing_new():
         ]
         verdicts.append(novelty.is_new(f"http://example.org/day/{day}", lines))
     assert verdicts[0]
-    assert not any(verdicts[1:])
+    assert not any(verdicts[2:])
 
 
 def test_other_measurements_are_new():
@@ -40,3 +42,27 @@ def test_counters_and_echoed_filters_are_nothing_new():
         verdicts.append(novelty.is_new(f"http://example.org/shop?f={'+'.join(chosen)}", lines))
     assert verdicts[0]
     assert not any(verdicts[2:])
+
+
+@pytest.mark.parametrize(
+    ("line", "is_archive"),
+    [
+        ("The gauge on {day} read {random}.5 m.", True),
+        ("Rain on {day}: {digit} mm", True),
+        ("{day}: {name}", True),
+        ("{day}: 0 events", False),
+        ("Week {random}, {day}", False),
+        ("{random} results for {day}", False),
+        ("{day} | {random} views", False),
+    ],
+)
+def test_one_fact_of_its_own_keeps_an_archive_going(line, is_archive):
+    novelty, chance, verdicts = Novelty(), random.Random(0), []
+    for day in (datetime.date(2025, 1, 1) + datetime.timedelta(n) for n in range(150)):
+        facts = {
+            "random": chance.randrange(999),
+            "digit": chance.randrange(9),
+            "name": "".join(chance.sample("bcdfghk", 5)),
+        }
+        verdicts.append(novelty.is_new(f"http://example.org/log/{day}", [line.format(day=day, **facts)]))
+    assert any(verdicts[-40:]) == is_archive

@@ -22,7 +22,11 @@ BASE = "http://example.org/a/b.html?x=1"
         ("/p?id=3&utm_source=mail&fbclid=x", "http://example.org/p?id=3"),
         ("/p;jsessionid=0A1B.node2?id=3", "http://example.org/p?id=3"),
         ("/p?sid=17", "http://example.org/p?sid=17"),
-        (f"/p?sid={'0a' * 16}", "http://example.org/p"),
+        (f"/p?sid={'0a' * 16}", f"http://example.org/p?sid={'0a' * 16}"),
+        ("/p?cfid=3", "http://example.org/p?cfid=3"),
+        ("/p?id=1&CFID=3&CFTOKEN=81f2", "http://example.org/p?id=1"),
+        ("/p?spm=4", "http://example.org/p?spm=4"),
+        ("/p?spm=a21bo.2017.201867", "http://example.org/p"),
         ("http://例え.jp/", "http://xn--r8jz45g.jp/"),
     ],
 )
@@ -53,6 +57,8 @@ def test_parts_of_an_address():
     assert is_asset("http://a.org/s.CSS?v=1")
     assert is_asset("http://a.org/static/app.js")
     assert not is_asset("http://a.org/wiki/Node.js")
+    assert not is_asset("http://a.org/wiki/File:Moon.jpg") and is_asset("http://a.org/wiki/images/Moon.jpg")
+    assert not is_asset("http://a.org/learn/Vue.js") and is_asset("http://a.org:81/vue.js")
     assert not is_asset("http://vue.js/")
     assert not is_asset("http://a.org/show?file=s.css")
 

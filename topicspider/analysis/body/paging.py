@@ -40,6 +40,8 @@ _PAGER_LINE = re.compile(
     r"(?:pages?|of|next|previous|prev|[上下]一[页頁]|[首尾末][页頁]|[第共页頁]|[\d\s:：/|<>«»‹›\[\].,…])++",
     re.IGNORECASE,
 )
+_AFTER_TITLE = re.compile(r"\s*[-–—_|,:：(（]")
+_BARE_PART_NUMBER = re.compile(r"\s*[-–—_|,]\s*(?:seite |p\. ?)?\d\d?$")
 _OPENING_LINES = 6
 
 
@@ -53,6 +55,12 @@ def next_part(document: Document, body: Body) -> str | None:
             is_part = _is_article(document, body.blocks, step[1].stem) and not _follows_headlines(document, body, link)
             return link.url if is_part else None
     return None
+
+
+def share_a_title(first: str | None, second: str | None) -> bool:
+    """Whether two pages can be parts of one article. A part may add its number or a subtitle to the title."""
+    shorter, longer = sorted((_BARE_PART_NUMBER.sub("", _unmarked(title or "")) for title in (first, second)), key=len)
+    return shorter in ("", longer) or (longer.startswith(shorter) and bool(_AFTER_TITLE.match(longer, len(shorter))))
 
 
 def join_parts(texts: Iterable[str]) -> str:

@@ -14,18 +14,19 @@ _ORIGIN = re.compile(r"[a-z]+://[^/]*")
 _ASSET = re.compile(
     r"[^?]*\.(?:css|m?js|png|jpe?g|gif|svg|webp|avif|bmp|ico|tiff?|woff2?|ttf|otf|eot)(?:\?|$)", re.IGNORECASE
 )
-_ABOUT_A_LIBRARY = re.compile(
-    r"(?:/(?:wiki|tags?|tagged|topics?|packages?|category|projects?|item|blog|posts?|articles?)|//git(?:hub|lab)\.com/[^/]+)"
-    r"/[^/]+(?<!\.min)\.js$",
+_ABOUT_A_FILE = re.compile(
+    r"(?:(?:/(?:wiki|tags?|tagged|topics?|packages?|category|projects?|item|blog|posts?|articles?)"
+    r"|//git(?:hub|lab)\.com/[^/]+)/[^/]+|/(?-i:[A-Z][a-z\d]+))(?<!\.min)\.js/?$"
+    r"|/wiki/[^/]+$|(?<!/)/[^/.:]+:[^/]+$|/blob/[^/]+/",
     re.IGNORECASE,
 )
+# Names that mean nothing else. Those that may also choose a page are left to `sessions`.
 _NOISE_PARAMETER = re.compile(
-    r"(?:utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok|spm"
-    r"|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)(?:=|$)"
-    # These names may also choose content, unless the value is as long as a session's.
-    r"|(?:sid|session_?id|sess_?id)=[0-9a-z]{26,}$",
+    r"(?:utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok"
+    r"|phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid)(?:=|$)|spm=\w+(?:\.[\w-]+){2}",
     re.IGNORECASE,
 )
+_COLDFUSION_SESSION = re.compile(r"(?<![^&])cfid=\d+&cftoken=[^&]*(?:&|$)", re.IGNORECASE)
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?=/)", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_~.-]")
@@ -65,7 +66,12 @@ def normalise(url: str) -> str:
 def is_asset(url: str) -> bool:
     """Whether `url` names a style sheet, a script, an image or a font."""
     path_start = url.find("/", 8)
-    return _ASSET.match(url, path_start) is not None and not _ABOUT_A_LIBRARY.search(url)
+    return _ASSET.match(url, path_start) is not None and not is_about_a_file(url)
+
+
+def is_about_a_file(url: str) -> bool:
+    """Whether an address that ends like a file is a page all the same, such as /wiki/Node.js or /wiki/File:Moon.jpg."""
+    return _ABOUT_A_FILE.search(url.partition("?")[0]) is not None
 
 
 def origin_of(url: str) -> str:
@@ -101,6 +107,8 @@ def _tidy(url: str) -> str:
         address = _ESCAPE.sub(_plain_escape, address)
     if query and not address.startswith("file:"):
         query = "&".join(part for part in query.split("&") if not _NOISE_PARAMETER.match(part))
+        query, sessions = _COLDFUSION_SESSION.subn("", query)
+        query = query.removesuffix("&") if sessions else query
         return f"{address}?{query}" if query else address
     return address
 

@@ -9,6 +9,7 @@ MAX_PARTS = 50
 
 _PAGE_PARAMETER = re.compile(r"(page|pg|pn|pagina|seite|page_?(?:no|num|number|index)|part|p)=(\d{1,3})", re.IGNORECASE)
 _PAGE_SUFFIX = re.compile(r"(.*?)(?:[/_,-](page|seite|p)[/_-]?|[/_,-])(\d{1,2})", re.IGNORECASE)
+_DATE = re.compile(r"(?<![a-z\d])(?:19|20)\d\d([-/_.])(?:0\d|1[0-2]|\d\d?\1\d\d?)$")
 _ENDING = re.compile(r"(?:/index)?\.(?:[sx]?html?|php|aspx?|jsp)$|/$")
 
 
@@ -51,7 +52,7 @@ def numbered(url: str) -> Place | None:
         return Place(_stem(address, parameters), int(number[2]), number[1] != "p")
     origin = origin_of(address)
     suffix = _PAGE_SUFFIX.fullmatch(address, len(origin))
-    if suffix is None:
+    if suffix is None or _DATE.search(address):
         return None
     return Place(_stem(origin + suffix[1], parameters), int(suffix[3]), suffix[2] not in (None, "p"))
 

@@ -5,19 +5,26 @@ from collections import Counter
 from collections.abc import Iterable
 from urllib.parse import unquote_plus
 
+from topicspider.analysis.text.counters import without_counters
 from topicspider.analysis.urls import origin_of, pattern_of
 
 MIN_PATIENCE = 40
 MAX_PATIENCE = 400
 MAX_SEGMENTS = 40
 _NEW_BYTES = 16  # a short headline
-_BYTES_PER_FIGURE = 4  # a table of figures is news, but a counter or a clock is not
+_BYTES_PER_FIGURE = 4  # where no words say what it measures
 _SHORT_LINE = 200
 _REMEMBERED_LINES = 150_000  # in each of two generations
 
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[0-9a-z]+|[^\W\d_a-z]+")
 _FIGURE = re.compile(r"[a-z]*\d[\w.,]*")
+_MEASURE = re.compile(r"\d+(?:[.,]\d+)*[a-z]{0,3}")
+# What a list or a calendar says of itself.
+_TALLY = re.compile(
+    r"\(\d+\)|\b(?:page|week|day|showing|results?) \d[\d ,–-]*(?:(?:of|to) \d[\d ,]*)*"
+    r"|\d[\d,]* (?:results?|items?|products?|matches|entries|found)\b|[第共] ?\d+ ?[页条周件]"
+)
 _PHRASE_END = re.compile(r"[,:;|·>/] |[，：；、]")
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
@@ -61,6 +68,7 @@ class Novelty:
     def __init__(self) -> None:
         self._recent: set[int] = set()
         self._older: set[int] = set()
+        self._last_figures: dict[int, int] = {}  # by the wording around them
 
     def is_new(self, url: str, lines: Iterable[str]) -> bool:
         """Whether `lines` hold anything unseen, apart from dates, counters and what the page's own address says."""
@@ -76,17 +84,33 @@ class Novelty:
         """How much of an unseen line is news."""
         if len(line) >= _SHORT_LINE:
             return len(line)
-        line = _DATE.sub("", line.lower())
+        line = _TALLY.sub("", _DATE.sub("", without_counters(line.lower())))
         worth = 0
         for phrase in _PHRASE_END.split(line):  # a list of chosen filters is old in every order
             words = (word for word in _WORD.findall(phrase) if word not in own_words)
             wording = " ".join(word for word in words if not _FIGURE.fullmatch(word))
             if self._remember(origin, f" {wording}"):
                 worth += len(wording.encode(errors="replace"))
-        figures = [word for word in _WORD.findall(line) if word not in own_words and _FIGURE.fullmatch(word)]
+        words = [word for word in _WORD.findall(line) if word not in own_words]
+        figures = [word for word in words if _FIGURE.fullmatch(word)]
+        wording = " ".join(word for word in words if word.isalpha())
         if self._remember(origin, f"  {' '.join(figures)}"):
             worth += _BYTES_PER_FIGURE * len(figures)
-        return worth
+        new_words = [
+            word for word in wording.split() if len(word.encode()) > 2 and self._remember(origin, f"   {word}")
+        ]
+        is_reading = self._is_new_reading(origin, wording, " ".join(filter(_MEASURE.fullmatch, figures)))
+        return _NEW_BYTES if new_words or is_reading else worth
+
+    def _is_new_reading(self, origin: str, wording: str, figures: str) -> bool:
+        """Readings repeat, but seldom in the same order, as the figures that a program works out do."""
+        if not wording or not figures:
+            return False
+        if len(self._last_figures) >= _REMEMBERED_LINES:
+            self._last_figures.clear()
+        key = hash((origin, wording))
+        before, self._last_figures[key] = self._last_figures.get(key), hash(figures)
+        return before != hash(figures) and self._remember(origin, f"    {key} {before} {figures}")
 
     def _remember(self, origin: str, line: str) -> bool:
         key = hash((origin, line))

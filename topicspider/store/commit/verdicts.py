@@ -58,7 +58,7 @@ class Verdicts:
         columns = self._history(url_id, outcome, earlier)
         next_row = self._store.frontier.find(outcome.next_part) if outcome.next_part else None
         next_id = (next_row.moved_to or next_row.id) if next_row else None
-        is_later_part = self._articles.part_before(url_id) is not None
+        is_later_part = self._articles.continues(url_id, outcome.title)
         original = None if is_later_part else self._original_of(url_id, outcome, next_id)
         is_part = is_later_part or bool(next_id and not original)
         if original:
@@ -104,7 +104,7 @@ class Verdicts:
         if outcome.verdict != KEPT or not outcome.fingerprint:
             return None
         original = self._duplicates.original_of(url_id, title, text, outcome.fingerprint, outcome.canonical)
-        if original and self._duplicates.hand_over(original, url_id):
+        if original and self._duplicates.hand_over(original, url_id, outcome.canonical):
             self._pages.refresh(original)
             return None
         return original

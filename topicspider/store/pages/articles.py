@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
-from topicspider.analysis.body.paging import join_parts
+from topicspider.analysis.body.paging import join_parts, share_a_title
 from topicspider.analysis.text.fingerprint import fingerprint, is_near_duplicate
 from topicspider.analysis.urls.page_numbers import MAX_PARTS
 from topicspider.items import DUPLICATE, IRRELEVANT, KEPT, MERGED
@@ -22,6 +22,17 @@ class Articles:
 
     def part_before(self, url_id: int) -> int | None:
         return self._db.value("SELECT url_id FROM parts WHERE next_id = ?", [url_id])
+
+    def continues(self, url_id: int, title: str | None) -> bool:
+        """Whether a page is the part that another announced. One with a title of its own is cut loose."""
+        before = self.part_before(url_id)
+        if before is None or share_a_title(self._title(before), title):
+            return before is not None
+        self._db.execute("UPDATE parts SET next_id = NULL WHERE url_id = ?", [before])
+        if self.own_text(url_id) is not None:  # it may have been joined on an earlier visit
+            self._db.execute("UPDATE contents SET text = ? WHERE url_id = ?", [self.own_text(before), before])
+            self._store.pages.refresh(self.join(before)[0])
+        return False
 
     def own_text(self, url_id: int) -> str | None:
         return self._db.value("SELECT text FROM parts WHERE url_id = ?", [url_id])
@@ -42,6 +53,10 @@ class Articles:
 
     def add_part(self, url_id: int, next_id: int | None, is_relevant: bool, text: str) -> None:
         if next_id and (self.part_before(next_id) not in (None, url_id) or self._would_not_fit(url_id, next_id)):
+            next_id = None
+        if next_id and not share_a_title(self._title(url_id), self._title(next_id)):
+            if self.part_before(next_id):  # it was merged on an earlier visit
+                self._store.frontier.queue_again([next_id])
             next_id = None
         self._save_part(url_id, next_id, is_relevant, text)
         if next_id and self.own_text(next_id) is None:
@@ -100,6 +115,9 @@ class Articles:
         for part_id in chain:
             pages.refresh(part_id)
         return chain
+
+    def _title(self, url_id: int) -> str | None:
+        return self._db.value("SELECT title FROM pages WHERE url_id = ?", [url_id])
 
     def _would_not_fit(self, url_id: int, next_id: int) -> bool:
         chain = self.chain(url_id)

@@ -48,11 +48,16 @@ class Duplicates:
                 return digest
         return f"{mark.digest}/{url_id}"
 
-    def hand_over(self, old_id: int, new_id: int) -> bool:
-        """Lets a live page replace its vanished original, unless a person has worked on that one."""
+    def hand_over(self, old_id: int, new_id: int, canonical: str | None) -> bool:
+        """Lets a page replace an original that has vanished, or that is a copy of the canonical address.
+
+        `canonical` is what the new page claims. An original that a person has worked on stays.
+        """
+        may_go = "change = 'gone'" if not self._is_canonical(new_id, canonical, old_id) else "verdict = 'kept'"
         replaced = self._db.execute(
             "UPDATE pages SET verdict = CASE WHEN same_as_id IS NULL THEN 'duplicate' ELSE 'redirect' END,"
-            " same_as_id = ?, change = NULL WHERE url_id = ? AND change = 'gone'"
+            " reason = CASE WHEN same_as_id IS NULL THEN 'duplicate' ELSE reason END,"
+            f" same_as_id = ?, change = NULL WHERE url_id = ? AND {may_go}"
             " AND url_id NOT IN (SELECT url_id FROM edits)",
             [new_id, old_id],
         ).rowcount
@@ -61,6 +66,15 @@ class Duplicates:
                 "UPDATE pages SET same_as_id = ? WHERE same_as_id = ? AND verdict = ?", [new_id, old_id, DUPLICATE]
             )
         return bool(replaced)
+
+    def _is_canonical(self, url_id: int, claim: str | None, rival_id: int) -> bool:
+        url = self._db.value("SELECT url FROM urls WHERE id = ?", [url_id])
+        [(rival_url, rival_claim, is_article)] = self._db.rows(
+            "SELECT url, canonical, EXISTS (SELECT 1 FROM parts WHERE url_id = id AND next_id IS NOT NULL)"
+            " FROM urls JOIN contents ON url_id = id WHERE id = ?",
+            [rival_id],
+        )
+        return not is_article and claim in (None, url) and rival_claim != rival_url and url in (claim, rival_claim)
 
     def _kept_with(self, digest: str) -> int | None:
         return self._db.value("SELECT url_id FROM pages WHERE verdict = 'kept' AND digest = ?", [digest])
