@@ -26,6 +26,9 @@ class SearxngStandIn(Engine):
     unresponsive = ()
 
     def answer(self, path, query, headers):
+        is_browser = "text/html" in headers["Accept"] and "gzip" in headers["Accept-Encoding"]
+        if not (is_browser and headers["Accept-Language"]):  # the limiter
+            return 429, {}, "Too Many Requests"
         if path != "/search" or query.get("format") != "json":
             return 200, {}, "<html>A search form</html>"
         first = (int(query.get("pageno", 1)) - 1) * 10

@@ -102,6 +102,34 @@ def test_brave_is_asked_within_its_limits(brave):
     assert not Brave().search("a comet " * 200, 10).has_more
 
 
+@pytest.mark.parametrize(
+    ("search", "keywords", "market"),
+    [
+        ("brave", "彗星, 望远镜, NASA", "zh-hans CN"),
+        ("brave", "彗星, 望遠鏡", "zh-hant TW"),
+        ("brave", "ほうき星, 望遠鏡", "jp JP"),
+        ("brave", "комета, телескоп", "ru RU"),
+        ("brave", "Sternwarte, Fernrohr, Himmel", "de DE"),
+        ("brave", "comète, étoile", "fr FR"),
+        ("brave", "comet, perihelion, -彗星", "en US"),
+        ("brave", "die casting, aluminium", "en US"),
+        ("brave", "crème brûlée, recipe, oven", "en US"),
+        ("brave:search_lang=JP", "彗星", "jp ALL"),
+        ("brave:?search_lang=de&country=at", "comet", "de AT"),
+        ("brave:country=GB", "comet", "en GB"),
+    ],
+)
+def test_brave_is_told_the_language_and_country(brave, search, keywords, market):
+    prospector(search, keywords, max_requests=1).first_round()
+    assert [brave.asked[0]["search_lang"], brave.asked[0]["country"]] == market.split()
+
+
+@pytest.mark.parametrize("search", ["brave:de", "brave:language=de"])
+def test_brave_refuses_other_options(brave, search):
+    with pytest.raises(UserError, match="search_lang=de"):
+        prospector(search)
+
+
 def test_brave_without_results(brave):
     brave.index = lambda query: []
     with pytest.raises(UserError, match="found nothing"):

@@ -3,10 +3,12 @@
 import os
 import re
 import time
+from urllib.parse import parse_qsl
 
 from topicspider.errors import UserError
 from topicspider.net.client import Reply
 from topicspider.topics.discovery import api
+from topicspider.topics.discovery.markets import market_of
 from topicspider.topics.discovery.results import ResultPage
 
 ENDPOINT = "https://api.search.brave.com/res/v1/web/search"
@@ -21,7 +23,10 @@ _TRIES = 3
 class Brave:
     name = "Brave Search"
 
-    def __init__(self) -> None:
+    def __init__(self, options: str = "") -> None:
+        self._options = {name.strip().lower(): value.strip() for name, value in parse_qsl(options.removeprefix("?"))}
+        if options and not (self._options and self._options.keys() <= {"search_lang", "country"}):
+            raise UserError("search=brave: takes a language and a country, as in brave:search_lang=de&country=AT")
         self._endpoint = os.environ.get(ENDPOINT_VARIABLE) or ENDPOINT
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not self._key:
@@ -38,6 +43,8 @@ class Brave:
             reply = self._ask(query, page)
         if reply.status in (401, 403) or (reply.status == 422 and b"TOKEN" in reply.body.upper()):
             raise UserError(f"{self.name} refuses the key in {KEY_VARIABLE} (HTTP {reply.status})")
+        if reply.status == 422 and self._options:
+            raise UserError(f"{self.name} refuses the request (HTTP 422): check the codes of search_lang and country")
         content = api.content_of(self.name, reply)
         results = api.results_of(_nested(content, "web", "results"), "description")
         return ResultPage(results, bool(_nested(content, "query", "more_results_available")) and page < _LAST_PAGE)
@@ -45,6 +52,10 @@ class Brave:
     def _ask(self, query: str, page: int) -> Reply:
         words = " ".join(query.split()[:50])[:400]
         parameters = {"q": words, "count": "20", "offset": str(page - 1), "text_decorations": "false"}
+        language, country = market_of(words)
+        if chosen := self._options.get("search_lang", "").lower():
+            language, country = chosen, country if chosen == language else "ALL"
+        parameters |= {"search_lang": language, "country": self._options.get("country", country).upper()}
         return api.get(self.name, self._endpoint, parameters, {"X-Subscription-Token": self._key})
 
     def _wait_for(self, reply: Reply) -> int:

@@ -12,6 +12,7 @@ from topicspider.topics.discovery.results import ResultPage
 
 # At the start of a word these choose an engine, a language or a timeout, or redirect to another site.
 _COMMAND = re.compile(r"(?<!\S)[!:<]+")
+_ACCEPT = "application/json, text/html;q=0.9"  # its limiter refuses a client that does not accept HTML
 
 
 class Searxng:
@@ -34,8 +35,8 @@ class Searxng:
             raise UserError(f"{self.name} refuses JSON (HTTP 403): add json to search.formats in its settings.yml")
         if reply.status == 429:
             raise UserError(
-                f"{self.name} refuses more queries (HTTP 429): its limiter allows 4 an hour; "
-                "wait, or turn server.limiter off in its settings.yml"
+                f"{self.name} refuses us (HTTP 429): its limiter allows 4 an hour, and none to a blocked address;"
+                " add yours to pass_ip in its limiter.toml, or turn server.limiter off in its settings.yml"
             )
         content = api.content_of(self.name, reply)
         if not isinstance(content.get("results"), list):
@@ -47,4 +48,4 @@ class Searxng:
 
     def _ask(self, query: str, page: int) -> Reply:
         parameters = {**self._parameters, "q": _COMMAND.sub("", query), "format": "json", "pageno": str(page)}
-        return api.get(self.name, self._endpoint, parameters)
+        return api.get(self.name, self._endpoint, parameters, {"Accept": _ACCEPT})

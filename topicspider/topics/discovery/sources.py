@@ -16,8 +16,8 @@ def source_for(search: str, keywords: Sequence[Keyword], max_requests: int = MAX
     kind, _, address = search.strip().partition(":")
     if kind.lower() == "searxng":
         return Prospector(Searxng(address), keywords, max_requests)
-    if kind.lower() == "brave" and not address:
-        return Prospector(Brave(), keywords, max_requests)
+    if kind.lower() == "brave" and "/" not in address:
+        return Prospector(Brave(address.strip()), keywords, max_requests)
     if kind.lower() == "index":
         return IndexSource(address.strip(), keywords)
     raise UserError("search must be searxng:URL, brave or index:CRAWL")
