@@ -5,6 +5,7 @@ RUN pip install --no-cache-dir -r /tmp/requirements.txt "scrapyd>=1.6" "setuptoo
     && useradd --create-home node
 USER node
 WORKDIR /home/node
-ENV SCRAPYD_BIND_ADDRESS=0.0.0.0
+COPY deploy/scrapyd.conf deploy/waiting_launcher.py /etc/scrapyd/
+ENV SCRAPYD_BIND_ADDRESS=0.0.0.0 PYTHONPATH=/etc/scrapyd
 EXPOSE 6800
 CMD ["scrapyd", "--pidfile="]

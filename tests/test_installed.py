@@ -86,11 +86,13 @@ class Daemon:
 def daemon(checkout, tmp_path_factory):
     pytest.importorskip("scrapyd_client")
     daemon = Daemon(tmp_path_factory.mktemp("scrapyd"), port := free_port())
-    (daemon.folder / "scrapyd.conf").write_text(f"[scrapyd]\nhttp_port = {port}\npoll_interval = 0.2\n")
+    shipped = (ROOT / "deploy" / "scrapyd.conf").read_text()
+    (daemon.folder / "scrapyd.conf").write_text(f"{shipped}http_port = {port}\npoll_interval = 0.2\n")
     config = checkout / "scrapy.cfg"
     config.write_text(config.read_text().replace("http://localhost:6800", daemon.url))
     options = {"env": outside_the_checkout(), "stdout": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, "-m", "scrapyd"], cwd=daemon.folder, **options)
+    shutil.copy(ROOT / "deploy" / "waiting_launcher.py", daemon.folder)
+    process = daemon.process = subprocess.Popen([sys.executable, "-m", "scrapyd"], cwd=daemon.folder, **options)
     try:
         wait_until(daemon.is_up)
         deploy = [sys.executable, "-c", "from scrapyd_client.deploy import main; main()"]
@@ -129,3 +131,13 @@ def test_a_cancelled_job_continues(daemon, site):
 
 def test_the_job_of_a_crawl_that_cannot_start_names_the_cause_in_its_log(daemon):
     assert "did you mean keywords" in daemon.log_of_finished(daemon.schedule("topic", keyword="comet"))
+
+
+def test_a_stopped_daemon_waits_for_its_jobs(daemon, site):
+    """This ends the module's daemon, so it comes last."""
+    site.pages = {"/": page("home", *(f"/{n}" for n in range(400))), "*": lambda hit: page(hit.path)}
+    job = daemon.schedule("topic", {"DOWNLOAD_DELAY": 1}, seeds=site.url(), keywords="notes", threshold=0)
+    wait_until(lambda: len(site.paths()) >= 2)
+    daemon.process.terminate()
+    daemon.process.wait(120)
+    assert "Stopped" in next(daemon.folder.glob(f"logs/*/*/{job}.log")).read_text()
