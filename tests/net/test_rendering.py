@@ -41,6 +41,23 @@ def test_a_bad_mode_or_a_missing_browser_refuses_the_run(site, chromium):
     assert not site.hits
 
 
+def test_scripts_read_a_token_from_cookies_txt_even_where_scrapys_loop_has_no_child_processes(site, chromium):
+    (site.folder / "sitecustomize.py").write_text(
+        "import asyncio\n"
+        "class AsOnWindows(asyncio.SelectorEventLoop):\n"
+        "    async def _make_subprocess_transport(self, *_, **__): raise NotImplementedError\n"
+        "class Policy(asyncio.DefaultEventLoopPolicy): _loop_factory = AsOnWindows\n"
+        "asyncio.set_event_loop_policy(Policy())"
+    )
+    rows = "#HttpOnly_127.0.0.1 FALSE / FALSE 0 session 1\n127.0.0.1 FALSE / FALSE 0 token 2"
+    (cookies := site.folder / "cookies.txt").write_text(rows)
+    site.pages = {"/": shell(load("/text?' + document.cookie + '")), "/text": prose("app")}
+    env = {"PYTHONPATH": os.pathsep.join([str(site.folder), str(ROOT)])}
+    result = site.crawl({"TOPIC_READERS": 1}, render="auto", cookies=cookies, env=env)
+    assert result.has("app") and "Traceback" not in result.log
+    assert site.paths() == ["/", "/text?token=2"]
+
+
 def test_a_missing_extra_is_named_and_only_rendering_needs_it(site):
     (site.folder / "sitecustomize.py").write_text(
         "import sys\nsys.modules['scrapy_playwright'] = sys.modules['playwright'] = None"

@@ -5,7 +5,6 @@ import logging
 import os
 import shutil
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from topicspider.errors import UserError
+from topicspider.net.rendering.loops import run_on, start_loop
 
 logger = logging.getLogger("topicspider")
 
@@ -35,11 +35,14 @@ _CLOSING_SECONDS = 20
 
 
 class Browser:
+    """`context` is used on `loop`, and `close` from the crawl's."""
+
     def __init__(self, settings: BaseSettings) -> None:
         logging.getLogger("scrapy-playwright").setLevel(logging.getLogger("scrapy").level)
+        self.loop = start_loop()
         own_options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
         self._options: dict[str, Any] = own_options | {
-            "executable_path": find_program(settings["TOPIC_BROWSER"] or own_options.get("executable_path")),
+            "executable_path": self._find_program(settings["TOPIC_BROWSER"] or own_options.get("executable_path")),
             "args": [*own_options.get("args", ()), *_SWITCHES],
             "ignore_default_args": ["--disable-popup-blocking"],
             "proxy": None,
@@ -66,6 +69,10 @@ class Browser:
                     await asyncio.wait_for(context.close(), _CLOSING_SECONDS)
 
     async def close(self) -> None:
+        await run_on(self.loop, self._close())
+        self.loop.call_soon_threadsafe(self.loop.stop)
+
+    async def _close(self) -> None:
         if self._chromium:
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(self._chromium.close(), _CLOSING_SECONDS)
@@ -97,25 +104,20 @@ class Browser:
         self._provider.config.launch_options = options
         return await self._provider.launch_browser()
 
-
-def find_program(named: str | None) -> str:
-    if named:
-        if found := shutil.which(Path(named).expanduser()):
+    def _find_program(self, named: str | None) -> str:
+        if named:
+            if found := shutil.which(str(Path(named).expanduser())):
+                return found
+            raise UserError(f"render: there is no browser at {named}")
+        if found := next(filter(None, map(shutil.which, _PROGRAMS)), None):
             return found
-        raise UserError(f"render: there is no browser at {named}")
-    if found := next(filter(None, map(shutil.which, _PROGRAMS)), None):
-        return found
-    with ThreadPoolExecutor() as thread:  # Playwright's blocking interface refuses to run inside an event loop
-        found = shutil.which(thread.submit(_playwrights_own).result())
-    if not found:
+        if found := shutil.which(asyncio.run_coroutine_threadsafe(_playwrights_own(), self.loop).result()):
+            return found
         raise UserError(
             "render needs Chromium: install it, run `playwright install chromium`, or give -s TOPIC_BROWSER=PATH"
         )
-    return found
 
 
-def _playwrights_own() -> str:
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
+async def _playwrights_own() -> str:
+    async with async_api.async_playwright() as playwright:
         return playwright.chromium.executable_path

@@ -14,6 +14,7 @@ from topicspider.analysis.urls import host_of
 from topicspider.errors import Refused
 from topicspider.net.fetch_state import FetchState, Sender, state_of
 from topicspider.net.rendering.cookies import PageCookies
+from topicspider.net.rendering.loops import run_on
 from topicspider.net.rendering.rules import BrowserRules, is_same_site
 from topicspider.net.responses import header
 
@@ -59,11 +60,21 @@ class Relay:
         self._crawler, self._rules, self._scripts, self._page_url = crawler, rules, scripts, page_url
         self._places = asyncio.Semaphore(_AT_ONCE)
         self._requests = self._bytes = 0
+        self._crawls_loop = asyncio.get_running_loop()
         self.cookies = PageCookies(jar)
         self.waiting_time = 0.0  # what the hosts' delays may cost this page
 
     async def fetch(self, asked: dict[str, Any], is_script: bool) -> Response:
-        """`asked` is a request as the DevTools protocol gives it."""
+        """`asked` is a request as the DevTools protocol gives it. This is called from the browser's loop."""
+        return await run_on(self._crawls_loop, self._fetch(asked, is_script))
+
+    async def visible_cookies(self) -> list[dict[str, str]]:
+        async def read_jar() -> list[dict[str, str]]:
+            return self.cookies.visible_at(self._page_url)
+
+        return await run_on(self._crawls_loop, read_jar())
+
+    async def _fetch(self, asked: dict[str, Any], is_script: bool) -> Response:
         if objection := self._rules.objection(asked["method"], asked["url"], self._page_url):
             raise Refused(objection)
         request = self._request(asked)

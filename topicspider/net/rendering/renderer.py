@@ -12,6 +12,7 @@ from topicspider.errors import Postponed
 from topicspider.net.fetch_state import state_of
 from topicspider.net.internals import is_stopping
 from topicspider.net.rendering.browser import Browser
+from topicspider.net.rendering.loops import run_on
 from topicspider.net.rendering.relay import Relay, ScriptCache
 from topicspider.net.rendering.rules import BrowserRules
 from topicspider.net.rendering.tab import Rendering, Tab
@@ -51,6 +52,9 @@ class Renderer:
     async def _run(self, source: HtmlResponse, jar: CookieJar | None) -> Rendering:
         relay = Relay(self.crawler, self._rules, self._scripts, jar, source.url)
         tab = Tab(source, relay, self._seconds, self.settings.getint("DOWNLOAD_MAXSIZE"), self._is_stopping)
+        return await run_on(self._browser.loop, self._in_browser(tab))
+
+    async def _in_browser(self, tab: Tab) -> Rendering:
         try:
             async with self._browser.context() as context:
                 if self._is_stopping():

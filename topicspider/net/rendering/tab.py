@@ -58,7 +58,7 @@ class Tab:
     async def render(self, context: BrowserContext) -> Rendering:
         self._session = await context.new_cdp_session(await context.new_page())
         self._frame_id = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        for cookie in self._relay.cookies.visible_at(self._source.url):
+        for cookie in await self._relay.visible_cookies():
             with suppress(Error):
                 await self._session.send("Network.setCookie", cookie)
         # Playwright's own routes would miss redirects, and waive the same-origin policy.
