@@ -8,8 +8,8 @@ import pytest
 import trustme
 from OpenSSL import SSL
 
+from topicspider.authorities import tls_context
 from topicspider.errors import UserError
-from topicspider.net.authorities import tls_context
 from topicspider.net.tls import VerifyingPolicy
 
 PUBLIC, OWN, STRANGER = trustme.CA(), trustme.CA(), trustme.CA()

@@ -16,9 +16,9 @@ from urllib3 import exceptions
 
 from topicspider import __version__
 from topicspider.analysis.urls import host_of, normalise
+from topicspider.authorities import tls_context
 from topicspider.errors import Refused
 from topicspider.guard import Guard
-from topicspider.net.authorities import tls_context
 from topicspider.wording.reasons import Reason, as_reason
 
 # A crawl has these defaults too.

@@ -12,7 +12,7 @@ from twisted.internet.interfaces import IOpenSSLClientConnectionCreator
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
 
-from topicspider.net.authorities import authority_files
+from topicspider.authorities import authority_files
 
 
 @implementer(IPolicyForHTTPS)

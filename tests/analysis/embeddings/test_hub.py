@@ -3,11 +3,14 @@
 import hashlib
 import logging
 import random
+import ssl
 import threading
 import time
 
+import certifi
 import huggingface_hub.constants
 import pytest
+import trustme
 
 from tests.support import Reply, free_port, wait_until
 from topicspider.analysis.embeddings import hub, loading, models
@@ -103,3 +106,16 @@ def test_a_slow_download_is_awaited_only_by_a_crawl_that_needs_it(stand_in, monk
     is_over.set()
     load.join()
     assert caplog.text.count("slow to arrive") == 1
+
+
+def test_a_public_hub_stays_trusted_beside_ssl_cert_file(site, tmp_path, monkeypatch):
+    public, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    public.issue_cert("127.0.0.1").configure_cert(tls)
+    public.cert_pem.write_to_path(tmp_path / "public.pem")
+    trustme.CA().cert_pem.write_to_path(tmp_path / "own.pem")
+    monkeypatch.setattr(certifi, "where", lambda: str(tmp_path / "public.pem"))
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "own.pem"))
+    site.serve(0, tls)
+    StandIn(site)
+    point_at(site.url(""), tmp_path, monkeypatch)
+    assert fetch() == WEIGHTS

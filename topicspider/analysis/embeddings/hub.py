@@ -7,10 +7,13 @@ import hashlib
 import logging
 import os
 import time
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+
+from topicspider.authorities import tls_context
 
 logger = logging.getLogger("topicspider")
 
@@ -135,4 +138,14 @@ def _client() -> Any:
     import huggingface_hub.errors
     import huggingface_hub.utils
 
+    if own_authorities := os.environ.get("SSL_CERT_FILE"):
+        _trust_public_authorities_too(huggingface_hub, own_authorities)
     return huggingface_hub
+
+
+@cache
+def _trust_public_authorities_too(hub: Any, own_authorities: str) -> None:
+    """The hub's HTTP library would trust SSL_CERT_FILE alone."""
+    context, usual = tls_context(), hub.get_session()
+    options = {"event_hooks": usual.event_hooks, "timeout": usual.timeout, "follow_redirects": True}
+    hub.set_client_factory(lambda: type(usual)(verify=context, **options))

@@ -11,8 +11,8 @@ from email.utils import format_datetime, parseaddr
 from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from topicspider.authorities import tls_context
 from topicspider.errors import UserError
-from topicspider.net.authorities import tls_context
 from topicspider.wording.messages import Message
 from topicspider.wording.terminal import plain
 
