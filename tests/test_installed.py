@@ -103,6 +103,7 @@ def daemon(checkout, tmp_path_factory):
         process.wait()
 
 
+@pytest.mark.posix
 def test_scrapyd_runs_topics_tasks_and_subclasses_side_by_side(daemon, site):
     site.pages = {"/": page("home"), (1, "/"): page("other")}
     (task := site.folder / "RDF.xml").write_text(TASK.format(site.url()))
@@ -118,6 +119,7 @@ def test_scrapyd_runs_topics_tasks_and_subclasses_side_by_side(daemon, site):
     assert [len(site.records(crawl)) for crawl in daemon.folder.glob("crawls/*")] == [1] * 4
 
 
+@pytest.mark.posix
 def test_a_cancelled_job_continues(daemon, site):
     site.pages = {"/": page("home", *(f"/{n}" for n in range(40))), "*": lambda hit: page(hit.path)}
     arguments = {"seeds": site.url(), "keywords": "notes", "threshold": 0, "out": site.folder / "crawl"}
@@ -133,6 +135,7 @@ def test_the_job_of_a_crawl_that_cannot_start_names_the_cause_in_its_log(daemon)
     assert "did you mean keywords" in daemon.log_of_finished(daemon.schedule("topic", keyword="comet"))
 
 
+@pytest.mark.posix
 def test_a_stopped_daemon_waits_for_its_jobs(daemon, site):
     """This ends the module's daemon, so it comes last."""
     site.pages = {"/": page("home", *(f"/{n}" for n in range(400))), "*": lambda hit: page(hit.path)}

@@ -63,6 +63,7 @@ def test_a_failure_before_the_crawl_begins_goes_into_its_record(site, out):
         assert "'deep'" in record.message and not store.runs.latest()
 
 
+@pytest.mark.posix
 def test_a_killed_run_is_remembered(site):
     site.pages = {"/": page(0)}
     pid_file = site.folder / "pid"

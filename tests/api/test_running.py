@@ -53,6 +53,7 @@ def test_an_error_names_its_cause(site, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.posix
 def test_ctrl_c_stops_cleanly(site):
     def interrupt():
         wait_until(lambda: len(site.paths()) >= 2)

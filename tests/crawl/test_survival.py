@@ -47,6 +47,7 @@ def test_nothing_is_lost_to_sigkill(tree):
     assert len(tree.paths()) <= PAGES + 2 * 8
 
 
+@pytest.mark.posix
 def test_ctrl_c_stops_cleanly_and_one_folder_has_one_crawler(tree):
     with running(tree, {"DOWNLOAD_DELAY": 1}) as process:
         wait_until(tree.paths)

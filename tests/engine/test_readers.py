@@ -23,6 +23,7 @@ def is_running(pid):
     return status.exists() and "zombie" not in status.read_text()
 
 
+@pytest.mark.posix
 def test_a_reader_gives_the_same_records_as_the_crawl_itself(site):
     site.pages = {
         "/": page("home", "/frames", "/stub", "/noindex", "/gbk", "/deep", "/copy", "http://[bad"),
@@ -43,6 +44,7 @@ def test_a_reader_gives_the_same_records_as_the_crawl_itself(site):
 
 
 @pytest.mark.parametrize("victim", ["reader", "crawl"])
+@pytest.mark.posix
 def test_either_process_may_be_killed(site, victim):
     site.pages = {"/": page("home", *(f"/{n}" for n in range(60))), "*": lambda hit: page(hit.path)}
     process = site.start({"TOPIC_READERS": 1, "DOWNLOAD_DELAY": 0.05})

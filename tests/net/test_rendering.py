@@ -274,6 +274,7 @@ def test_the_browser_keeps_the_crawl_delay_and_has_time_for_it(site, chromium):
     assert all(later.at - earlier.at > 2.8 for earlier, later in itertools.pairwise(site.hits))
 
 
+@pytest.mark.posix
 def test_a_page_that_is_in_the_browser_when_the_crawl_stops_stays_queued(site, chromium):
     site.pages = {"/": shell("fetch('/begun').then(() => { while (true) {} })"), "/begun": "0"}
     process = site.start({"TOPIC_RENDER_TIMEOUT": 300}, render="auto")

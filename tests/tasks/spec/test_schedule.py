@@ -13,6 +13,8 @@ WEDNESDAY = datetime(2025, 1, 1, 12, 0).astimezone()
 
 @pytest.fixture
 def set_zone():
+    if not hasattr(time, "tzset"):
+        pytest.skip("this system cannot change a process's time zone")
     with pytest.MonkeyPatch.context() as patch:
         yield lambda zone: (patch.setenv("TZ", zone), time.tzset())
     time.tzset()
