@@ -2,7 +2,11 @@
 
 import gzip
 import itertools
+import select
+import socket
+import socketserver
 import ssl
+import threading
 import time
 
 import trustme
@@ -36,6 +40,36 @@ def test_a_proxy_is_used_and_is_no_way_round_the_guard(site):
     result = site.crawl(seeds="http://far.invalid/", scope="web", env={"http_proxy": site.url("", 1), "no_proxy": ""})
     assert result.has("far")
     assert site.paths(1) == ["http://far.invalid/robots.txt", "http://far.invalid/"]
+
+
+def test_https_goes_through_a_proxys_tunnel_and_is_checked_there(site):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("*.far.invalid").configure_cert(tls)
+    authority.cert_pem.write_to_path(trusted := site.folder / "authority.pem")
+    site.serve(0, tls)
+    site.pages = {"/": page("home")}
+
+    class Tunnel(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(4096)
+            with socket.create_connection(("127.0.0.1", int(site.url("").rpartition(":")[2]))) as far:
+                self.request.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+                ends = {self.request: far, far: self.request}
+                while data := (ready := select.select(list(ends), [], [])[0][0]).recv(2**16):
+                    ends[ready].sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        env = {"https_proxy": f"http://127.0.0.1:{proxy.server_address[1]}", "no_proxy": ""}
+        seeds = "https://bücher.far.invalid/,https://other.invalid/"
+        try:
+            result = site.crawl(seeds=seeds, env=env | {"SSL_CERT_FILE": str(trusted)})
+            useless = site.crawl(seeds=seeds, out="useless", env=env | {"SSL_CERT_FILE": "missing.pem"}, fails=True)
+        finally:
+            proxy.shutdown()
+    assert result.has("home") and "certificate" in result.log
+    assert {hit.headers["Host"] for hit in site.hits} == {"xn--bcher-kva.far.invalid"}
+    assert "SSL_CERT_FILE" in useless.last_line
 
 
 def test_bad_replies_end_with_a_reason(site):

@@ -100,6 +100,9 @@ class PinnedHandler(http11.HTTP11DownloadHandler):
         send = functools.partial(self._crawler.signals.send_catch_log, request_written, request=request)
         _on_connected.set(lambda: asyncio.get_running_loop().call_later(0, send))  # timers run after writing
         if request.meta.get("proxy"):
+            policy: Any = self._contextFactory
+            if request.url.startswith("https:") and isinstance(policy, VerifyingPolicy):
+                policy.context()  # inside a tunnel, its error would be lost
             return await self._through_proxy.download_request(request)
         return await super().download_request(request)
 

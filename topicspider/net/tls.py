@@ -2,7 +2,6 @@
 
 import ipaddress
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 from OpenSSL import SSL, crypto
@@ -21,18 +20,20 @@ class VerifyingPolicy:
 
     def __init__(self, new_context: Callable[[], SSL.Context]) -> None:
         self._new_context = new_context
+        self._context: SSL.Context | None = None
 
     def creatorForNetloc(self, hostname: bytes, port: int) -> "_Connector":
-        return _Connector(self._context, hostname.decode("ascii").strip("[]").removesuffix("."))
+        return _Connector(self.context(), hostname.decode("ascii").strip("[]").removesuffix("."))
 
-    @cached_property
-    def _context(self) -> SSL.Context:
-        """One for all connections, since reading the authorities costs more than a handshake."""
-        context = self._new_context()
-        context.set_default_verify_paths()
-        for file in authority_files():
-            context.load_verify_locations(file)
-        return context
+    def context(self) -> SSL.Context:
+        """One for all connections, since reading the authorities costs more than a handshake. Raises UserError."""
+        if self._context is None:
+            context = self._new_context()
+            context.set_default_verify_paths()
+            for file in authority_files():
+                context.load_verify_locations(file)
+            self._context = context
+        return self._context
 
 
 @implementer(IOpenSSLClientConnectionCreator)
