@@ -1,6 +1,5 @@
 """What a run is to do: its arguments, completed from the crawl that it continues and from the defaults."""
 
-import re
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -32,8 +31,7 @@ class Plan:
     withheld: tuple[str, ...] = ()  # arguments that name files or may hold a password, and so are not stored
 
     def new_scope(self) -> Scope:
-        allow, deny = ([re.compile(pattern) for pattern in self.rules[name]] for name in ("allow", "deny"))
-        return Scope(self.rules["scope"] == "web", self.rules["depth"], allow, deny)
+        return Scope(self.rules["scope"] == "web", self.rules["depth"], self.rules["allow"], self.rules["deny"])
 
 
 def make_plan(spider: str, given: Arguments, part_weights: dict[str, float], is_trial: bool = False) -> Plan:

@@ -1,8 +1,7 @@
 """Judges a page by its body text: whether it has any, whether it goes on, and whether its spider wants it."""
 
-import re
-
 from topicspider.analysis.body.main_text import chosen_body
+from topicspider.analysis.urls.patterns import matches
 from topicspider.engine.component import PagePipeline
 from topicspider.items import SKIPPED, PageItem
 from topicspider.wording.reasons import Reason
@@ -30,7 +29,7 @@ class SitePipeline(PagePipeline):
         reading, body = item.visit.reading, item.visit.body
         if item.verdict or not reading or not body or not item.text:
             return
-        if (keep := self.run.plan.given.keep) and not any(re.search(pattern, item.url) for pattern in keep):
+        if (keep := self.run.plan.given.keep) and not matches(keep, item.url, in_doubt=True):
             item.decide(SKIPPED, Reason("not_kept"))
         elif item.text != body.text:  # the keywords count in the text that the spider chose
             item.visit.body = chosen_body(reading.document, body, item.text)

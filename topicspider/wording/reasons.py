@@ -37,6 +37,7 @@ WORDING = {
     "budget_spent": N_("max_pages was reached"),
     "private_address": N_("{address} is a private address; name its host as a seed, or set TOPIC_ALLOW_NETWORKS"),
     "outside_folder": N_("outside the folder of saved pages"),
+    "slow_pattern": N_("the pattern {pattern} takes too long on this address"),
     "address_too_long": N_("the address is longer than {limit} characters"),
     "malformed_link": N_("malformed link"),
     "growing_path": N_("a trap: its path keeps growing"),

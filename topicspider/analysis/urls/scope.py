@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from topicspider.analysis.urls import host_of
+from topicspider.analysis.urls.patterns import PatternTooSlow, first_match
 from topicspider.wording.reasons import Reason
 
 _IP_ADDRESS = re.compile(r"[\d.]+|.*:.*")
@@ -22,8 +23,8 @@ def site_of(url: str) -> str:
 class Scope:
     anywhere: bool = False
     max_depth: int | None = None
-    allow: list[re.Pattern[str]] = field(default_factory=list)
-    deny: list[re.Pattern[str]] = field(default_factory=list)
+    allow: list[str] = field(default_factory=list)
+    deny: list[str] = field(default_factory=list)
     sites: set[str] = field(default_factory=set)
     folders: tuple[str, ...] = ()
 
@@ -51,9 +52,11 @@ class Scope:
 
     def objection(self, url: str, is_sitemap: bool = False) -> Reason | None:
         """What the user's patterns have against `url`. A sitemap need not look like the pages that it lists."""
-        for pattern in self.deny:
-            if pattern.search(url):
-                return Reason("denied", pattern=pattern.pattern)
-        if self.allow and not is_sitemap and not any(pattern.search(url) for pattern in self.allow):
-            return Reason("not_allowed")
+        try:
+            if pattern := first_match(self.deny, url):
+                return Reason("denied", pattern=pattern)
+            if self.allow and not is_sitemap and not first_match(self.allow, url):
+                return Reason("not_allowed")
+        except PatternTooSlow as error:
+            return error.reason
         return None

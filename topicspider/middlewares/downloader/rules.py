@@ -4,6 +4,7 @@ import re
 
 from scrapy import Request
 
+from topicspider.analysis.urls import MAX_URL_LENGTH
 from topicspider.analysis.urls.traps import is_growing
 from topicspider.engine.component import Component
 from topicspider.errors import Postponed, Refused
@@ -22,6 +23,8 @@ _NO_PAGE = re.compile(
 class AddressRules(Component):
     def process_request(self, request: Request) -> None:
         lease = state_of(request).lease
+        if lease and len(lease.url) > MAX_URL_LENGTH:  # the frontier has only its start
+            raise Refused(Reason("address_too_long", limit=MAX_URL_LENGTH))
         if not lease or lease.is_seed or not lease.wants_page:
             return
         if objection := self.run.scope.objection(lease.url, lease.kind == LeaseKind.SITEMAP):

@@ -1,4 +1,10 @@
-"""The store that many workers share."""
+"""The store that many workers share.
+
+Inside a transaction, statements wait until one's answer is needed, and then go to the server in one round trip.
+Behind a pooler, which gives each transaction another session, nothing is left in a session.
+"""
+
+from __future__ import annotations
 
 import functools
 import itertools
@@ -7,8 +13,8 @@ import re
 import signal
 import time
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import Any
 
 import psycopg
@@ -17,11 +23,26 @@ from topicspider.errors import ConnectionLost, StoreError
 from topicspider.store.db.database import Database, Row, Values
 
 logger = logging.getLogger(__name__)
+logging.getLogger("psycopg").setLevel(logging.ERROR)  # it would warn of the statements that follow a failed one
 
 _WRITER_LOCK = 0x746F706963
+_MOST_UNSENT = 5000  # rows
 _PLACEHOLDER = re.compile(r"'[^']*'|NOT IN \?|IN \?|\?")
 _PLACEHOLDERS = {"NOT IN ?": "<> ALL(%s)", "IN ?": "= ANY(%s)", "?": "%s"}
 _cursor_numbers = itertools.count()
+
+
+class _Statement:
+    """Stands for its cursor. Using that sends the statement, with all that wait beside it."""
+
+    def __init__(self, sql: str, rows: list[list[Any]], send: Callable[[], None]) -> None:
+        self.sql, self.rows, self._send = sql, rows, send
+        self.cursor: psycopg.Cursor | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        if self.cursor is None:
+            self._send()
+        return getattr(self.cursor, name)
 
 
 class Postgresql(Database):
@@ -40,7 +61,12 @@ class Postgresql(Database):
             raise StoreError(f"{name}: only letters, digits, - and _ may follow the #")
         if "@" in re.sub(r"^[^/]*//[^/@]*@", "", self._url).partition("?")[0]:  # errors would quote it as the host
             raise StoreError(f"{name}: write an @ in the password as %40, and a / as %2F")
-        self._in_transaction = False
+        # A worker that freezes inside a commit must not hold the others up for long.
+        self._settings = ["idle_in_transaction_session_timeout = '60s'"]
+        self._settings += [f'search_path = "{self._schema}"'] if self._schema else []
+        self._in_transaction = self._has_begun = False  # the second, as the server sees it
+        self._unsent: list[_Statement] = []
+        self._unsent_rows = self.round_trips = 0
         try:
             self._connect()
         except psycopg.ProgrammingError:  # its message would quote the password
@@ -48,24 +74,27 @@ class Postgresql(Database):
         except psycopg.OperationalError as error:
             raise StoreError(f"cannot connect to {name}: {_first_line(error)}") from None
 
-    def execute(self, sql: str, values: Values = ()) -> psycopg.Cursor:
-        while True:
-            try:
-                with self._explained():
-                    return self._connection.execute(_translate(sql), _without_nul(values))
-            except ConnectionLost:
-                if self._in_transaction:
-                    raise
-                self._reconnect()
+    def execute(self, sql: str, values: Values = ()) -> Any:
+        if self._is_pooled and not self._in_transaction:
+            with self.transaction(exclusive=False):
+                return self._add(sql, [values])
+        return self._add(sql, [values])
 
     def execute_many(self, sql: str, rows: Iterable[Values]) -> None:
-        values = [_without_nul(row) for row in rows]
-        if values:
-            with self.transaction(exclusive=False), self._explained():
-                self._connection.cursor().executemany(_translate(sql), values)
+        if rows := list(rows):
+            with self.transaction(exclusive=False):
+                self._add(sql, rows)
 
     def stream(self, sql: str, values: Values = ()) -> Iterator[Row]:
-        with self._explained(), self._connection.cursor(f"stream{next(_cursor_numbers)}", withhold=True) as cursor:
+        if self._is_pooled and not self._in_transaction:  # a cursor cannot outlast its transaction there
+            other = Postgresql(f"{self._url}#{self._schema}", self._name, self._patience)
+            with closing(other), other.transaction(exclusive=False):
+                other.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+                yield from other.stream(sql, values)
+            return
+        self._send()
+        name = f"stream{next(_cursor_numbers)}"
+        with self._explained(), self._connection.cursor(name, withhold=not self._is_pooled) as cursor:
             cursor.itersize = 5000
             yield from cursor.execute(_translate(sql), values)
 
@@ -74,19 +103,23 @@ class Postgresql(Database):
         if self._in_transaction:
             yield
             return
-        self.execute("BEGIN")
         self._in_transaction = True
         try:
+            self.execute("BEGIN")
+            for setting in self._settings if self._is_pooled else ():
+                self.execute(f"SET LOCAL {setting}")
             lock = _WRITER_LOCK + zlib.crc32(self._schema.encode())
-            number = self.value("SELECT txid_current(), pg_advisory_xact_lock(?)", [lock]) if exclusive else None
+            number = self.execute("SELECT txid_current(), pg_advisory_xact_lock(?)", [lock]) if exclusive else None
             yield
             self._commit(number)
         except BaseException:
-            if self._in_transaction and not self._connection.closed:
-                self.execute("ROLLBACK")
+            self._unsent, self._unsent_rows = [], 0
+            if not self._connection.closed:
+                with self._explained():
+                    self._connection.rollback()
             raise
         finally:
-            self._in_transaction = False
+            self._in_transaction = self._has_begun = False
 
     def tables(self) -> list[str]:
         return self.column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
@@ -96,6 +129,7 @@ class Postgresql(Database):
             self.execute(f'CREATE SCHEMA IF NOT EXISTS "{self._schema}"')
 
     def run_script(self, script: str) -> None:
+        self._send()
         with self._explained():
             self._connection.execute(script)
 
@@ -105,13 +139,50 @@ class Postgresql(Database):
     def now(self) -> float:
         return time.time() + self._clock_offset
 
-    def _commit(self, number: int | None) -> None:
+    def _add(self, sql: str, rows: list[Values]) -> _Statement:
+        statement = _Statement(_translate(sql), [_without_nul(row) for row in rows], self._send)
+        self._unsent.append(statement)
+        self._unsent_rows += len(rows)
+        if not self._in_transaction or self._unsent_rows > _MOST_UNSENT:
+            self._send()
+        return statement
+
+    def _send(self) -> None:
+        statements, self._unsent, self._unsent_rows = self._unsent, [], 0
+        while statements:
+            try:
+                with self._explained():
+                    self._run(statements)
+            except ConnectionLost:
+                if self._has_begun or (self._in_transaction and not self._connection.closed):
+                    raise
+                self._reconnect()
+            else:
+                self._has_begun = self._in_transaction
+                return
+
+    def _run(self, statements: list[_Statement]) -> None:
+        self.round_trips += 1
+        is_single = len(statements) == 1 and len(statements[0].rows) == 1
+        with nullcontext() if is_single else self._connection.pipeline():
+            for statement in statements:
+                statement.cursor = cursor = self._connection.cursor()
+                if len(statement.rows) == 1:
+                    cursor.execute(statement.sql, statement.rows[0])
+                else:
+                    cursor.executemany(statement.sql, statement.rows)
+
+    def _commit(self, number: _Statement | None) -> None:
         """If the answer is lost, the server is asked later whether the transaction with this number stands."""
+        known = number.fetchone()[0] if number and self._has_begun else None
         try:
             self.execute("COMMIT")
+            self._send()
         except ConnectionLost:
-            self._in_transaction = not self._connection.closed
-            if self._in_transaction or number is None or not self._stands(number):
+            if known is None or not self._connection.closed:
+                raise
+            self._in_transaction = self._has_begun = False
+            if not self._stands(known):
                 raise
 
     def _stands(self, number: int) -> bool:
@@ -123,15 +194,16 @@ class Postgresql(Database):
         return False
 
     def _connect(self) -> None:
-        self._connection = psycopg.connect(
+        self._connection = connection = psycopg.connect(
             self._url, autocommit=True, connect_timeout=10, keepalives_idle=30, client_encoding="utf8"
         )
-        # A worker that freezes inside a commit must not hold the others up for long.
-        self._connection.execute("SET idle_in_transaction_session_timeout = '60s'")
-        if self._schema:
-            self._connection.execute(f'SET search_path = "{self._schema}"')
-        [(server_time,)] = self._connection.execute("SELECT extract(epoch FROM clock_timestamp())")
+        [(server_time, process)] = connection.execute("SELECT extract(epoch FROM clock_timestamp()), pg_backend_pid()")
         self._clock_offset = float(server_time) - time.time()
+        self._is_pooled = process != connection.info.backend_pid  # a pooler greets with a made-up number
+        if self._is_pooled:
+            connection.prepare_threshold = None
+        else:
+            connection.execute("; ".join(f"SET {setting}" for setting in self._settings))
 
     def _reconnect(self) -> None:
         deadline = time.monotonic() + self._patience

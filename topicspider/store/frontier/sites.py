@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from topicspider.analysis.urls import MAX_URL_LENGTH
 from topicspider.analysis.urls.scope import site_of
 from topicspider.store.db.database import Database, Row
 
@@ -12,7 +13,7 @@ class Sites:
 
     def add(self, urls: Iterable[str]) -> None:
         with self._db.transaction():
-            wanted = sorted({site_of(url) for url in urls})
+            wanted = sorted({site_of(url)[:MAX_URL_LENGTH] for url in urls})
             known = set(self._db.column("SELECT site FROM sites WHERE site IN ?", [wanted]))
             new = [site for site in wanted if site not in known]
             self._db.execute_many("INSERT INTO sites VALUES (?, ?)", enumerate(new, self._db.next_id("sites")))

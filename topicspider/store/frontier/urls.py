@@ -1,11 +1,13 @@
 """Every URL that the crawl has seen, and which of them wait to be fetched."""
 
+import hashlib
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
-from topicspider.analysis.urls import origin_of
+from topicspider.analysis.urls import MAX_URL_LENGTH, origin_of
 from topicspider.store.db.database import Database
 from topicspider.store.frontier.hosts import Hosts
 
@@ -29,6 +31,7 @@ FOUND_SEED = 1
 NAMED_SEED = 2
 
 _BATCH = 5000
+_CUT = re.compile(r"\.{3}[0-9a-f]{16}")
 
 
 @dataclass(slots=True)
@@ -69,6 +72,17 @@ class Queued(NamedTuple):
     priority: float
 
 
+def _storable(url: str) -> str:
+    """An index cannot hold a very long address. One past the limit is never fetched, so its start will do."""
+    if len(url) <= MAX_URL_LENGTH:
+        return url
+    return url if _CUT.fullmatch(url, MAX_URL_LENGTH) else f"{url[:MAX_URL_LENGTH]}...{_digest(url)}"
+
+
+def _digest(url: str) -> str:
+    return hashlib.sha256(url.encode(errors="replace")).hexdigest()[:16]
+
+
 class Frontier:
     def __init__(self, db: Database, hosts: Hosts) -> None:
         self._db, self._hosts = db, hosts
@@ -77,7 +91,9 @@ class Frontier:
         return self.find_all([url]).get(url)
 
     def find_all(self, urls: list[str]) -> dict[str, UrlRow]:
-        return {row[1]: UrlRow(*row) for row in self._db.rows(f"SELECT {_COLUMNS} FROM urls WHERE url IN ?", [urls])}
+        asked = {_storable(url): url for url in urls}
+        rows = self._db.rows(f"SELECT {_COLUMNS} FROM urls WHERE url IN ?", [list(asked)])
+        return {asked[row[1]]: UrlRow(*row) for row in rows}
 
     def get(self, url_id: int) -> UrlRow:
         [row] = self._db.rows(f"SELECT {_COLUMNS} FROM urls WHERE id = ?", [url_id])
@@ -228,6 +244,8 @@ class Frontier:
     def _insert(self, rows: list[UrlRow]) -> None:
         if not rows:
             return
+        for row in rows:
+            row.url = _storable(row.url)
         origins = [origin_of(row.url) for row in rows]
         host_ids = self._hosts.ids(origins)
         for number, (row, origin) in enumerate(zip(rows, origins, strict=True), self._db.next_id("urls")):
