@@ -38,7 +38,9 @@ class RelevancePipeline(PagePipeline):
             item.decide(KEPT)
             return
         is_scored = visit.body is visit.reading.content.body  # unless a site's own spider chose another
-        relevance = (is_scored and visit.reading.relevance) or self._scorer.score(visit.reading.document, visit.body)
+        relevance = (is_scored and visit.reading.relevance) or self._scorer.score(
+            visit.reading.document, visit.body, visit.reading.content.language
+        )
         item.score, item.matched, visit.detail = relevance.score, relevance.matched, relevance.detail
         if relevance.score >= self._topic.threshold:
             item.decide(KEPT)

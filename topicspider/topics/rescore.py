@@ -110,8 +110,9 @@ def _review_dropped(store: Store, change: _Change) -> int:
 
 def _score(store: Store, scorer: Scorer, url_id: int, url: str) -> Relevance:
     content, text = store.pages.content(url_id), store.articles.own_text(url_id) or store.pages.text(url_id) or ""
+    language = (store.pages.record(url_id) or {}).get("language")
     if not content:  # a spider made the page up
-        return scorer.score_parts({"body": text})
+        return scorer.score_parts({"body": text}, language)
     try:
         document = Document(content.html, url, content.encoding)
     except Unreadable as error:
@@ -119,7 +120,7 @@ def _score(store: Store, scorer: Scorer, url_id: int, url: str) -> Relevance:
     body = find_body(document)
     if "body" in store.pages.own_fields(url_id) and text != body.text:
         body = chosen_body(document, body, text)
-    return scorer.score(document, body)
+    return scorer.score(document, body, language)
 
 
 @contextmanager

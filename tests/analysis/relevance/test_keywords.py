@@ -130,3 +130,52 @@ def test_whatever_is_read_can_be_written_and_read_again(text):
     except UserError:
         return
     assert read_keywords(format_keywords(keywords)) == keywords
+
+
+@pytest.mark.parametrize(
+    ("language", "keyword", "text", "times"),
+    [
+        (None, "маяк", "ремонт маяка, дорога к маяку, МАЯК", 3),
+        ("ru", "солнечная система", "край Солнечной системы", 1),
+        ("ru", "солнечная система", "солнечная\nсистема", 0),
+        ("ru", "маяк", "маятник", 0),
+        ("de", "Leuchtturm", "Leuchttürme und der Leuchtturm", 2),
+        ("de", ".NET", "ein net", 0),
+        ("es", "embarcacion", "dos embarcaciones", 1),
+        ("fr", "eleve", "les élèves", 1),
+        ("fr", "organisation", "les organisations", 1),
+        ("en", "organisation", "an organ", 0),
+        ("en", "cafe", "a CAFÉ, a cafe\u0301", 2),
+        ("pl", "Łódź", "Lodz", 1),
+        ("tr", "İstanbul", "ISTANBUL, istanbul'da", 2),
+        ("fi", "talo", "talossa", 1),
+        ("hi", "किताब", "किताबों में", 1),
+        ("hi", "कल", "कलाकार", 0),
+        ("ar", "كتاب", "الكِتَاب", 1),
+        ("ko", "등대는", "등대가 있다", 1),
+        ("ko", "고양이", "고양 시청", 0),
+        ("en", "lighthouse OR beacon", "Beacons, or a lighthouse", 2),
+    ],
+)
+def test_words_inflect_by_the_language_of_the_page(language, keyword, text, times):
+    assert Matcher([Keyword(keyword)]).find(text, language).get(0, 0) == times
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "keyword,weight\ntelescope,2\nsolar system,\nplanet,0.5\nTotal,2.5\n",
+        ";关键词;权重\n;telescope;2\n;solar system;1\n;planet;0,5\n合计;;3,5",
+        "My list,,\n,telescope,2\n,# bodies\n,solar system\n,planet,0.5",
+        "My list\n,keyword,weight\n,telescope,2\n,solar system\n,planet,0.5\n,TOTAL:,2.5",
+    ],
+)
+def test_a_tables_total_and_its_empty_first_column_are_no_keywords(text):
+    assert parse_keyword_file(text) == SKY
+
+
+def test_total_is_a_keyword_where_it_sums_nothing():
+    for text in ("Shell,1\nBP,2\nTotal,2", "Shell\nBP\nTotal", "Total,2\nShell,1\nBP,1"):
+        assert "Total" in [keyword.text for keyword in parse_keyword_file(text)]
+    companies = [Keyword("Shell"), Keyword("BP"), Keyword("Total", 2)]
+    assert read_keywords(format_keywords(companies)) == companies

@@ -53,7 +53,7 @@ def test_a_description_that_a_long_text_does_not_bear_out_fades():
 
 def test_length_alone_neither_keeps_nor_drops_a_page():
     short, long = (judge("comet, telescope", (SKY + FILLER) * times, filler=0).score for times in (5, 500))
-    assert DEFAULT_THRESHOLD < long / 2 < short < long * 2
+    assert DEFAULT_THRESHOLD < long / 3 < short < long
     assert judge("comet, telescope", FILLER * 250 + SKY * 3, filler=250).score < DEFAULT_THRESHOLD
 
 
@@ -87,3 +87,38 @@ def test_chinese_is_matched_as_the_user_spelled_it():
     assert relevance.score > DEFAULT_THRESHOLD
     assert relevance.matched[0] == "彗星" and set(relevance.matched) == {"望远镜", "彗星", "ＮＡＳＡ"}
     assert json.loads(json.dumps(relevance.detail)) == relevance.detail
+
+
+@pytest.mark.parametrize(
+    ("language", "keywords", "translations", "text"),
+    [
+        ("en", "lighthouse", "Leuchtturm, phare, faro, farol, vuurtoren, маяк, 灯塔, 灯台", "The lighthouse is red."),
+        ("en", "star, sun, sea", "Sonne, étoile, soleil, mer, estrella, sol, звезда", "A star, the sea."),
+        ("en", "failover", "basculement, Ausfallsicherung, 故障转移", "It tests failover."),
+        ("de", "Wasser, Fluss", "water, river, eau, fleuve, вода", "Das Wasser der Flüsse."),
+        ("zh", "灯塔, 港口", "lighthouse, harbour, маяк, порт", "港口的灯塔开放了。"),
+    ],
+)
+def test_translations_do_not_lower_a_score(language, keywords, translations, text):
+    alone, among = (
+        Scorer(read_keywords(typed)).score_parts({"body": text}, language).score
+        for typed in (keywords, f"{keywords}, {translations}")
+    )
+    assert among >= alone > DEFAULT_THRESHOLD
+
+
+def test_synonyms_joined_by_or_do_not_lower_a_score_but_further_everyday_words_do():
+    assert judge("comet OR star OR light", SKY).score == judge("comet", SKY).score
+    assert judge("comet, star, light", SKY).score < judge("comet", SKY).score
+
+
+def test_english_keywords_are_no_cheaper_on_a_page_in_another_language():
+    scorer = Scorer(read_keywords("kernel, module, driver, memory, device"))
+    english, russian = (scorer.score_parts({"title": "kernel"}, language).score for language in ("en", "ru"))
+    assert russian == pytest.approx(english, rel=0.2)
+
+
+def test_a_word_repeated_in_one_sentence_counts_for_less_than_one_that_runs_through_the_text():
+    aside = "<p>A comet role is a role that can name a comet, drop a comet and count each comet again.</p>"
+    throughout = ("<p>That night the comet came a little closer to us than before.</p>" + FILLER * 4) * 4
+    assert 2 * judge("comet", aside, filler=16).score < judge("comet", throughout, filler=0).score

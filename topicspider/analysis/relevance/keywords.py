@@ -4,13 +4,12 @@ import csv
 import math
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from topicspider.analysis.formats.textfiles import read_text
-from topicspider.analysis.text.matching import PhraseFinder, searchable
+from topicspider.analysis.text.matching import PhraseFinder, normalised
 from topicspider.analysis.text.words import fold
 from topicspider.errors import UserError
 from topicspider.wording.messages import Message
@@ -24,6 +23,8 @@ _FILE_NAME = re.compile(r"(?i)^(\.{1,2}[/\\]|~/|/.*/|[a-z]:\\)|\.(txt|csv|tsv|ls
 _COMMENT = re.compile(r'^\s*#.*|^"# (?!.*",[-\d.e]*$).*|\s#(\s[^"]*)?$')
 _KEYWORD_HEADINGS = {"keyword", "keywords", "key word", "key words", "关键词", "关键字", "關鍵詞", "キーワード"}
 _WEIGHT_HEADINGS = {"weight", "weights", "score", "importance", "权重", "权值", "權重", "重み"}
+_TOTALS = {"total", "totals", "grand total", "合计", "总计", "合計", "總計", "小计"}
+_NO_TOTAL = " # a keyword"
 _HEADER = "keyword,weight"
 _LONGEST_LINE = 5000
 _HEADER_WITHIN = 6  # rows; a title may stand above the header
@@ -48,9 +49,9 @@ class Matcher(PhraseFinder):
     def __init__(self, keywords: Sequence[Keyword]) -> None:
         super().__init__([keyword.text for keyword in keywords])
 
-    def find(self, text: str) -> dict[int, int]:
+    def find(self, text: str, language: str | None = None) -> dict[int, int]:
         """How often each keyword occurs, by its index."""
-        return Counter(index for index, _ in self.occurrences(searchable(text)))
+        return {index: len(offsets) for index, offsets in self.offsets(text, language).items()}
 
 
 def read_keywords(argument: str) -> list[Keyword]:
@@ -74,9 +75,14 @@ def parse_keyword_file(text: str, name: str = "keywords") -> list[Keyword]:
     """The keywords of a file's text: one a line, with an optional weight in a second column."""
     if text.count("\n") > 3 * MAX_KEYWORDS:
         raise UserError(f"{name} has too many lines: the limit is {MAX_KEYWORDS:,} keywords")
-    rows = [(number, _cells(line, f"{name}, line {number}")) for number, line in enumerate(text.splitlines(), 1)]
+    lines = text.splitlines()
+    rows = [(number, _cells(line, f"{name}, line {number}")) for number, line in enumerate(lines, 1)]
+    rows = [(number, cells) for number, cells in rows if any(cells)]
+    if rows and _NO_TOTAL not in lines[rows[-1][0] - 1] and _ends_with_a_total([cells for _, cells in rows]):
+        rows.pop()
+    rows = rows[_titles_beside([cells for _, cells in rows]) :]
     used = {column for _, cells in rows for column, cell in enumerate(cells) if cell}
-    rows = [(number, [cell for i, cell in enumerate(cells) if i in used]) for number, cells in rows if any(cells)]
+    rows = [(number, [cell for i, cell in enumerate(cells) if i in used]) for number, cells in rows]
     text_column, weight_column, has_notes = 0, 1, False
     for position, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
         if columns := _header_columns(cells, is_first=position == 0):
@@ -99,13 +105,14 @@ def format_keywords(keywords: Iterable[Keyword]) -> str:
     lines = [_HEADER]
     for keyword in keywords:
         cell = f'"{keyword}"' if re.search("[,;|#]", keyword.text) else str(keyword)
-        lines.append(cell if keyword.excluded else f"{cell},{keyword.weight:.12g}")
+        line = cell if keyword.excluded else f"{cell},{keyword.weight:.12g}"
+        lines.append(line + _NO_TOTAL * _names_a_total(keyword.text))
     return "\n".join(lines) + "\n"
 
 
 def identity(keyword: Keyword) -> str:
     """What two spellings of one keyword have in common."""
-    return " ".join(searchable(keyword.text).split())
+    return normalised(keyword.text)
 
 
 def _looks_like_a_file(argument: str) -> bool:
@@ -124,7 +131,32 @@ def _cells(line: str, place: str) -> list[str]:
     unquoted = re.sub('"[^"]*"', "", line)
     separator = next((mark for mark in "\t;|" if mark in unquoted.rstrip("\t ")), ",")
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
+    cells = [cell.strip() for cell in cells]
+    is_shifted_comment = cells[:1] == [""] and next(filter(None, cells), "").startswith("# ")
+    return [] if is_shifted_comment else cells
+
+
+def _names_a_total(cell: str) -> bool:
+    return fold(cell).rstrip(": ") in _TOTALS
+
+
+def _ends_with_a_total(rows: list[list[str]]) -> bool:
+    """Whether the last row says "Total" and sums a column. Otherwise Total is a keyword, as the company is."""
+    *above, last = rows
+    if not _names_a_total(next(filter(None, last))):
+        return False
+    for column, total in enumerate(map(_number, last)):
+        numbers = [one for cells in above for one in map(_number, cells[column : column + 1]) if not math.isnan(one)]
+        if len(numbers) > 1 and math.isclose(sum(numbers), total, rel_tol=1e-3):
+            return True
+    return False
+
+
+def _titles_beside(rows: list[list[str]]) -> int:
+    """How many rows of titles stand in the first column, above a table that leaves that column empty."""
+    count = next((place for place, cells in enumerate(rows) if any(cells[1:])), 0)
+    is_table = all(not cells[0] and any(map(str.isalpha, "".join(cells))) for cells in rows[count:])
+    return count if is_table and count < _HEADER_WITHIN else 0
 
 
 def _header_columns(cells: list[str], is_first: bool) -> tuple[int, int] | None:
@@ -141,11 +173,15 @@ def _header_columns(cells: list[str], is_first: bool) -> tuple[int, int] | None:
     return None
 
 
-def _weight(cell: str, place: str) -> float:
+def _number(cell: str) -> float:
     try:
-        weight = float(re.sub(r"(?<=\d),", ".", fold(cell)).replace("\u2212", "-") or 1)
+        return float(re.sub(r"(?<=\d),", ".", fold(cell)).replace("\u2212", "-"))
     except ValueError:
-        weight = math.nan
+        return math.nan
+
+
+def _weight(cell: str, place: str) -> float:
+    weight = _number(cell) if cell else 1.0
     if math.isnan(weight):
         raise UserError(
             Message(

@@ -15,14 +15,18 @@ _ACCENTS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0610-\u061a\u064
 MARKS = _ACCENTS + "\u0900-\u0963\u0966-\u0dff"
 
 _ACCENT = re.compile(f"[{_ACCENTS}]")
-_HAS_PLAIN_FORM = re.compile(
-    f"[\u00e0-\u024f\u0390\u03ac-\u03b0\u03ca-\u03ce\u0451\u0622-\u0625\u1e00-\u1fff{_ACCENTS}{HAN}]+"
-)
+_ACCENTED = "\u00e0-\u024f\u0390\u03ac-\u03b0\u03ca-\u03ce\u0451\u0622-\u0625\u1e00-\u1fff" + _ACCENTS
+_ACCENTED_RUN, _UNPLAIN_RUN = re.compile(f"[{_ACCENTED}]+"), re.compile(f"[{_ACCENTED}{HAN}]+")
 _UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
 def plain(folded: str) -> str:
-    return folded if folded.isascii() else _HAS_PLAIN_FORM.sub(_plain_run, folded)
+    return folded if folded.isascii() else _UNPLAIN_RUN.sub(_plain_run, folded)
+
+
+def unaccented(folded: str) -> str:
+    """As `plain`, but Chinese stays as it is written."""
+    return _ACCENTED_RUN.sub(_plain_run, folded)
 
 
 def _plain_run(run: re.Match[str]) -> str:

@@ -30,7 +30,7 @@ _ENDING = 5  # letters
 
 STEMMED_SCRIPT = re.compile(f"[{''.join(_SCRIPTS)}]")
 
-_lock = threading.Lock()
+_english, _lock = Stemmer.Stemmer(DEFAULT, 0).stemWord, threading.Lock()
 
 
 @lru_cache(maxsize=1000)
@@ -44,6 +44,9 @@ def stemming_language(language: str | None) -> str:
 
 def stem(word: str, language: str = DEFAULT) -> str:
     """The plain stem of a folded word on a page of this stemming language."""
+    if language == DEFAULT and word.isascii():  # the commonest case by far
+        with _lock:
+            return _english(word)
     language = _language_of(word, language)
     if language in (DEFAULT, ""):
         word = plain(word)
@@ -63,6 +66,11 @@ def possible_stems(word: str, language: str = DEFAULT) -> list[str]:
     endings = product(*(letter + accented.get(letter, "") for letter in bare[-_ENDING:]))
     spellings = [word, *(bare[:-_ENDING] + "".join(ending) for ending in endings)]
     return list(dict.fromkeys(stem(spelling, language) for spelling in spellings))
+
+
+def has_own_stems(phrase: str, language: str) -> bool:
+    """Whether other rules than the English stem one of the words on a page of this stemming language."""
+    return any(_language_of(word, language) not in (DEFAULT, "") for word in phrase.split())
 
 
 def _language_of(word: str, page_language: str) -> str:

@@ -72,9 +72,14 @@ def _pairs(run: str) -> list[str]:
     return [*map(str.__add__, run, run[1:]), run[-1]]
 
 
+def _is_one_word(chunk: str) -> bool:
+    return chunk.isalnum() and (chunk.isascii() or max(chunk) < "\u0e00")  # the unspaced scripts come later
+
+
 def _folded(word: str) -> str:
-    word = fold(word[:_LONGEST])
-    return word if word.isascii() else _NOT_IN_A_TERM.sub("", word).replace("i\u0307", "i")  # of a Turkish İ
+    if word.isascii():
+        return word[:_LONGEST].lower()
+    return _NOT_IN_A_TERM.sub("", fold(word[:_LONGEST])).replace("i\u0307", "i")  # of a Turkish İ
 
 
 class _Chunks(dict[str, str]):
@@ -85,7 +90,7 @@ class _Chunks(dict[str, str]):
 
     def __missing__(self, chunk: str) -> str:
         bare = chunk.strip('.,;:()"')
-        joined = stem(_folded(bare), self._language) if bare.isascii() and bare.isalnum() else self._split(bare)
+        joined = stem(_folded(bare), self._language) if _is_one_word(bare) else self._split(bare)
         if len(chunk) <= 24:
             if len(self) * len(_chunks) >= _CACHED:
                 self.clear()

@@ -28,7 +28,8 @@ def main() -> None:
 
 def _read(reading: Reading, scorer: Scorer | None) -> list[Any] | None:
     try:
-        reading.relevance = scorer.score(reading.document, reading.content.body) if scorer else None
+        content = reading.content
+        reading.relevance = scorer.score(reading.document, content.body, content.language) if scorer else None
         return results_of(reading)
     except Exception:  # the crawl then reads the page itself, and records the error
         return None

@@ -1,0 +1,71 @@
+"""What each keyword is worth on a page of one language.
+
+The more keywords a page may have by chance, the less each is worth. Only everyday words of the page's own language turn
+up by chance, so translations and rare names do not raise the bar.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from topicspider.analysis.relevance.keywords import Keyword
+from topicspider.analysis.text.commonness import commonest_languages, keyword_frequency, table
+from topicspider.analysis.text.letters import plain
+from topicspider.analysis.text.matching import alternatives, normalised
+from topicspider.analysis.text.words import has_chinese
+
+# benchmarks/verdicts.py measures the effect of these constants.
+_EVERYDAY = 1e-5  # words more frequent than this count for less
+_EVERYDAY_DISCOUNT = 0.35
+_BREADTH_EXPONENT = 0.8
+_BORROWED = 5  # a word that is this many times commoner in another language belongs to that one
+
+
+class Worths:
+    def __init__(self, keywords: Sequence[Keyword]) -> None:
+        self._weights = [keyword.weight for keyword in keywords]
+        phrases = (normalised(alternatives(keyword.text)[0]) for keyword in keywords)
+        self._phrases = [plain(phrase) if has_chinese(phrase) else phrase for phrase in phrases]
+        words = {word for phrase in self._phrases for word in phrase.split()}
+        self._homes = commonest_languages(words, _EVERYDAY) if len(keywords) > 1 else {}
+        self._by_language: dict[str, list[float]] = {}
+
+    def on(self, language: str) -> list[float]:
+        """What each keyword adds to the score when it earns a weight of 1."""
+        if language not in self._by_language:
+            self._by_language[language] = self._worths(language)
+        return self._by_language[language]
+
+    def _worths(self, language: str) -> list[float]:
+        homes = [self._home(phrase, language) for phrase in self._phrases]
+        weights: dict[str | None, list[float]] = defaultdict(list)
+        for home, weight in zip(homes, self._weights, strict=True):
+            if weight > 0:
+                weights[home].append(weight)
+        if not weights:
+            return [0.0] * len(homes)
+        bars = {home: _usual(group) * len(group) ** _BREADTH_EXPONENT for home, group in weights.items() if home}
+        usual_bar = bars.get(language) or _usual([weight for weight in self._weights if weight > 0])
+        return [
+            weight / max(bars.get(home or "", 0.0), usual_bar) / _discount(phrase, language, home)
+            for phrase, weight, home in zip(self._phrases, self._weights, homes, strict=True)
+        ]
+
+    def _home(self, phrase: str, language: str) -> str | None:
+        """The language in which the phrase is no rarity, the page's own by preference. Its rarest word tells."""
+        for candidate in (language, "en"):
+            shares = {word: keyword_frequency(word, candidate) for word in phrase.split()}
+            if all(share * _BORROWED > self._homes.get(word, (0.0, ""))[0] for word, share in shares.items()):
+                return candidate
+        share, home = min((self._homes.get(word, (0.0, "")) for word in phrase.split()), default=(0.0, ""))
+        # Without a table, nothing tells the language's everyday words from its rare ones.
+        return home if share else None if table(language) else language
+
+
+def _discount(phrase: str, language: str, home: str | None) -> float:
+    share = max(keyword_frequency(phrase, language), keyword_frequency(phrase, "en") if home == "en" else 0.0)
+    return max(share / _EVERYDAY, 1) ** _EVERYDAY_DISCOUNT
+
+
+def _usual(weights: list[float]) -> float:
+    return math.hypot(*weights) / math.sqrt(len(weights))
