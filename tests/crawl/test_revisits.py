@@ -62,6 +62,6 @@ def test_a_maintenance_notice_replaces_no_text(site):
     before = site.crawl()
     pages, site.pages = site.pages, {"*": "<title>Sorry</title><p>We are down for maintenance, back soon.</p>"}
     result = site.crawl(revisit="0s")
-    assert (result.has("home", "a"), result.at("/a")["change"], result.edges()) == (True, "gone", [("/", "/a")])
+    assert (result.has("home", "a"), result.at("/a")["change"], result.edges()) == (True, None, [("/", "/a")])
     site.pages = pages
     assert [one["change"] for one in site.crawl(revisit="0s").pages] == [None] * len(before.pages)

@@ -4,6 +4,7 @@ from tests.filling import put
 from tests.support import Reply, page
 from topicspider.analysis.formats.compression import decompress
 from topicspider.store import open_store
+from topicspider.store.pages.pruning import Pruning
 
 
 def texts(store, url_id):
@@ -54,3 +55,15 @@ def test_every_reply_is_stored_as_sent_but_without_secrets_or_noindex_pages(site
         assert (missing.status, sent(missing).body, missing.has_text) == (404, b"No such berth", False)
         assert ("Location", site.url("/plain")) in sent(moved).headers
         assert b"s3cret" not in stored_bytes(store)
+
+
+def test_pruning_frees_dropped_pages_and_old_versions_and_leaves_kept_pages_whole(store):
+    for text in ("High at noon.", "Low at noon."):
+        kept = put(store, "a", text, title="Tides")
+    copy, dropped = put(store, "copy", "Low at noon.", title="Tides"), put(store, "b", "Bread.", verdict="irrelevant")
+    before, pruning = list(store.pages.records(kept_only=False)), Pruning(store.db)
+    assert pruning.surplus()[:2] == (2, 1) and pruning.surplus().size > 0
+    pruning.prune()
+    assert list(store.pages.records(kept_only=False)) == before and pruning.surplus() == (0, 0, 0)
+    assert texts(store, kept) == [(200, "Tides", "Low at noon.")] and stored_bytes(store).count(b"noon") == 1
+    assert "Low at" in store.pages.content(kept).html and not (store.pages.text(copy) or store.pages.text(dropped))

@@ -18,6 +18,7 @@ from topicspider.analysis.relevance.keywords import Keyword, read_keywords
 from topicspider.analysis.urls.lists import list_path
 from topicspider.analysis.urls.seeds import read_seeds
 from topicspider.errors import UserError
+from topicspider.items import VERDICTS
 from topicspider.wording.messages import Message
 
 DEFAULT_MAX_PAGES = 1000
@@ -49,6 +50,7 @@ class Arguments:
     deny: list[str] | None
     max_pages: int
     revisit: float | None
+    retry: list[str] | None
     keep: list[str] | None
     render: str | None
     # Checked by the components that read them
@@ -84,6 +86,7 @@ def parse_arguments(given: Mapping[str, Any]) -> Arguments:
         deny=parsed("deny", _patterns),
         max_pages=DEFAULT_MAX_PAGES if max_pages is None else max_pages,
         revisit=parsed("revisit", parse_age),
+        retry=parsed("retry", _verdicts),
         keep=parsed("keep", _patterns),
         render=parsed("render", choice, ("never", "auto", "always")),
         **{field.name: given.get(field.name) for field in fields(Arguments) if field.type == "Any"},
@@ -178,6 +181,10 @@ def parse_age(value: Any) -> float | None:
     if not duration or (duration[2] or "s").lower() not in _SECONDS:
         raise UserError(f"{value!r} is not an age such as 0s, 30m, 12h or 7d")
     return float(duration[1].replace(",", ".")) * _SECONDS[duration[2].lower()] if duration[1] else 0.0
+
+
+def _verdicts(value: Any) -> list[str]:
+    return [choice(word, VERDICTS) for word in re.findall(r"[^\s,;，]+", _joined(value, ","))]
 
 
 def _patterns(value: Any) -> list[str]:

@@ -84,6 +84,8 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
     },
     "ITEM_PIPELINES": {
+        "topicspider.pipelines.walls.WallPipeline": 90,
+        "topicspider.pipelines.sessions.SessionIdPipeline": 95,
         "topicspider.pipelines.body.BodyPipeline": 100,
         "topicspider.pipelines.body.SitePipeline": 110,
         "topicspider.pipelines.relevance.RelevancePipeline": 120,

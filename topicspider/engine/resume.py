@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from topicspider.analysis.formats.textfiles import read_text
+from topicspider.analysis.html.notices import may_be_teaser
 from topicspider.analysis.urls import normalise
 from topicspider.analysis.urls.scope import Scope
 from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES
@@ -32,6 +33,8 @@ def resume(store: Store, plan: Plan) -> None:
     store.frontier.queue_again(store.pages.to_retry(NEXT_RUN), conditional=True)
     if plan.given.revisit is not None:
         store.frontier.queue_revisits(store.pages.older_than(plan.given.revisit))
+    if plan.given.retry:
+        store.frontier.retry(store.pages.with_verdicts(plan.given.retry))
     _adopt_login(store, plan.given)
     _note_options(store, plan)
 
@@ -73,9 +76,10 @@ def _adopt_login(store: Store, given: Arguments) -> None:
     if earlier and all(argument is None for argument in arguments):
         raise UserError(f"{store.name} was crawled signed in: give the login again, or -a login= to go on without")
     if login != earlier:
+        teasers = [url_id for url_id, saved in store.pages.saved() if may_be_teaser(saved.html)] if login else []
         with store.db.transaction():
             if login:
-                store.frontier.queue_again(store.pages.turned_away())
+                store.frontier.queue_again(store.pages.turned_away() + teasers)
             store.state.put("login", login)
 
 

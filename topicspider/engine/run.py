@@ -77,6 +77,7 @@ class Run:
             stat = self.crawler.stats.get_value
             counts = {"fetched": stat("topic/fetched", 0), "kept": stat("topic/verdict/kept", 0)}
             with self._held_open, self.handle_store_errors():
+                counts |= {"owed": owed} if (owed := self.store.walls.owed_count()) else {}
                 self.store.runs.end(self.id, stat("finish_reason"), self.failure, counts | self.counts)
             self.id = 0
 

@@ -109,8 +109,11 @@ class Summary(Component):
     def _last_line(self, reason: str, kept: int) -> str:
         store = self.run.store
         fetched, queued = self.crawler.stats.get_value("topic/fetched", 0), store.frontier.queued_count()
+        owed = store.walls.owed_count()
         line = (
-            f"{'Finished' if reason == 'finished' else 'Stopped'}: {fetched:,} fetched in"
+            f"{'Stopped' if reason != 'finished' else 'Incomplete' if owed else 'Finished'}: {fetched:,} fetched in"
             f" {time.monotonic() - self._began:.0f} s; {kept:,} kept in {store.name}."
         )
+        if owed:
+            line += f" {owed:,} could not be had now and {'is' if owed == 1 else 'are'} owed to the next run."
         return f"{line} {queued:,} still queued: the same command continues." if queued else line

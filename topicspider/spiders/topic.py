@@ -40,6 +40,7 @@ class TopicSpider(Spider):
     allow: Any = None
     deny: Any = None
     revisit: Any = None
+    retry: Any = None
     examples: Any = None
     counterexamples: Any = None
     search: Any = None

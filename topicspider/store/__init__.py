@@ -1,7 +1,8 @@
 """A crawl's database. All SQL on it lives in this package, and runs on SQLite and PostgreSQL alike."""
 
 import re
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -28,6 +29,7 @@ from topicspider.store.pages.links import Links
 from topicspider.store.pages.records import Pages
 from topicspider.store.pages.replies import Replies
 from topicspider.store.pages.rescoring import Rescoring
+from topicspider.store.pages.walls import Walls
 from topicspider.store.queries.browsing import Browsing
 from topicspider.store.queries.exporting import Exporting
 from topicspider.store.queries.figures import Figures
@@ -42,6 +44,7 @@ from topicspider.store.runs import Runs
 from topicspider.store.state import State
 from topicspider.store.subscriptions import Subscriptions
 from topicspider.store.tasks import TaskStore
+from topicspider.wording.messages import Message
 
 DATABASE_FILE = "crawl.db"
 
@@ -60,6 +63,7 @@ class Store:
         self.pages, self.links, self.duplicates = Pages(db, self.index), Links(db), Duplicates(db)
         self.replies, self.articles = Replies(db), Articles(self)
         self.rescoring, self.examples, self.crop_rules = Rescoring(self), Examples(db), CropRules(db)
+        self.walls = Walls(self)
         self.tasks = TaskStore(db)
         self.browsing, self.neighbours, self.trails = Browsing(db), Neighbours(db), Trails(db)
         self.graph, self.figures, self.exporting = Graph(db), Figures(db), Exporting(db)
@@ -116,6 +120,23 @@ def lock_folder(folder: Path) -> FileLock:
     return lock
 
 
+@contextmanager
+def without_crawlers(store: Store) -> Iterator[None]:
+    """For work that a running crawl would undo, or be upset by."""
+    busy = UserError(Message("{crawl} is being crawled: stop the crawl first", crawl=store.name))
+    if store.folder is None and store.runs.live_count():
+        raise busy
+    try:
+        lock = lock_folder(store.folder) if store.folder else None
+    except UserError:
+        raise busy from None
+    try:
+        yield
+    finally:
+        if lock:
+            lock.release()
+
+
 def is_shared(crawl: str | Path) -> bool:
     return str(crawl).startswith(("postgresql://", "postgres://"))
 
@@ -142,7 +163,10 @@ def _open_file(folder: Path, create: bool) -> Database:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(f"cannot make the folder {folder}: {error.strerror}") from None
-    return Sqlite(folder / DATABASE_FILE)
+    path = folder / DATABASE_FILE
+    if path.is_file() and not path.stat().st_size:  # SQLite would take it for a new database
+        raise UserError(f"cannot use {path}: it is damaged (the file is empty); restore it, or delete it to begin anew")
+    return Sqlite(path)
 
 
 def _connect(url: str, name: str, patience: float) -> Database:

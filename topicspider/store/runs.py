@@ -24,7 +24,7 @@ class RunRecord:
     log: str | None
     started: float
     seen: float
-    outcome: str = field(compare=False)  # running, finished, stopped, failed or died; time alone may change it
+    outcome: str = field(compare=False)  # running, finished, incomplete, stopped, failed or died; time may change it
     failure: str | None
     counts: dict[str, int]
 
@@ -38,7 +38,9 @@ class RunRecord:
             return Message("The pages were judged again. Continue, to fetch those that may be relevant now.")
         if self.kind == "rescore":
             return Message("Judged {judged:,} stored pages: {kept:,} are kept, {kept_before:,} were.", **self.counts)
-        return summary_of(self.counts) or Message("{fetched:,} fetched, {kept:,} kept", **self.counts)
+        done = summary_of(self.counts) or Message("{fetched:,} fetched, {kept:,} kept", **self.counts)
+        owed = self.counts.get("owed")
+        return Message("{done}; URLs owed to the next run: {owed:,}", done=done, owed=owed) if owed else done
 
 
 class Runs:
@@ -110,4 +112,5 @@ def _record(row: dict[str, Any], now: float) -> RunRecord:
     else:
         outcome = "failed" if row["failure"] else "finished" if row["outcome"] == "finished" else "stopped"
     failure, counts = load_message(row["failure"]), json.loads(row["counts"] or "{}")
+    outcome = "incomplete" if outcome == "finished" and counts.get("owed") else outcome
     return RunRecord(row["id"], row["kind"], row["log"], row["started_at"], row["seen_at"], outcome, failure, counts)

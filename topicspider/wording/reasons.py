@@ -26,6 +26,7 @@ WORDING = {
     "redirect_malformed": N_("redirects to a malformed address"),
     "redirect_off_web": N_("redirects to an address that is not on the web"),
     "redirect_out_of_scope": N_("a redirect leads here, out of scope"),
+    "needs_parameter": N_("it fails without the session id that was taken out of its address"),
     "cookie_gate": N_("a gate that sets a cookie and reloads"),
     # Rules
     "robots_txt": N_("disallowed by robots.txt"),
@@ -95,6 +96,13 @@ WORDING = {
     "bad_certificate": N_("its TLS certificate is not valid"),
     "tls_failed": N_("the TLS handshake failed"),
     "no_answer": N_("it does not answer"),
+    # What stands in place of a page
+    "wall": N_("the site gives one answer for many addresses, in place of their pages"),
+    "browser_check": N_("a browser check in place of the page"),
+    "maintenance": N_("a maintenance notice in place of the page"),
+    "consent_page": N_("a consent page in place of the page"),
+    "asks_for_login": N_("a login form in place of the page"),
+    "soft_404": N_("a notice that the page does not exist"),
     # Hosts that are left for the next run
     "robots_unreachable": N_("its robots.txt answers HTTP {status}"),
     "long_crawl_delay": N_("it asks for {minutes} minutes between requests"),

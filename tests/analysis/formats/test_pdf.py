@@ -85,3 +85,13 @@ def test_compounds_keep_their_hyphen_and_exponents_stay_apart():
     html = pdf_to_html(make_pdf(["".join(line(text, 700 - 12 * n) for n, text in enumerate(lines)) + raised]))
     assert "container berth, a high-quality and non-European one, came by e-mail: 10" in html
     assert "It holds 10^6 litres in 2019." in html
+
+
+def test_rows_and_numbered_headings_at_the_edge_of_a_page_stay():
+    def sheet(n):
+        rows = "".join(line(f"Berth {30 * n + row} {row}.5", 700 - 12 * row) for row in range(30))
+        return line(f"Invoice {1001 + n}", 780) + rows if n % 2 else line("Berth Depth", 712) + rows
+
+    html = pdf_to_html(make_pdf([sheet(n) for n in range(8)]))
+    assert all(f"Berth {n} " in html for n in range(240))
+    assert (html.count("Invoice"), html.count("Berth Depth")) == (4, 4)

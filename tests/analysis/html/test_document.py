@@ -146,3 +146,17 @@ def test_any_markup_gives_consistent_parts(html):
         assert block.box.start <= index < block.box.end
         assert document.layout.boxes[block.box.index] is block.box
     assert all(-1 <= link.block < len(document.blocks) for link in document.links)
+
+
+@pytest.mark.parametrize(
+    ("fallback", "text"),
+    [
+        ("<noframes><body><p>Tides <a href=/a>today</a></body></noframes></frameset>", "Tides today"),
+        ("</frameset><body><p>Tides <a href=/a>today</a>", "Tides today"),
+        ("<noframes>Your browser has no <a href=/a>frames</a>.</noframes></frameset>", ""),
+    ],
+)
+def test_a_frameset_has_the_text_that_it_offers_in_place_of_its_frames(fallback, text):
+    document = Document(f"<title>Pier</title><frameset><frame src=/menu>{fallback}", "http://example.org/")
+    assert document.text == text
+    assert {link.url for link in document.links} == {"http://example.org/menu", "http://example.org/a"}

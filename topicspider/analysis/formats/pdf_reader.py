@@ -25,6 +25,8 @@ MAX_PAGES = 2000
 MAX_CHARACTERS = 5_000_000
 
 _HEADING_SCALE = 1.15
+_MARGIN_GAP = 1.3  # times the step between lines
+_MOST_UNNUMBERED_PAGES = 30
 _BASELINE = attrgetter("baseline")
 _LINE = re.compile(r"[^\r\n]+")
 _DIGITS = re.compile(r"\d+")
@@ -131,15 +133,30 @@ def _links(document: pdfium.PdfDocument, page: pdfium.PdfPage, text: pdfium.PdfT
 
 
 def _without_running_lines(pages: list[list[Line]]) -> list[Line]:
-    """Drops headers, footers and page numbers: outermost lines that recur at one height on most pages."""
-
-    def mark(line: Line) -> tuple[str, int]:
-        return _DIGITS.sub("", line.text), round(line.baseline)
-
-    margins = [[max(page, key=_BASELINE), min(page, key=_BASELINE)] if len(page) > 3 else [] for page in pages]
-    counts = Counter(mark(line) for lines in margins for line in lines)
-    running = {id(line) for lines in margins for line in lines if counts[mark(line)] > max(2, len(pages) / 3)}
+    """Drops headers, footers and page numbers: outermost lines that stand apart, and recur on most pages."""
+    margins = [(line, _marks(line, number)) for number, page in enumerate(pages, 1) for line in _margin_lines(page)]
+    counts = Counter(mark for _, marks in margins for mark in marks)
+    running = {id(line) for line, marks in margins if any(counts[mark] > max(2, len(pages) / 3) for mark in marks)}
     return [line for page in pages for line in page if id(line) not in running]
+
+
+def _margin_lines(page: list[Line]) -> list[Line]:
+    """The top and the bottom line, unless they follow the rest as closely as a table's rows do."""
+    lines = sorted(page, key=_BASELINE)
+    steps = [upper.baseline - lower.baseline for lower, upper in pairwise(lines)]
+    if len(lines) <= 3:
+        return []
+    return [lines[end] for end in (0, -1) if steps[end] > _MARGIN_GAP * sorted(steps)[len(steps) // 4]]
+
+
+def _marks(line: Line, page_number: int) -> set[tuple[object, ...]]:
+    """What a running line has in common with its like: its height, and all its text but a number that counts pages."""
+    marks: set[tuple[object, ...]] = {(round(line.baseline), line.text)}
+    for number in _DIGITS.finditer(line.text[:200]):
+        offset, around = int(number[0]) - page_number, (line.text[: number.start()], line.text[number.end() :])
+        if abs(offset) <= _MOST_UNNUMBERED_PAGES or not any(map(str.isalpha, line.text)):  # unlike "Invoice 1001"
+            marks.add((round(line.baseline), *around, offset))
+    return marks
 
 
 def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:

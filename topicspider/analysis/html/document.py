@@ -11,6 +11,7 @@ from topicspider.analysis.html.limits import MAX_BLOCKS, Unreadable, check_limit
 from topicspider.analysis.html.links import Link, LinkReader
 from topicspider.analysis.html.walk import flowing_text, lay_out
 from topicspider.analysis.urls import try_resolve
+from topicspider.analysis.urls.sessions import shared_session, without_parameter
 from topicspider.wording.reasons import Reason
 
 __all__ = ["Block", "Document", "Link", "Unreadable"]
@@ -21,6 +22,9 @@ _XHTML = re.compile(r"<\?xml|w3\.org/1999/xhtml")
 _SELF_CLOSED = re.compile(
     r"<(script|style|title|textarea|iframe|noframes|select|video|audio|canvas|pre)(\s[^<>]*)?/>", re.IGNORECASE
 )
+_FRAMING = re.compile(r"</?(?:frameset|noframes?)\b[^<>]*>", re.IGNORECASE)
+_NAMES_FRAMES = re.compile(r"frame|rahmen|cadres|marcos|框架|フレーム", re.IGNORECASE)
+_MAX_FRAMES_NOTICE = 150
 _NOWHERE = "about:blank"  # a base on which only absolute links resolve
 
 
@@ -33,6 +37,11 @@ class Document:
         self.html_length = len(html)
         self.tree = _parse(html)
         self.layout = _layout_of(self.tree)
+        self._unshown: Layout | None = None  # of a frameset, the one of its two layouts that does not give the text
+        if self.tree.tags("frameset") or self.tree.tags("noframes"):
+            self._unshown = _layout_of(_parse(_FRAMING.sub("", html)))  # as a browser without frames has it
+            if not _only_asks_for_frames(self._unshown):
+                self.layout, self._unshown = self._unshown, self.layout
         self.embedded = range(0)  # the blocks of an article that the page holds only as data
         if article := embedded_article(self.tree, self.layout.blocks):
             self._append(article)
@@ -102,10 +111,12 @@ class Document:
         reader = LinkReader(self.base_url or _NOWHERE, self.encoding)
         reader.read(self.layout)
         reader.read_head(self.tree)
-        # The parser leaves what is in <noframes> as text.
-        fallback = "".join(node.text() for node in self.tree.tags("noframes"))
-        if fallback:
-            reader.read(_layout_of(_parse(fallback)), visible=False)
+        if self._unshown:
+            reader.read(self._unshown, visible=False)
+            reader.links.sort(key=lambda link: not link.is_frame)
+        if session := shared_session(self.url or "", (link.url for link in reader.links)):
+            for link in reader.links:
+                link.url = without_parameter(link.url, session)
         return reader
 
 
@@ -114,6 +125,11 @@ def _parse(html: str) -> LexborHTMLParser:
         html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
     check_limits(html)
     return LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
+
+
+def _only_asks_for_frames(layout: Layout) -> bool:
+    text = " ".join(block.text for block in layout.blocks)
+    return len(text) <= _MAX_FRAMES_NOTICE and _NAMES_FRAMES.search(text) is not None
 
 
 def _layout_of(tree: LexborHTMLParser) -> Layout:

@@ -87,7 +87,7 @@ class Novelty:
         line = _TALLY.sub("", _DATE.sub("", without_counters(line.lower())))
         worth = 0
         for phrase in _PHRASE_END.split(line):  # a list of chosen filters is old in every order
-            words = (word for word in _WORD.findall(phrase) if word not in own_words)
+            words = [word for word in _WORD.findall(phrase) if word not in own_words]
             wording = " ".join(word for word in words if not _FIGURE.fullmatch(word))
             if self._remember(origin, f" {wording}"):
                 worth += len(wording.encode(errors="replace"))

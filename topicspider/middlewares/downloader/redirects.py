@@ -5,6 +5,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from topicspider.analysis.urls import join, origin_of, resolve
+from topicspider.analysis.urls.sessions import adds_session
 from topicspider.engine.component import Component
 from topicspider.net.fetch_state import Sender, state_of
 from topicspider.net.responses import REDIRECT_CODES, location
@@ -28,7 +29,7 @@ class HttpRedirects(Component):
         hops = request.meta.get("redirect_times", 0)
         if lease := state_of(request).lease:
             # A page may redirect to itself to set a cookie, or to add a session id to its address.
-            is_followed = target == lease.url and hops < _MAX_SELF_REDIRECTS
+            is_followed = (target == lease.url or adds_session(lease.url, target)) and hops < _MAX_SELF_REDIRECTS
             return _next_request(request, response) if is_followed else response
         if hops >= self.settings.getint("REDIRECT_MAX_TIMES"):
             raise IgnoreRequest(Reason("too_many_redirects"))

@@ -56,6 +56,7 @@ class Recorder:
             return replace(self._verdicts.save_unread(url_id, outcome, end_id), is_retried=is_retried)
         if (
             outcome.is_page
+            and not outcome.failure
             and outcome.lease
             and outcome.lease.is_revisit
             and self._verdicts.has_dwindled(url_id, outcome)
@@ -72,7 +73,7 @@ class Recorder:
         return receipt
 
     def _save_links(self, url_id: int, outcome: Outcome) -> None:
-        if outcome.is_page or outcome.links or outcome.sitemaps:
+        if (outcome.is_page and not outcome.failure) or outcome.links or outcome.sitemaps:
             self._store.frontier.move(url_id, None)
             self._outlinks.save(url_id, outcome)
 

@@ -87,6 +87,11 @@ class Pages:
         )
         return SavedHtml(decompress(row[0]), row[1]) if row else None
 
+    def saved(self) -> Iterator[tuple[int, SavedHtml]]:
+        for url_id in self._db.column("SELECT url_id FROM contents ORDER BY 1"):
+            if content := self.content(url_id):
+                yield url_id, content
+
     def label(self, url_id: int) -> str | None:
         return self._db.value("SELECT label FROM edits WHERE url_id = ?", [url_id])
 
@@ -160,7 +165,19 @@ class Pages:
 
     def turned_away(self) -> list[int]:
         """The URLs whose answer may have meant "sign in first"."""
-        return self._db.column("SELECT url_id FROM pages WHERE status IN (302, 303, 307, 401, 403)")
+        return self._db.column(
+            "SELECT url_id FROM pages WHERE status IN (302, 303, 307, 401, 402, 403) OR reason IN ?",
+            [["asks_for_login", "noindex", "short_notice", "stub_redirect"]],
+        )
+
+    def with_verdicts(self, verdicts: list[str]) -> list[int]:
+        """A kept page that is gone counts as what its address now gives, too."""
+        now = "CASE WHEN same_as_id IS NOT NULL THEN 'redirect' WHEN status >= 400 THEN 'failed' ELSE 'skipped' END"
+        return self._db.column(
+            f"SELECT url_id FROM pages WHERE (verdict IN ? OR (change = 'gone' AND {now} IN ?))"
+            " AND coalesce(reason, '') <> 'malformed_link' ORDER BY fetched_at",
+            [verdicts, verdicts],
+        )
 
     def older_than(self, seconds: float) -> list[int]:
         return self._db.column(

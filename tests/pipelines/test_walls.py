@@ -1,0 +1,131 @@
+"""Walls, through the pipelines in this process. The witness is asked at `bench.served`."""
+
+import tempfile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.bench import HOME, Bench
+from tests.pipelines.test_pipelines import Line, asyncio_reactor  # noqa: F401
+from tests.support import mark, page, prose
+
+FINNISH = "<title>Hetkinen</title><p>Palvelu avautuu pian. {n:016x}</p>"
+CONSENT = f"<title>Tietosuoja</title><article><h1>Tietosuoja</h1>{prose('notice')}</article>"
+WALLS = {
+    "a notice in any language": (FINNISH, {}),
+    "a long page": (CONSENT, {}),
+    "an empty page": ("<title>...</title><script src=/check.js></script>", {}),
+    "noindex": (f'<meta name="robots" content="noindex">{CONSENT}', {}),
+    "a login form": ("<title>Sign in</title><p>Members only.<input type=password>", {}),
+    "403": ("Forbidden", {"status": 403}),
+}
+
+
+def meet(line, paths, body, options):
+    line.bench.served = {f"{HOME}{path}": (body.format(n=99), options.get("status", 200)) for path in ("/good", *paths)}
+    for number, path in enumerate(paths):
+        line.bench.store.db.execute("UPDATE hosts SET next_at = 0")  # its pause after a failure
+        line.send(path, body.format(n=number), **options)
+
+
+def begun(bench, **options):
+    line = Line(bench, **options)
+    line.send("/", page("home"))
+    line.send("/good", page("good"))
+    return line
+
+
+def states(line, paths):
+    return {line.bench.record(path)["verdict"] for path in paths}, line.bench.store.walls.owed_count()
+
+
+@pytest.mark.parametrize("wall", WALLS)
+def test_a_wall_leaves_its_urls_owed_and_its_host_alone(bench, wall):
+    line, paths = begun(bench), [f"/story/{n}" for n in range(5)]
+    meet(line, paths, *WALLS[wall])
+    assert states(line, paths) == ({"failed"}, 5)
+    assert list(line.bench.store.hosts.parked()) == [HOME] and len(line.bench.downloads) == 1
+    assert [one["url"] for one in line.bench.store.pages.records()] == [f"{HOME}/", f"{HOME}/good"]
+
+
+@pytest.mark.parametrize("wall", WALLS)
+def test_one_answer_for_a_section_is_no_wall_while_the_witness_is_well(bench, wall):
+    line, (body, options) = begun(bench), WALLS[wall]
+    line.bench.served = {f"{HOME}/good": (page("good"), 200)}
+    for number in range(15):
+        line.send(f"/story/{number}", body.format(n=number), **options)
+    assert not line.bench.store.walls.owed_count() and not line.bench.store.hosts.parked()
+    assert len(line.bench.downloads) == 1
+
+
+@pytest.mark.parametrize("wall", [*WALLS, "404"])
+def test_a_wall_during_a_revisit_changes_no_record(bench, out, wall):
+    line, paths = begun(bench, out=out), [f"/story/{n}" for n in range(5)]
+    for path in paths:
+        line.send(path, page(path, "/good"))
+    store = line.bench.store
+    before = list(store.pages.records()), list(store.links.url_pairs())
+    meet(line, paths, *WALLS.get(wall, ("", {"status": 404})))
+    assert (list(store.pages.records()), list(store.links.url_pairs())) == before
+    assert store.walls.owed_count() == 5
+    assert [one.has_text for one in store.replies.versions(store.frontier.find(HOME + paths[0]).id)].count(True) == 1
+
+
+def test_a_wall_that_still_stands_is_known_at_once_and_forgotten_when_it_falls(bench):
+    first = begun(bench)
+    meet(first, [f"/{n}" for n in range(5)], *WALLS["403"])
+    first.bench.run.end()
+    second = Line(bench)
+    meet(second, ["/0"], *WALLS["403"])
+    assert second.bench.record("/0")["reason"].code == "wall"
+    second.bench.run.end()
+    third = Line(bench)
+    third.bench.served = {f"{HOME}/good": (page("good"), 200)}
+    assert third.send("/0", "", status=403).reason.code == "http_error" and not third.bench.store.walls.known()
+
+
+@pytest.mark.parametrize(
+    ("title", "code", "owed"),
+    [("Just a moment...", "browser_check", 2), ("404 - Page not found", "soft_404", 0), ("页面不存在", "soft_404", 0)],
+)
+def test_wording_counts_from_the_second_address_on(bench, title, code, owed):
+    line, notice = begun(bench), "<title>{}</title><p>Sorry about {}. Reference: 8f{}</p>"
+    assert line.send("/a", notice.format(title, "/a", 1)).verdict == "kept"
+    line.send("/b", notice.format(title, "/b", 2))
+    assert states(line, ["/a", "/b"]) == ({"failed"}, owed) and line.bench.record("/a")["reason"].code == code
+
+
+def test_articles_about_error_pages_and_pages_that_differ_in_a_figure_are_pages(bench):
+    line = begun(bench)
+    pages = [page(n, title="404 Not Found") for n in range(6)] + [page("404", title="How to fix a 404")]
+    pages += [f"<title>Tide</title><p>The tide reached {n}.5 m at the pier.</p>" for n in range(6)]
+    assert {line.send(f"/{n}", html).verdict for n, html in enumerate(pages)} == {"kept"}
+    assert not line.bench.downloads
+
+
+ANSWERS = [
+    *WALLS.values(),
+    *[("", {"status": status}) for status in (404, 410, 503)],
+    *[("", {"status": status, "Location": "/0"}) for status in (301, 302)],
+    *[(page(key, title="Comet"), {}) for key in "ab"],
+    (page("dull"), {}),
+    (page("a", title="Comet", head='<link rel="canonical" href="/1">'), {}),
+    (page("c", title="Comet", body='<a rel="next" href="/0?page=2">Next page</a>'), {}),
+]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.sampled_from(["/0", "/0?page=2", "/1", "/2"]), st.sampled_from(ANSWERS)), max_size=14))
+def test_text_that_was_kept_can_still_be_read_whatever_the_site_answers_later(visits):
+    with tempfile.TemporaryDirectory() as folder:
+        line = Line(lambda **options: Bench(folder, **options), keywords="comet", threshold=None)
+        store, kept = line.bench.store, []
+        for path, (body, options) in [(path, (page(path, title="Comet"), {})) for path in ("/0", "/1", "/2")] + visits:
+            store.db.execute("UPDATE hosts SET next_at = 0, parked = NULL")  # a later run
+            item = line.send(path, body.format(n=0), **options)
+            kept += [(item.visit.receipt.url_id, item.text)] * (item.verdict in ("kept", "merged"))
+        assert mark("/0") in kept[0][1]
+        for url_id, text in kept:
+            assert text in map(store.replies.text, store.replies.versions(url_id))
+        line.bench.run.end()

@@ -1,0 +1,114 @@
+"""Notices when several addresses of a host give one and the same answer."""
+
+import asyncio
+from collections import deque
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from topicspider.analysis.html.notices import MAX_NOTICE_LENGTH, gist, notice_kind
+from topicspider.analysis.urls import origin_of
+from topicspider.items import REDIRECT, Lease, PageItem
+from topicspider.store.pages.walls import PageCopy
+
+MANY = 5  # of a host's latest answers
+_LATEST = 12
+_NOT_FOUND = ("404", "410")
+_MOST_BETWEEN_CHECKS = 50
+
+
+class Answer(NamedTuple):
+    """A reply, reduced to what is equal wherever a wall gives it."""
+
+    key: str
+    notice: str | None = None  # the code of the reason that its wording suggests
+    target: str | None = None  # of a redirect
+    is_page: bool = False
+
+    @property
+    def is_not_found(self) -> bool:
+        return self.key in _NOT_FOUND or self.notice == "soft_404"
+
+
+def answer_of(item: PageItem) -> Answer | None:
+    """None for what no wall answers, or what is tried again anyway."""
+    visit, reading = item.visit, item.visit.reading
+    if visit.failure or visit.is_unchanged or visit.is_permanent or not visit.status:
+        return None
+    if target := item.same_as if item.verdict == REDIRECT else reading and reading.outline.redirect:
+        return Answer(f"to {_without_way_back(target, item.url)}", target=target)
+    if visit.status >= 400:
+        return Answer(str(visit.status))
+    if not reading:
+        return None
+    title, text = reading.content.title, reading.content.body.text
+    notice = notice_kind(item.url, title, text, reading.source)
+    is_long = len(text) > MAX_NOTICE_LENGTH
+    said = f"{title} {reading.fingerprint.digest}" if is_long else gist(item.url, title, text, bool(notice))
+    return Answer(blake2b(said.encode(errors="replace"), digest_size=12).hexdigest(), notice, is_page=True)
+
+
+def _without_way_back(target: str, url: str) -> str:
+    address, _, query = target.partition("?")
+    return address if url[len(origin_of(url)) :] in unquote(query) else target
+
+
+class Fetch(NamedTuple):
+    lease: Lease
+    before: PageCopy | None  # if it gave a page on an earlier visit
+    is_replaced: bool  # and that had another title
+
+
+@dataclass
+class Echo:
+    """The fetches that got one answer."""
+
+    answer: Answer
+    fetches: list[Fetch] = field(default_factory=list)  # since the host was last found well, or walled
+    rejected: set[int] = field(default_factory=set)  # the URLs among them that are no longer stored as pages
+    count: int = 0
+    next_check: int = 0  # at this count
+    is_wall: bool = False
+
+    def clear(self) -> None:
+        """The host is well, and these addresses simply have this answer."""
+        self.fetches, self.rejected = [], set()
+        self.next_check = self.count + min(3 * self.count, _MOST_BETWEEN_CHECKS)
+
+
+class HostAnswers:
+    def __init__(self) -> None:
+        self.lock = asyncio.Lock()  # held while a witness is asked
+        self._latest: deque[str] = deque(maxlen=_LATEST)
+        self._echoes: dict[str, Echo] = {}
+        self._witnesses: deque[tuple[str, str]] = deque(maxlen=3)
+
+    def add(self, answer: Answer, fetch: Fetch) -> Echo:
+        self._latest.append(answer.key)
+        if len(self._echoes) > 2 * _LATEST:
+            lasting = [
+                key for key, echo in self._echoes.items() if echo.answer.notice or echo.next_check or echo.is_wall
+            ]
+            self._echoes = {
+                key: self._echoes[key] for key in {*lasting[-_LATEST // 2 :], *self._latest} & {*self._echoes}
+            }
+        echo = self._echoes.setdefault(answer.key, Echo(answer))
+        if all(other.lease.url_id != fetch.lease.url_id for other in echo.fetches):
+            echo.count += 1
+            echo.fetches = [*echo.fetches[-_MOST_BETWEEN_CHECKS:], fetch]
+        if echo.count == 1 and answer.is_page and not answer.notice and not fetch.lease.hops and not fetch.is_replaced:
+            self._witnesses.append((answer.key, fetch.lease.url))
+        return echo
+
+    def is_suspect(self, echo: Echo) -> bool:
+        """Dead links come in runs, so it takes more of them, unless they were pages."""
+        were_pages = [fetch for fetch in echo.fetches if fetch.before]
+        many = _LATEST if echo.answer.is_not_found and len(were_pages) < MANY else MANY
+        replaced = {fetch.before.digest for fetch in were_pages if fetch.before and fetch.is_replaced}
+        is_many = min(echo.count, self._latest.count(echo.answer.key)) >= many
+        return echo.count >= echo.next_check and (is_many or len(replaced) > 1)
+
+    def witness(self, answer: Answer) -> str | None:
+        """The page that last gave an answer of its own."""
+        return next((url for key, url in reversed(self._witnesses) if key != answer.key), None)
