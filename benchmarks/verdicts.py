@@ -1,7 +1,8 @@
 """F1 of the kept and irrelevant verdicts at the default threshold, on Wikispeedia's articles.
 
 Each topic's articles are mixed with 500 others. The topics in DATA/topics.json were labelled by the
-encyclopaedia's editors; those in verdict_topics.json are model-labelled from the articles' titles.
+encyclopaedia's editors; the others are model-labelled from the articles' titles.
+Those in held_out_topics.json are for checking a change, not for fitting constants.
 Columns 1 to 50 use the topic's first so many keywords. The other columns learn from ten examples, which are then
 left out of the test: a classifier (with ten counterexamples), or keywords suggested in place of the topic's own.
 
@@ -43,15 +44,23 @@ def f1(scorer: Scorer, articles: Articles, wanted: list[str], others: list[str])
     return 2 * len(kept.intersection(wanted)) / (len(kept) + len(wanted))
 
 
-def trials(topic: dict, articles: Articles) -> Iterator[tuple[str, float]]:
-    chance = random.Random(0)
+def topic_files(folder: Path) -> list[Path]:
+    here = Path(__file__).parent
+    return [folder / "topics.json", here / "verdict_topics.json", here / "held_out_topics.json"]
+
+
+def mixture(topic: dict, articles: Articles) -> tuple[list[str], list[str]]:
     wanted = sorted(articles.keys() & topic["articles"])
-    others = chance.sample(sorted(articles.keys() - wanted), 500)
+    return wanted, random.Random(0).sample(sorted(articles.keys() - wanted), 500)
+
+
+def trials(topic: dict, articles: Articles) -> Iterator[tuple[str, float]]:
+    wanted, others = mixture(topic, articles)
     keywords = read_keywords(topic["keywords"])
     for size in (1, 3, 10, 50):
         if size <= len(keywords):
             yield str(size), f1(Scorer(keywords[:size]), articles, wanted, others)
-    chance.shuffle(wanted)
+    random.Random(0).shuffle(wanted)
     examples, counterexamples = ([articles[name]["body"] for name in names[:10]] for names in (wanted, others))
     scorers = {
         "1+examples": Scorer(keywords[:1], classifier=train(keywords[:1], examples, counterexamples)),
@@ -65,7 +74,7 @@ def trials(topic: dict, articles: Articles) -> Iterator[tuple[str, float]]:
 
 def main(folder: Path) -> None:
     articles = read_articles(folder)
-    for file in (folder / "topics.json", Path(__file__).with_name("verdict_topics.json")):
+    for file in topic_files(folder):
         columns = defaultdict(list)
         for name, topic in json.loads(file.read_text("utf-8")).items():
             row = dict(trials(topic, articles))

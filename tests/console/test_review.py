@@ -104,7 +104,7 @@ def test_marks_fetch_a_dropped_page_again_and_train_the_classifier(site, out, tm
         assert reviewer.wait().outcome == "finished"
         assert mark("ferry") in store.pages.record(ferry)["text"]
         reviewer.post("topic/learn")
-        assert reviewer.wait().outcome == "finished" and store.state.get("classifier")
+        assert reviewer.wait().outcome == "finished" and store.state.get("border")
 
         form = reviewer.get("topic").fields("form.split")
         reviewer.post("topic", form, more="dust, -league", threshold="0,2", accept="tail of dust 0.5")
@@ -112,6 +112,19 @@ def test_marks_fetch_a_dropped_page_again_and_train_the_classifier(site, out, tm
         topic = Topic.load(store)
         assert {str(one) for one in topic.keywords} == {"comet", "dust", "-league", "tail of dust"}
         assert topic.threshold == 0.2
+
+
+def test_changed_verdicts_are_listed_and_can_be_undone(site, out, tmp_path):
+    site.pages = {"/": page("home", "/ferry", body=COMETS), "/ferry": page("ferry", title="The ferry")}
+    site.crawl(out=out, keywords="comet")
+    reviewer = Visitor.at(out, tmp_path / "home")
+    assert "topic/undo" not in reviewer.get("topic/verdicts").reply.text
+    assert "Now kept: 1. No longer kept: 1." in scrapy("rescore", out, "--keywords", "ferry").stdout
+    assert "topic/verdicts" in reviewer.get("progress").reply.text
+    assert reviewer.get("topic/verdicts").texts(".halves section:first-child .thing") == ["The ferry"]
+    reviewer.post("topic/undo")
+    assert reviewer.wait().outcome == "finished"
+    assert reviewer.get("topic/verdicts").texts(".halves section:last-child .thing") == ["The ferry"]
 
 
 def test_an_edit_changes_only_what_was_typed_reaches_search_and_is_undone_step_by_step(reviewer, store):

@@ -13,13 +13,14 @@ _ARGUMENTS = {
 
 
 class Command(PlainCommand):
-    usage = "CRAWL [--keywords WORDS] [--threshold N] [--examples PAGES] [--counterexamples PAGES]"
-    summary = "Judge a crawl's pages again: by new keywords, a new threshold, examples or labels"
+    usage = "CRAWL [--keywords WORDS] [--threshold N] [--examples PAGES] [--counterexamples PAGES] [--undo]"
+    summary = "Judge a crawl's pages again: by new keywords, a new threshold, examples or marks"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
         for name, meaning in _ARGUMENTS.items():
             parser.add_argument(f"--{name}", help=meaning)
+        parser.add_argument("--undo", action="store_true", help="judge the pages as before the last rescore")
         parser.add_argument(
             "-a",
             dest="pairs",
@@ -32,27 +33,25 @@ class Command(PlainCommand):
     def work(self, opts: argparse.Namespace) -> None:
         from topicspider.engine.arguments import check_names, parse_arguments
         from topicspider.store import open_store
-        from topicspider.topics.rescore import rescore
+        from topicspider.topics.rescore import rescore, undo_rescore
 
         if not all("=" in pair for pair in opts.pairs):
             raise UserError("-a takes NAME=VALUE")
         given = {name: getattr(opts, name) for name in _ARGUMENTS} | dict(pair.split("=", 1) for pair in opts.pairs)
         check_names(given, _ARGUMENTS)
+        if opts.undo and any(value is not None for value in given.values()):
+            raise UserError("--undo takes no other change with it")
         topic = parse_arguments(given)
         weights = self.settings.getdict("TOPIC_PART_WEIGHTS")
         with open_store(opts.crawl) as store:
-            done = rescore(
-                store,
-                topic.keywords,
-                topic.threshold,
-                given["examples"],
-                given["counterexamples"],
-                weights,
-                self.settings,
-            )
+            changes = (topic.keywords, topic.threshold, given["examples"], given["counterexamples"], weights)
+            done = undo_rescore(store) if opts.undo else rescore(store, *changes, self.settings)
             store.runs.end(store.runs.begin("rescore"), "finished", None, vars(done))
-        by_examples = ", with the help of examples and labels" if done.has_classifier else ""
+        by_examples = ", with the help of examples or marks" if done.has_classifier else ""
         print(f"Judged {done.judged:,} stored pages{by_examples}: {done.kept:,} are kept, {done.kept_before:,} were.")
+        if done.gained or done.lost:
+            undo = command("rescore", store.name, "--undo")
+            print(f"Now kept: {done.gained:,}. No longer kept: {done.lost:,}. To take that back: {undo}")
         if done.queued:
             print(f"{done.queued:,} dropped pages may be relevant now, and are queued. To fetch them:")
             print(f"  {command('crawl', 'topic', '-a', f'out={store.name}')}")

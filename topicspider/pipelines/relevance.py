@@ -8,7 +8,14 @@ from topicspider.engine.run import Run
 from topicspider.errors import UserError
 from topicspider.items import IRRELEVANT, KEPT, PageItem
 from topicspider.store import may_exist, open_store
-from topicspider.topics.learning import NewExamples, learn, load_classifier, read_new_examples, save_learned
+from topicspider.topics.learning import (
+    NewExamples,
+    learn,
+    load_border,
+    load_classifier,
+    read_new_examples,
+    save_learned,
+)
 from topicspider.wording.terminal import command
 
 
@@ -27,7 +34,7 @@ class RelevancePipeline(PagePipeline):
         # Once a page has been judged, only a rescore may change the classifier.
         if not store.pages.any_was_scored():
             save_learned(store, learn(store, topic.keywords, self._new_examples), self._new_examples)
-        self._scorer = Scorer(topic.keywords, topic.part_weights, load_classifier(store))
+        self._scorer = Scorer(topic.keywords, topic.part_weights, load_classifier(store), load_border(store))
 
     def annotate(self, item: PageItem) -> None:
         visit = item.visit

@@ -71,10 +71,15 @@ def _judgement(store: Store, record: dict[str, Any]) -> list[Message]:
         reasons.append(Message("{reason}.", reason=reason))
     if record["same_as"]:
         reasons.append(Message("It stands for {url}", url=record["same_as"]))
-    if (examples := detail.get("examples")) and score is not None and round(score, 2) != round(examples["before"], 2):
-        terms = examples["terms"] and Message(", mostly by these words: {words}", words=", ".join(examples["terms"]))
-        moved = N_("The examples moved its score from {before:g} to {score:g}{terms}.")
-        reasons.append(Message(moved, before=examples["before"], score=score, terms=terms or ""))
+    moves = {
+        "examples": N_("The examples moved its score from {before:g} to {score:g}{terms}."),
+        "marks": N_("The marks in review moved its score from {before:g} to {score:g}{terms}."),
+    }
+    for name, moved in moves.items():
+        after = detail["marks"]["before"] if name == "examples" and "marks" in detail else score
+        if (move := detail.get(name)) and after is not None and round(after, 2) != round(move["before"], 2):
+            terms = move["terms"] and Message(", mostly by these words: {words}", words=", ".join(move["terms"]))
+            reasons.append(Message(moved, before=move["before"], score=after, terms=terms or ""))
     if score is not None and topic and topic.keywords and not detail.get("keywords"):
         reasons.append(Message("It has none of the keywords."))
     return reasons

@@ -81,7 +81,8 @@ def _pages_of(store: Store) -> tuple[list[str], list[str]]:
     if not best:
         return [], []
     bar = best[len(best) // 5][0] / 2
-    others = [text for score, text in worst if score < bar] + examples.given(False) + examples.labelled(False)
+    others = [text for score, text in worst if score < bar] + [text for _, text in examples.given(False)]
+    others += [store.pages.text(url_id) or "" for url_id, is_relevant in examples.marks().items() if not is_relevant]
     return [text for score, text in best if score >= bar], others[:_PAGES_OF_A_CRAWL]
 
 

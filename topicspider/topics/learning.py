@@ -1,19 +1,19 @@
-"""Trains a crawl's classifier, and keeps it in the crawl as plain data."""
+"""Learns from a crawl's examples and marks, and keeps the models in the crawl as plain data."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from topicspider.analysis.relevance.border import Border, learn_border
 from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.analysis.relevance.likeness import Classifier, train
+from topicspider.analysis.relevance.scoring import Relevance
 from topicspider.errors import UserError
 from topicspider.store import Store
 from topicspider.topics.examples import list_sources, read_sources
 
 Sources = str | Sequence[str] | None  # None: as before; empty: none any more
 NewExamples = Mapping[bool, list[tuple[str, str]]]  # by whether they are relevant: (source, text) pairs
-
-_STAND_INS = 10
 
 
 def read_new_examples(
@@ -34,16 +34,26 @@ def read_new_examples(
 
 
 def learn(store: Store, keywords: Sequence[Keyword], new: NewExamples) -> Classifier | None:
-    """Trains on the crawl's examples, or the new ones in their place, and on its labels. Stores nothing."""
-    examples = store.examples
+    """Trains on the crawl's examples, or the new ones in their place. Stores nothing."""
     relevant, irrelevant = (
-        ([text for _, text in new[kind]] if kind in new else examples.given(kind)) + examples.labelled(kind)
-        for kind in (True, False)
+        [text for _, text in (new[kind] if kind in new else store.examples.given(kind))] for kind in (True, False)
     )
-    if not relevant and examples.labelled(False):
-        # Reviewers mostly mark what is wrong. The best pages that they let stand show what is right.
-        relevant = [text for _, text in examples.kept(_STAND_INS)]
     return train(keywords, relevant, irrelevant)
+
+
+def learn_from_marks(store: Store, relevances: Mapping[int, Relevance], threshold: float) -> Border | None:
+    """`relevances` are those of the stored pages before any marks had their say. Stores nothing."""
+    scores = {url_id: relevance.score for url_id, relevance in relevances.items() if not relevance.is_vetoed}
+    return learn_border(scores, store.examples.marks(), lambda url_id: store.pages.text(url_id) or "", threshold)
+
+
+def load_border(store: Store) -> Border | None:
+    stored = store.state.get("border")
+    return Border(**stored) if stored else None
+
+
+def save_border(store: Store, border: Border | None) -> None:
+    store.state.put("border", asdict(border) if border else None)
 
 
 def load_classifier(store: Store) -> Classifier | None:

@@ -1,19 +1,29 @@
-"""Applies new keywords, a new threshold, new examples or a reviewer's labels to a crawl's pages."""
+"""Applies new keywords, a new threshold, new examples or a reviewer's marks to a crawl's pages, and takes that back."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from topicspider.analysis.body.main_text import chosen_body, find_body
 from topicspider.analysis.html.document import Document, Unreadable
+from topicspider.analysis.relevance.border import Border
 from topicspider.analysis.relevance.keywords import Keyword, identity
 from topicspider.analysis.relevance.likeness import MOST_LIFT, Classifier
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Relevance, Scorer, objection
 from topicspider.errors import UserError
-from topicspider.items import KEPT
 from topicspider.store import Store, lock_folder
-from topicspider.topics.learning import Sources, learn, load_classifier, read_new_examples, save_learned
+from topicspider.topics.learning import (
+    NewExamples,
+    Sources,
+    learn,
+    learn_from_marks,
+    load_border,
+    load_classifier,
+    read_new_examples,
+    save_border,
+    save_learned,
+)
 from topicspider.topics.topic import Topic
 from topicspider.wording.messages import Message
 
@@ -26,7 +36,17 @@ class Rescored:
     kept_before: int
     kept: int
     queued: int  # dropped pages that the next run fetches again
-    has_classifier: bool
+    has_classifier: bool  # or has learned from marks
+    gained: int
+    lost: int
+
+
+@dataclass(frozen=True)
+class ChangedVerdicts:
+    """The ids of the pages that a rescore kept anew and of those that it dropped, best first."""
+
+    gained: list[int]
+    lost: list[int]
 
 
 def rescore(
@@ -38,7 +58,7 @@ def rescore(
     part_weights: Mapping[str, float] | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Rescored:
-    """What is not given stays as it is; the classifier is always trained anew. All of it happens, or nothing."""
+    """What is not given stays as it is; examples and marks are learned from anew. All of it happens, or nothing."""
     with _without_crawlers(store):
         old = Topic.load(store)
         if old is None or not (keywords or old.keywords):
@@ -49,27 +69,82 @@ def rescore(
         last_run = store.runs.latest(1)
         new_examples = read_new_examples(store, examples, counterexamples, settings)
         classifier = learn(store, topic.keywords, new_examples)
-        change = _Change(old, topic, load_classifier(store), classifier)
-        scorer, verdicts = Scorer(topic.keywords, topic.part_weights, classifier), store.rescoring
-        relevances = {url_id: _score(store, scorer, url_id, url) for url_id, url in verdicts.stored()}
-        with store.db.transaction():
-            if store.runs.latest(1) != last_run:
-                raise UserError(Message("a crawl of {crawl} began meanwhile, so nothing was changed", crawl=store.name))
-            kept_before = store.pages.counts().get(KEPT, 0)
-            topic.save(store)
-            save_learned(store, classifier, new_examples)
-            verdicts.apply(relevances, topic.threshold)
-            queued = _review_dropped(store, change)
-            return Rescored(len(relevances), kept_before, store.pages.counts().get(KEPT, 0), queued, bool(classifier))
+        relevances = _scores(store, topic, classifier)
+        border = learn_from_marks(store, relevances, topic.threshold)
+        return _apply(store, _Judge(topic, classifier, border), new_examples, relevances, last_run)
+
+
+def undo_rescore(store: Store) -> Rescored:
+    """Judges all pages as they were judged before the last rescore. Marks stay. An undo can be undone in turn."""
+    with _without_crawlers(store):
+        last_run, earlier = store.runs.latest(1), store.state.get("before_rescore")
+        if not earlier:
+            raise UserError(Message("there is nothing to undo"))
+        judge = _Judge.from_data(earlier["judge"])
+        relevances = _scores(store, judge.topic, judge.classifier)
+        return _apply(store, judge, dict(earlier["examples"]), relevances, last_run)
+
+
+def last_changes(store: Store) -> ChangedVerdicts | None:
+    stored = store.state.get("changed_verdicts")
+    return ChangedVerdicts(**stored) if stored else None
+
+
+@dataclass(frozen=True)
+class _Judge:
+    """All that decides a page's verdict."""
+
+    topic: Topic
+    classifier: Classifier | None
+    border: Border | None
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "_Judge":
+        classifier, border = data["classifier"], data["border"]
+        return cls(Topic.from_data(data["topic"]), classifier and Classifier(**classifier), border and Border(**border))
+
+
+def _scores(store: Store, topic: Topic, classifier: Classifier | None) -> dict[int, Relevance]:
+    scorer = Scorer(topic.keywords, topic.part_weights, classifier)
+    return {url_id: _score(store, scorer, url_id, url) for url_id, url in store.rescoring.stored()}
+
+
+def _apply(
+    store: Store, judge: _Judge, examples: NewExamples, relevances: Mapping[int, Relevance], last_run: object
+) -> Rescored:
+    if judge.border:
+        text = store.pages.text
+        relevances = {url_id: one.moved_by(judge.border, text(url_id) or "") for url_id, one in relevances.items()}
+    with store.db.transaction():
+        if store.runs.latest(1) != last_run:
+            raise UserError(Message("a crawl of {crawl} began meanwhile, so nothing was changed", crawl=store.name))
+        old_topic = Topic.load(store)
+        assert old_topic
+        old, before = _Judge(old_topic, load_classifier(store), load_border(store)), set(store.browsing.kept_ids())
+        replaced = [(kind, store.examples.given(kind)) for kind in examples]
+        store.state.put("before_rescore", {"judge": asdict(old), "examples": replaced})
+        judge.topic.save(store)
+        save_learned(store, judge.classifier, examples)
+        save_border(store, judge.border)
+        store.rescoring.apply(relevances, judge.topic.threshold)
+        queued = _review_dropped(store, _Change(old, judge))
+        after = set(store.browsing.kept_ids())
+        best_first = sorted(relevances, key=lambda url_id: -relevances[url_id].score)
+        gained, lost = ([one for one in best_first if one in changed] for changed in (after - before, before - after))
+        store.state.put("changed_verdicts", asdict(ChangedVerdicts(gained, lost)))
+        has_learned = bool(judge.classifier or judge.border)
+        return Rescored(len(relevances), len(before), len(after), queued, has_learned, len(gained), len(lost))
 
 
 class _Change:
     """Says what a change of topic means for a page of which only the score and the keywords found remain."""
 
-    def __init__(self, old: Topic, new: Topic, old_model: Classifier | None, new_model: Classifier | None) -> None:
+    def __init__(self, old_judge: _Judge, new_judge: _Judge) -> None:
+        old, new = old_judge.topic, new_judge.topic
+        old_model, new_model = ((judge.classifier, judge.border) for judge in (old_judge, new_judge))
         self.threshold = new.threshold
         self._same_keywords = set(new.differences(old)) <= {"another threshold"}
-        self._same_model, self._has_model = old_model == new_model, new_model is not None
+        self._same_model, self._has_model = old_model == new_model, any(new_model)
         self._wanted = {identity(keyword) for keyword in new.keywords if keyword.weight > 0}
         looked_for = {identity(keyword) for keyword in old.keywords if keyword.weight > 0}
         self._looks_further = not self._wanted <= looked_for or new.part_weights != old.part_weights
@@ -81,8 +156,9 @@ class _Change:
         known = Relevance(page["score"], page["matched"] or [], page["detail"] or {})
         if self._same_keywords and not self._same_model:
             # Fetching every dropped page after each few labels would be rude: only the near misses are.
-            detail = {name: value for name, value in known.detail.items() if name != "examples"}
-            known = Relevance(known.detail.get("examples", {}).get("before", known.score), known.matched, detail)
+            detail = {name: value for name, value in known.detail.items() if name not in ("examples", "marks")}
+            first_move = known.detail.get("examples") or known.detail.get("marks", {})
+            known = Relevance(first_move.get("before", known.score), known.matched, detail)
             if self._has_model and known.score * MOST_LIFT >= self.threshold:
                 return None
         elif not self._same_keywords:

@@ -1,6 +1,7 @@
 """What a crawl is about."""
 
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from topicspider.analysis.relevance.keywords import Keyword, identity
 from topicspider.store import Store
@@ -17,9 +18,11 @@ class Topic:
     @classmethod
     def load(cls, store: Store) -> "Topic | None":
         stored = store.state.get("topic")
-        return stored and cls(
-            [Keyword(**one) for one in stored["keywords"]], stored["threshold"], stored["part_weights"]
-        )
+        return stored and cls.from_data(stored)
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Topic":
+        return cls(**data | {"keywords": [Keyword(**one) for one in data["keywords"]]})
 
     def save(self, store: Store) -> None:
         store.state.put("topic", asdict(self))

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -14,7 +14,7 @@ from topicspider.analysis.text.words import words
 
 MOST_LIFT = 10.0
 _READ = 8000  # characters; a page has said what it is about by then
-_MOST_TERMS = 20_000
+MOST_TERMS = 20_000
 # benchmarks/verdicts.py measures the effect of these constants.
 _STEEPNESS = 15
 _CHANCE_TERM = 0.002  # the value that a term of the examples has in an unrelated page, on average
@@ -31,15 +31,23 @@ class Classifier:
 
     def shift(self, score: float, text: str) -> tuple[float, list[str]]:
         """The text's keyword score moved up or down, and the terms that moved it most."""
-        counts = _word_counts(text)
-        features = _features(counts)
-        shares = {term: value * self.weights[term] for term, value in features.items() if term in self.weights}
-        exponent = _STEEPNESS * (math.fsum(shares.values()) + self.bias)
-        factor = min(math.exp(exponent), MOST_LIFT)
-        direction = 1 if factor > 1 else -1
-        telling = heapq.nlargest(5, shares, key=lambda term: direction * shares[term])
-        spelling = {_term(word)[0]: word for word, _ in reversed(counts.most_common())}
-        return _shifted(score, factor), [spelling[term] for term in telling if direction * shares[term] > 0]
+        likeness, telling = weigh(self.weights, self.bias, text)
+        return _shifted(score, min(math.exp(_STEEPNESS * likeness), MOST_LIFT)), telling
+
+
+def weigh(weights: Mapping[str, float], bias: float, text: str) -> tuple[float, list[str]]:
+    """A linear model's output for the text, and the words that did most to give it its sign."""
+    counts = _word_counts(text)
+    shares = {term: value * weights[term] for term, value in _features(counts).items() if term in weights}
+    output = math.fsum(shares.values()) + bias
+    direction = 1 if output > 0 else -1
+    telling = heapq.nlargest(5, shares, key=lambda term: direction * shares[term])
+    spelling = {_term(word)[0]: word for word, _ in reversed(counts.most_common())}
+    return output, [spelling[term] for term in telling if direction * shares[term] > 0]
+
+
+def term_vector(text: str) -> dict[str, float]:
+    return _features(_word_counts(text))
 
 
 def train(keywords: Sequence[Keyword], relevant: Sequence[str], irrelevant: Sequence[str]) -> Classifier | None:
@@ -48,9 +56,7 @@ def train(keywords: Sequence[Keyword], relevant: Sequence[str], irrelevant: Sequ
         return None
     # The keywords are an example too, or counterexamples that are near misses would speak against them.
     relevant = [" ".join(keyword.text for keyword in keywords if keyword.weight > 0), *relevant]
-    examples = [
-        (_features(_word_counts(text)), label) for label, texts in enumerate([irrelevant, relevant]) for text in texts
-    ]
+    examples = [(term_vector(text), label) for label, texts in enumerate([irrelevant, relevant]) for text in texts]
     examples = [(features, label) for features, label in examples if features]
     if not examples:
         return None
@@ -63,7 +69,7 @@ def train(keywords: Sequence[Keyword], relevant: Sequence[str], irrelevant: Sequ
     model = LogisticRegression(C=10, fit_intercept=False, class_weight="balanced", max_iter=1000)
     coefficients = model.fit(vectorizer.fit_transform(rows), labels).coef_[0].tolist()
     pairs = zip(vectorizer.feature_names_, coefficients, strict=True)
-    strongest = heapq.nlargest(_MOST_TERMS, pairs, key=lambda pair: abs(pair[1]))
+    strongest = heapq.nlargest(MOST_TERMS, pairs, key=lambda pair: abs(pair[1]))
     # At unit length the model's output is a cosine, which means the same for 2 examples as for 2,000.
     length = math.hypot(*(weight for _, weight in strongest))
     if not length:

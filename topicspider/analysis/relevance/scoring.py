@@ -12,6 +12,7 @@ from typing import Any
 
 from topicspider.analysis.body.main_text import Body
 from topicspider.analysis.html.document import Document
+from topicspider.analysis.relevance.border import Border
 from topicspider.analysis.relevance.keywords import Keyword, Matcher
 from topicspider.analysis.relevance.likeness import Classifier
 from topicspider.analysis.relevance.parts import page_parts
@@ -51,6 +52,18 @@ class Relevance:
     matched: list[str]
     detail: dict[str, Any]
 
+    @property
+    def is_vetoed(self) -> bool:
+        return "missing" in self.detail or "excluded" in self.detail
+
+    def moved_by(self, border: Border | None, text: str) -> "Relevance":
+        if border is None or self.is_vetoed:
+            return self
+        score, terms = border.shift(self.score, text)
+        if _rounded(score) == self.score:
+            return self
+        return Relevance(_rounded(score), self.matched, self.detail | {"marks": {"before": self.score, "terms": terms}})
+
 
 class Scorer:
     def __init__(
@@ -58,8 +71,9 @@ class Scorer:
         keywords: Sequence[Keyword],
         part_weights: Mapping[str, float] | None = None,
         classifier: Classifier | None = None,
+        border: Border | None = None,
     ) -> None:
-        self._classifier = classifier
+        self._classifier, self._border = classifier, border
         self.keywords = list(keywords)
         self._matcher = Matcher(keywords)
         self._part_weights = checked_part_weights(part_weights or {})
@@ -98,7 +112,7 @@ class Scorer:
             shifted, terms = self._classifier.shift(score, parts.get("body", ""))
             score, detail["examples"] = shifted, {"before": round(score, 3), "terms": terms}
         matched = [self.keywords[index].text for index in ranked if index in points and worths[index] >= 0]
-        return Relevance(float(f"{score:.4g}"), matched, detail)
+        return Relevance(_rounded(score), matched, detail).moved_by(self._border, parts.get("body", ""))
 
     def _mentions(self, part: str, text: str, language: str) -> dict[int, tuple[int, float]]:
         """For each keyword in the text: how often it occurs, and how many times it earns the part's weight."""
@@ -150,3 +164,7 @@ def checked_part_weights(chosen: Mapping[str, Any]) -> dict[str, float]:
         if not isinstance(weight, int | float) or not 0 <= weight < math.inf:
             raise UserError(f"TOPIC_PART_WEIGHTS needs a number from 0 up for {part}, not {weight!r}")
     return PART_WEIGHTS | {part: float(weight) for part, weight in chosen.items()}
+
+
+def _rounded(score: float) -> float:
+    return float(f"{score:.4g}")

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from topicspider import launch
 from topicspider.analysis.relevance.keywords import format_keywords
-from topicspider.console.context import crawl, crawl_views, store, typed, workspace
+from topicspider.console.context import crawl, crawl_views, number, store, typed, workspace
 from topicspider.console.failures import or_again
 from topicspider.console.forms.entries import keyword_table, save_keyword_set, typed_keywords
 from topicspider.console.language import _
@@ -14,10 +14,12 @@ from topicspider.console.services.workspace import write_file
 from topicspider.engine.arguments import parse_threshold
 from topicspider.errors import UserError
 from topicspider.topics.keyword_library import suggest_for_crawl
+from topicspider.topics.rescore import last_changes
 
 views = crawl_views("topic")
 
 _SUGGESTED = 24
+_PER_SCREEN = 50
 
 
 @views.get("/topic")
@@ -47,6 +49,20 @@ def save() -> ResponseReturnValue:
 @views.post("/topic/learn")
 def learn() -> ResponseReturnValue:
     return _rescore()
+
+
+@views.get("/topic/verdicts")
+def changed_verdicts() -> str:
+    last, start = last_changes(store()), number("from")
+    sides, end = (last.gained, last.lost) if last else ([], []), start + _PER_SCREEN
+    gained, lost = (store().browsing.by_ids(url_ids[start:end]) for url_ids in sides)
+    paging = {"per_screen": _PER_SCREEN, "has_more": max(map(len, sides)) > end}
+    return crawl_screen("rejudged.html", "topic", last=last, gained=gained, lost=lost, **paging)
+
+
+@views.post("/topic/undo")
+def undo() -> ResponseReturnValue:
+    return _rescore("--undo")
 
 
 def _rescore(*options: str) -> ResponseReturnValue:

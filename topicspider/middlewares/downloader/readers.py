@@ -13,7 +13,7 @@ from topicspider.engine.replies import reading_of
 from topicspider.engine.run import Run
 from topicspider.errors import UserError
 from topicspider.net.fetch_state import state_of
-from topicspider.topics.learning import load_classifier
+from topicspider.topics.learning import load_border, load_classifier
 
 _MOST_READERS = 2  # the crawl's own process cannot commit what more would read
 _SAMPLE_PAGES = 8
@@ -60,7 +60,7 @@ class Readers(Component):
 
     def _start(self) -> None:
         topic = self.run.plan.topic
-        can_score = topic.keywords and load_classifier(self.run.store) is None
+        can_score = topic.keywords and not load_classifier(self.run.store) and not load_border(self.run.store)
         self._readers = [ReaderProcess(asdict(topic) if can_score else None) for _ in range(self._count)]
 
     async def _open(self) -> None:

@@ -1,10 +1,9 @@
-"""What the classifier learns from: the user's example pages, and the labels given in review."""
+"""What a crawl learns from: the user's example pages, and the marks given in review."""
 
 from collections.abc import Iterable
 
 from topicspider.store.db.database import Database
 
-_MOST_LABELS = 2000  # of each kind
 _LENGTH = 20_000
 
 
@@ -25,15 +24,13 @@ class Examples:
             ]
             self._db.execute_many("INSERT INTO examples VALUES (?, ?, ?, ?)", rows)
 
-    def given(self, is_relevant: bool) -> list[str]:
-        return self._db.column("SELECT text FROM examples WHERE is_relevant = ? ORDER BY id", [int(is_relevant)])
+    def given(self, is_relevant: bool) -> list[tuple[str, str]]:
+        return self._db.rows("SELECT source, text FROM examples WHERE is_relevant = ? ORDER BY id", [int(is_relevant)])
 
-    def labelled(self, is_relevant: bool) -> list[str]:
-        return self._db.column(
-            f"SELECT substr(contents.text, 1, {_LENGTH}) FROM edits JOIN contents USING (url_id)"
-            " WHERE label = ? ORDER BY url_id DESC LIMIT ?",
-            ["kept" if is_relevant else "irrelevant", _MOST_LABELS],
-        )
+    def marks(self) -> dict[int, bool]:
+        """Whether each marked page is relevant, by its id."""
+        rows = self._db.rows("SELECT url_id, label FROM edits WHERE label IS NOT NULL ORDER BY url_id")
+        return {url_id: label == "kept" for url_id, label in rows}
 
     def kept(self, count: int, best_first: bool = True) -> list[tuple[float, str]]:
         """The scores and texts of the kept pages with the highest scores, or the lowest."""
