@@ -1,6 +1,6 @@
 """What a crawl is about."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from topicspider.analysis.relevance.keywords import Keyword, identity
@@ -22,7 +22,7 @@ class Topic:
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Topic":
-        return cls(**data | {"keywords": [Keyword(**one) for one in data["keywords"]]})
+        return replace(cls(**data), keywords=[Keyword(**one) for one in data["keywords"]])
 
     def save(self, store: Store) -> None:
         store.state.put("topic", asdict(self))
