@@ -4,31 +4,32 @@ import argparse
 import json
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from topicspider.command import QueryCommand
 from topicspider.errors import UserError
-from topicspider.wording.terminal import plain
+from topicspider.wording.terminal import command, plain
 
 if TYPE_CHECKING:
     from topicspider.analysis.text.snippets import Marked
-    from topicspider.search import Hit, Results
+    from topicspider.search import Results
 
 
 class Command(QueryCommand):
     usage = 'CRAWL "words" [options]'
     summary = "Search a crawl's kept pages"
-    description = 'Best matches first. A query may hold "a phrase", -excluded, this OR that, and a prefix*.'
+    description = 'Best matches first, by words and by meaning. A query may hold "a phrase", -excluded, this OR that, and a prefix*.'
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
-        parser.add_argument("words", nargs="+", help="what to look for")
+        parser.add_argument("words", nargs="+", help="words or a question")
         parser.add_argument("--site", help="only this site and its subdomains")
         parser.add_argument("--language", metavar="CODE", help="only this language, such as en or zh")
         parser.add_argument("--since", metavar="DATE", help="published in or after 2024, 2024-05 or 2024-05-17")
         parser.add_argument("--until", metavar="DATE", help="published up to the end of this year, month or day")
         parser.add_argument("-n", "--limit", type=int, default=10, metavar="N", help="matches to show (default: 10)")
         parser.add_argument("--page", type=int, default=1, metavar="N", help="show the next matches")
+        parser.add_argument("--by-words", action="store_true", help="do not search by meaning")
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def work(self, opts: argparse.Namespace) -> None:
@@ -39,30 +40,42 @@ class Command(QueryCommand):
             raise UserError("--limit and --page start at 1")
         offset = (opts.page - 1) * opts.limit
         filters = {name: getattr(opts, name) for name in ("site", "language", "since", "until")}
+        by_meaning = not opts.by_words and str(self.settings.get("TOPIC_MODEL", "auto")).lower() != "none"
         with open_store(opts.crawl) as store:
-            results = search(store, " ".join(opts.words), limit=opts.limit, offset=offset, **filters)
+            results = search(store, " ".join(opts.words), limit=opts.limit, offset=offset, by_meaning=by_meaning, **filters)
         if opts.json:
-            answer = {"total": results.total, "all_words": not results.is_loose}
-            print(json.dumps(answer | {"hits": list(map(_as_json, results.hits))}, ensure_ascii=False, indent=2))
+            answer = {"total": results.total, "all_words": not results.is_loose, "unindexed": results.unindexed}
+            print(json.dumps(answer | {"hits": [hit.as_json() for hit in results.hits]}, ensure_ascii=False, indent=2))
         else:
             _show(results, offset, opts.page)
-
-
-def _as_json(hit: Hit) -> dict[str, Any]:
-    fields = {"url": hit.url, "title": hit.title.text or None, "snippet": hit.snippet.text}
-    names = ("rank", "score", "pagerank", "author", "published", "source", "language")
-    return fields | {"highlights": hit.snippet.marks} | {name: getattr(hit, name) for name in names}
+        if remark := _remark(results, store.name):
+            sys.stdout.flush()
+            print(remark, file=sys.stderr)
 
 
 def _show(results: Results, offset: int, page: int) -> None:
     if results.is_loose:
-        print("No page has all of the words. These have some of them.\n")
+        print("No page has all of the words. These come nearest.\n")
     for number, hit in enumerate(results.hits, offset + 1):
         day = f"  ({plain(hit.published[:10])})" if hit.published else ""
-        print(f"{number:2}. {_highlighted(hit.title) or '(no title)'}{day}")
-        print(f"    {plain(hit.url)}\n    {_highlighted(hit.snippet)}\n")
+        print(f"{number:2}. {_highlighted(hit.title) or '(no title)'}{day}{'  [gone]' * (hit.change == 'gone')}")
+        print(f"    {plain(hit.link)}")
+        if hit.section:
+            print(f"    § {plain(hit.section, 150)}")
+        print(f"    {_highlighted(hit.snippet)}\n")
     more = f"; --page {page + 1} shows more" if offset + len(results.hits) < results.total else ""
     print({0: "No page matches.", 1: "1 page matches."}.get(results.total, f"{results.total:,} pages match{more}."))
+
+
+def _remark(results: Results, crawl: str) -> str | None:
+    from topicspider.analysis.embeddings.models import MULTILINGUAL
+
+    if results.missing_model:
+        cure = command("index", crawl, *["--all-languages"] * (results.missing_model == MULTILINGUAL))
+        return f"Searched by words alone: this machine lacks the model {plain(results.missing_model)}. Run `{cure}`."
+    if results.unindexed:
+        return f"Search by meaning still lacks {results.unindexed:,} of the kept pages: `{command('index', crawl)}` adds them."
+    return None
 
 
 def _highlighted(marked: Marked) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from scrapy import signals
 from scrapy.exceptions import NotConfigured
 
+from topicspider.analysis.embeddings.models import choose_model
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run, page_done
 from topicspider.errors import StoreError
@@ -74,6 +75,8 @@ class Summary(Component):
         if self.run.failure:
             return
         if counts.get(KEPT):
+            if (waiting := store.passages.waiting_count()) and choose_model(str(self.settings["TOPIC_MODEL"] or "")):
+                yield f"\nSearch by meaning still lacks {waiting:,} of the kept pages: `{command('index', store.name)}` adds them."
             yield "\nNext"
             yield f"  {command('search', store.name, 'some words')}"
             yield f"  {command('export', store.name, '-O', 'pages.jsonl')}"

@@ -21,6 +21,7 @@ from topicspider.store.frontier.samples import TrainingSamples
 from topicspider.store.frontier.shells import Shells
 from topicspider.store.frontier.sites import Sites
 from topicspider.store.frontier.urls import Frontier
+from topicspider.store.index.passages import PassageIndex
 from topicspider.store.index.words import WordIndex
 from topicspider.store.pages.articles import Articles
 from topicspider.store.pages.duplicates import Duplicates
@@ -59,7 +60,7 @@ class Store:
         self.frontier, self.leases = Frontier(db, self.hosts), Leases(db, self.hosts)
         self.families, self.shells = Families(db), Shells(db)
         self.sites, self.callbacks, self.samples = Sites(db), Callbacks(db, self.frontier), TrainingSamples(db)
-        self.index = WordIndex(db)
+        self.index, self.passages = WordIndex(db), PassageIndex(db)
         self.pages, self.links, self.duplicates = Pages(db, self.index), Links(db), Duplicates(db)
         self.replies, self.articles = Replies(db), Articles(self)
         self.rescoring, self.examples, self.crop_rules = Rescoring(self), Examples(db), CropRules(db)

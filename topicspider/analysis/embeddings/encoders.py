@@ -1,5 +1,6 @@
 """Runs a sentence-embedding model from its files, without a deep-learning framework."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -36,6 +37,14 @@ class Encoder:
         for text in texts:
             self._vocabulary.cover(text[: most_tokens * _LONGEST_TOKEN])
         return self.encode([self.tokenize(text, most_tokens) for text in texts])
+
+    def embed_whole(self, text: str, window: int = PASSAGE_TOKENS) -> np.ndarray:
+        """One vector for a text of any length: the mean over even parts of at most `window` tokens."""
+        self._vocabulary.cover(text)
+        first, *ids, last = self._vocabulary.ids_of(text)
+        parts = np.array_split(np.array(ids, np.int64), max(1, math.ceil(len(ids) / (window - 2))))
+        total = self.encode([[first, *part.tolist(), last] for part in parts]).sum(axis=0)
+        return total / np.linalg.norm(total)
 
     def tokenize(self, text: str, most_tokens: int = _LABEL_TOKENS) -> list[int]:
         ids = self._vocabulary.ids_of(text[: most_tokens * _LONGEST_TOKEN])

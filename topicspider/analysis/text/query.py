@@ -52,6 +52,8 @@ class Query:
     language: str | None = None
     since: str | None = None  # days as YYYY-MM-DD, both included
     until: str | None = None
+    exact: list[list[Phrase]] = field(default_factory=list)  # those of `wanted` that were quoted, or typed with OR or *
+    text: str = field(default="", compare=False)  # what was typed, without exclusions and filters
 
     @property
     def phrases(self) -> list[Phrase]:
@@ -76,10 +78,13 @@ def parse(typed: str, languages: Sequence[str | None] = ()) -> Query:
     """A word becomes a choice of phrases where the pages' `languages` stem it differently."""
     query = Query()
     fillers: list[list[Phrase]] = []
-    for choice in _choices(typed, query, languages):
+    choices = _choices(typed, query, languages)
+    query.text = " ".join(text for choice in choices for text, _ in choice)
+    for choice in choices:
         (text, is_quoted), *others = choice
-        if others or is_quoted:
+        if others or is_quoted or text.endswith("*"):
             query.wanted.append([phrase for text, _ in choice for phrase in _phrase(text, languages)])
+            query.exact += filter(None, query.wanted[-1:])
         else:
             for word in typed_words(text):
                 (fillers if _is_filler(word) else query.wanted).append(_phrase(word, languages))

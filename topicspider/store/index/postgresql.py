@@ -42,19 +42,26 @@ class PostgresqlIndex:
         matching, values = self.matching(query, filters, values)
         needles = [phrase.needle for phrase in query.phrases]
         in_title = " + ".join(["(strpos(title, ?) > 0)::int"] * len(needles))
-        counts = ", ".join(f"{TITLE_WEIGHT} * {_times('title')} + {_times('body')}" for _ in needles)
         likeliest = f"{matching} ORDER BY {in_title} DESC, octet_length(body), url_id LIMIT ?"
+        ids = self._db.column(likeliest, [*values, *needles, max(limit, _CANDIDATES)])
+        return sorted(self.scores(query.phrases, ids), key=lambda row: (-row[1], row[0]))[:limit]
+
+    def scores(self, phrases: list[Phrase], ids: list[int]) -> list[Row]:
+        counts = ", ".join(f"{TITLE_WEIGHT} * {_times('title')} + {_times('body')}" for _ in phrases)
         rows = self._db.rows(
             f"SELECT url_id, length, {counts} FROM (SELECT url_id, length, title, body || '' AS body"  # unpacked once
-            f" FROM search JOIN search_facts USING (url_id) WHERE url_id IN ({likeliest}) OFFSET 0) pages",
-            [*(needle for needle in needles for _ in range(4)), *values, *needles, max(limit, _CANDIDATES)],
+            " FROM search JOIN search_facts USING (url_id) WHERE url_id IN ? OFFSET 0) pages",
+            [*(phrase.needle for phrase in phrases for _ in range(4)), ids],
         )
-        return sorted(self._scored(rows, query.phrases), key=lambda row: (-row[1], row[0]))[:limit] if rows else []
+        return self._scored(rows, phrases) if rows else []
+
+    def rarity(self, pages: int, holders: int) -> float:
+        return math.log(1 + (max(pages - holders, 0) + 0.5) / (holders + 0.5))
 
     def _scored(self, rows: list[Row], phrases: list[Phrase]) -> list[Row]:
         sample = "SELECT length FROM search_facts ORDER BY url_id LIMIT 5000"
         usual = self._db.value(f"SELECT avg(length)::float FROM ({sample}) sample")
-        rarities = self._rarities(phrases) if len(phrases) > 1 else [1.0]
+        rarities = self._rarities(phrases)
         scored: list[Row] = []
         for url_id, length, *counts in rows:
             damping = _K1 * (1 - _B + _B * length / (usual or 1))
@@ -65,7 +72,7 @@ class PostgresqlIndex:
     def _rarities(self, phrases: list[Phrase]) -> list[float]:
         pages = self._db.value("SELECT count(*) FROM search_facts WHERE digest IS NOT NULL")
         counts = (self._db.value(f"SELECT count(*) FROM search WHERE {_MATCH}", [_tsquery(one)]) for one in phrases)
-        return [math.log(1 + (max(pages - holders, 0) + 0.5) / (holders + 0.5)) for holders in counts]
+        return [self.rarity(pages, holders) for holders in counts]
 
 
 def _has_any(phrases: list[Phrase], values: list[Any]) -> str:

@@ -1,5 +1,6 @@
 """The index on SQLite: FTS5, with its own BM25."""
 
+import math
 from typing import Any
 
 from topicspider.analysis.text.query import Phrase, Query
@@ -35,6 +36,16 @@ class SqliteIndex:
             f"SELECT search.rowid, -bm25(search, {TITLE_WEIGHT}, 1) {_source(filters)} ORDER BY 2 DESC, 1 LIMIT ?",
             [_expression(query), *values, limit],
         )
+
+    def scores(self, phrases: list[Phrase], ids: list[int]) -> list[Row]:
+        # Without the +, FTS5 would run the whole query again for each id.
+        return self._db.rows(
+            f"SELECT rowid, -bm25(search, {TITLE_WEIGHT}, 1) FROM search WHERE search MATCH ? AND +rowid IN ?",
+            [_any_of(phrases), ids],
+        )
+
+    def rarity(self, pages: int, holders: int) -> float:
+        return max(math.log((max(pages - holders, 0) + 0.5) / (holders + 0.5)), 1e-6)  # as in FTS5
 
 
 def _source(filters: list[str]) -> str:

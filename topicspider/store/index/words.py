@@ -4,14 +4,17 @@ import hashlib
 import re
 from typing import Any, NamedTuple
 
-from topicspider.analysis.text.query import Query, language_code, parse
+import numpy as np
+
+from topicspider.store.index.ids import id_array
+from topicspider.analysis.text.query import Phrase, Query, language_code, parse
 from topicspider.analysis.text.terms import indexed, language_mark
 from topicspider.analysis.urls import host_of
 from topicspider.store.db.database import Database, Row
 from topicspider.store.index.postgresql import PostgresqlIndex
 from topicspider.store.index.sqlite import SqliteIndex
 
-_HIT_COLUMNS = "id, url, title, text, score, pagerank, author, published, source, language, changed_at"
+_HIT_COLUMNS = "id, url, title, text, score, pagerank, author, published, source, language, changed_at, change"
 
 
 class Change(NamedTuple):
@@ -35,7 +38,7 @@ class WordIndex:
         )
         if row is None:
             if self._db.execute("UPDATE search_facts SET digest = NULL WHERE url_id = ?", [url_id]).rowcount:
-                self._terms.remove(url_id)
+                self._remove(url_id)
             return
         url, title, text, language, published, old_language, old_digest, first_revision, revision = row
         language, published = language and language_code(language), published and f"{published[:10]}-01-01"[:10]
@@ -49,7 +52,7 @@ class WordIndex:
                 self._add(url_id, title, text, language)
             return
         if old_digest is not None:
-            self._terms.remove(url_id)
+            self._remove(url_id)
         length = self._add(url_id, title, text, language)
         facts = {"url_id": url_id, "revision": revision, "first_revision": first_revision or revision, "digest": digest}
         facts |= {
@@ -73,6 +76,10 @@ class WordIndex:
         self._terms.add(url_id, indexed(title or "", language), f"{language_mark(language)} {body}")
         return body.count(" ") + 1
 
+    def _remove(self, url_id: int) -> None:
+        self._terms.remove(url_id)
+        self._db.execute("DELETE FROM passages WHERE url_id = ?", [url_id])
+
     def parse(self, typed: str) -> Query:
         """The query, read in each language that the pages have."""
         languages = self._db.column(  # steps from one language to the next in the index, and reads no other row
@@ -88,6 +95,22 @@ class WordIndex:
     def count(self, query: Query) -> int:
         matching, values = self._terms.matching(query, *_filters(query))
         return self._db.value(f"SELECT count(*) FROM ({matching}) matches", values)
+
+    def extent(self) -> tuple[int, int]:
+        """The number of pages, and a number above all their ids."""
+        [(count, last_id)] = self._db.rows("SELECT count(digest), coalesce(max(url_id), 0) FROM search_facts")
+        return count, last_id + 1
+
+    def ids(self, query: Query) -> np.ndarray:
+        """Of all matches."""
+        return id_array(self._db, *self._terms.matching(query, *_filters(query)))
+
+    def bm25(self, phrases: list[Phrase], ids: list[int]) -> dict[int, float]:
+        return dict(self._terms.scores(phrases, ids)) if ids else {}
+
+    def rarity(self, pages: int, holders: int) -> float:
+        """What BM25 gives for a phrase that stands once in a page of usual length."""
+        return self._terms.rarity(pages, holders)
 
     def best_by_text(self, query: Query, limit: int) -> list[Row]:
         """The ids and BM25 scores of the best matches, best first."""
@@ -128,6 +151,9 @@ class WordIndex:
             "SELECT language FROM search_facts WHERE digest IS NOT NULL AND language IS NOT NULL"
             " GROUP BY language ORDER BY count(*) DESC"
         )
+
+    def language_counts(self) -> dict[str | None, int]:
+        return dict(self._db.rows("SELECT language, count(*) FROM search_facts WHERE digest IS NOT NULL GROUP BY 1"))
 
 
 def _filters(query: Query) -> tuple[list[str], list[Any]]:

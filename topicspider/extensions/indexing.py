@@ -1,0 +1,63 @@
+"""Has vectors made while a polite crawl waits. A crawl at full speed has no time to spare, and leaves them."""
+
+import json
+import logging
+import subprocess
+import threading
+from contextlib import suppress
+from typing import IO
+
+from scrapy import signals
+from scrapy.exceptions import NotConfigured
+
+from topicspider import processes
+from topicspider.analysis.embeddings.models import choose_model
+from topicspider.engine.component import Component
+from topicspider.engine.run import Run, page_done
+from topicspider.items import KEPT, PageItem
+
+logger = logging.getLogger("topicspider")
+
+_LONGEST_WAIT = 10  # seconds, at the end of the run
+
+
+class Indexing(Component):
+    is_in_trials = False
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._model_setting = str(self.settings["TOPIC_MODEL"] or "")
+        if not self.settings.getfloat("DOWNLOAD_DELAY") or not choose_model(self._model_setting):
+            raise NotConfigured
+        self._process: subprocess.Popen[bytes] | None = None
+        self.crawler.signals.connect(self._note, page_done)
+        self.crawler.signals.connect(self._close, signals.spider_closed)
+
+    def _note(self, item: PageItem) -> None:
+        if item.verdict == KEPT and not self._process:
+            self._process = processes.start("topicspider.search.background", env=processes.ONE_THREAD, stderr=subprocess.STDOUT)
+            threading.Thread(target=_log_lines, args=[self._process.stdout], daemon=True).start()
+            self._send([str(self.run.plan.given.out), self._model_setting])
+
+    def _close(self, reason: str) -> None:
+        """It blocks, so that alerts and the summary come after it."""
+        if not self._process:
+            return
+        if reason not in ("shutdown", "failed"):
+            self._send("finish")
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_LONGEST_WAIT)
+        self._process.kill()
+        self._process.wait()
+
+    def _send(self, message: object) -> None:
+        assert self._process and self._process.stdin
+        with suppress(OSError):  # it has ended
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
+
+
+def _log_lines(output: IO[bytes]) -> None:
+    with output:
+        for line in output:
+            logger.info("%s", line.decode(errors="replace").rstrip())

@@ -1,0 +1,87 @@
+"""Makes what search by meaning lacks: each kept page's passages, and a vector for each passage."""
+
+import os
+import random
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from topicspider.analysis.embeddings import models
+from topicspider.analysis.embeddings.encoders import PASSAGE_TOKENS, Encoder
+from topicspider.analysis.passages import Passage, plain_text
+from topicspider.search.meaning import model_named
+from topicspider.search.scan import as_bytes
+from topicspider.store import Store
+from topicspider.store.index.passages import Waiting
+from topicspider.store.pages.formatting import page_passages
+
+_BATCH = 200
+_WINDOWS = {models.ENGLISH: 256}  # tokens that a model was trained to read at once
+
+
+def model_for(store: Store, setting: str) -> models.Model | None:
+    """With `auto`, a crawl keeps its model, unless it has outgrown the English one."""
+    space = store.passages.space()
+    if setting.strip().lower() == "auto" and space and space.model != models.ENGLISH:
+        return model_named(space.model)
+    model = models.choose_model(setting, languages=store.index.language_counts())
+    return model.resolve() if isinstance(model, Path) else model
+
+
+def threads_to_use() -> int:
+    return min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+
+class Indexer:
+    """Without a model it makes the passages alone. Each page is stored on its own, so it may be stopped at any time."""
+
+    def __init__(self, store: Store, model: models.Model | None, threads: int = 1) -> None:
+        """Downloads the model unless it is at hand, and raises UserError if it cannot be had."""
+        self._store, self._threads, self.model = store, threads, model
+        self._encoder = None if model is None else models.load_model(model)
+        self._revision = 0
+        if self._encoder:
+            store.passages.adopt(self._encoder.name)
+
+    def waiting_count(self) -> int:
+        return self._store.passages.waiting_count(needs_vectors=self._encoder is not None)
+
+    def index(self) -> Iterator[int]:
+        """Yields the id of each page that is done, until none waits."""
+        pool = ThreadPoolExecutor(self._threads)
+        begun: deque[tuple[Waiting, list[Passage], list[Future[np.ndarray]]]] = deque()
+        try:
+            for page, title, passages in self._cut_pages():
+                encoder = self._encoder
+                vectors = [pool.submit(_vector, encoder, title, one) for one in passages] if encoder else []
+                begun.append((page, passages, vectors))
+                if len(begun) >= 2 * self._threads - 1:
+                    yield self._save(*begun.popleft())
+            while begun:
+                yield self._save(*begun.popleft())
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _cut_pages(self) -> Iterator[tuple[Waiting, str, list[Passage]]]:
+        index, needs_vectors = self._store.passages, self._encoder is not None
+        while pages := index.waiting(self._revision, _BATCH, needs_vectors):
+            for page in random.sample(pages, len(pages)):  # so that workers seldom take the same one
+                if source := index.source(page, needs_vectors):
+                    url, title, text = source
+                    yield page, title or "", page_passages(self._store, page.url_id, url, text or "")
+            self._revision = pages[-1].revision
+
+    def _save(self, page: Waiting, passages: list[Passage], vectors: list[Future[np.ndarray]]) -> int:
+        packed = b"".join(as_bytes(vector.result()) for vector in vectors)
+        self._store.passages.save(page, passages, self._encoder.name if self._encoder else None, packed)
+        return page.url_id
+
+
+def _vector(encoder: Encoder, title: str, passage: Passage) -> np.ndarray:
+    """A passage is read under its headings, since it seldom repeats their subject."""
+    headings = passage.headings if any(one in title or title in one for one in passage.headings) else [title, *passage.headings]
+    text = "\n".join([*(heading[:200] for heading in headings), plain_text(passage.text)])
+    return encoder.embed_whole(text, _WINDOWS.get(encoder.name, PASSAGE_TOKENS))
