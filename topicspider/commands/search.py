@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from topicspider.command import QueryCommand
 from topicspider.errors import UserError
-from topicspider.wording.terminal import command, plain
+from topicspider.wording.terminal import command, plain, unindexed_remark
 
 if TYPE_CHECKING:
     from topicspider.analysis.text.snippets import Marked
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Command(QueryCommand):
     usage = 'CRAWL "words" [options]'
     summary = "Search a crawl's kept pages"
-    description = 'Best matches first, by words and by meaning. A query may hold "a phrase", -excluded, this OR that, and a prefix*.'
+    description = 'By words and by meaning. A query may hold "a phrase", -excluded, this OR that, and a prefix*.'
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
@@ -42,7 +42,9 @@ class Command(QueryCommand):
         filters = {name: getattr(opts, name) for name in ("site", "language", "since", "until")}
         by_meaning = not opts.by_words and str(self.settings.get("TOPIC_MODEL", "auto")).lower() != "none"
         with open_store(opts.crawl) as store:
-            results = search(store, " ".join(opts.words), limit=opts.limit, offset=offset, by_meaning=by_meaning, **filters)
+            results = search(
+                store, " ".join(opts.words), limit=opts.limit, offset=offset, by_meaning=by_meaning, **filters
+            )
         if opts.json:
             answer = {"total": results.total, "all_words": not results.is_loose, "unindexed": results.unindexed}
             print(json.dumps(answer | {"hits": [hit.as_json() for hit in results.hits]}, ensure_ascii=False, indent=2))
@@ -74,7 +76,7 @@ def _remark(results: Results, crawl: str) -> str | None:
         cure = command("index", crawl, *["--all-languages"] * (results.missing_model == MULTILINGUAL))
         return f"Searched by words alone: this machine lacks the model {plain(results.missing_model)}. Run `{cure}`."
     if results.unindexed:
-        return f"Search by meaning still lacks {results.unindexed:,} of the kept pages: `{command('index', crawl)}` adds them."
+        return unindexed_remark(results.unindexed, crawl)
     return None
 
 

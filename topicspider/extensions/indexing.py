@@ -35,7 +35,9 @@ class Indexing(Component):
 
     def _note(self, item: PageItem) -> None:
         if item.verdict == KEPT and not self._process:
-            self._process = processes.start("topicspider.search.background", env=processes.ONE_THREAD, stderr=subprocess.STDOUT)
+            self._process = processes.start(
+                "topicspider.search.background", env=processes.ONE_THREAD, stderr=subprocess.STDOUT
+            )
             threading.Thread(target=_log_lines, args=[self._process.stdout], daemon=True).start()
             self._send([str(self.run.plan.given.out), self._model_setting])
 

@@ -14,7 +14,7 @@ from topicspider.engine.run import Run, page_done
 from topicspider.errors import StoreError
 from topicspider.items import FAILED, IRRELEVANT, KEPT, REDIRECT, VERDICTS, PageItem
 from topicspider.wording.messages import Message
-from topicspider.wording.terminal import command, plain
+from topicspider.wording.terminal import command, plain, unindexed_remark
 
 logger = logging.getLogger("topicspider")
 
@@ -76,7 +76,7 @@ class Summary(Component):
             return
         if counts.get(KEPT):
             if (waiting := store.passages.waiting_count()) and choose_model(str(self.settings["TOPIC_MODEL"] or "")):
-                yield f"\nSearch by meaning still lacks {waiting:,} of the kept pages: `{command('index', store.name)}` adds them."
+                yield f"\n{unindexed_remark(waiting, store.name)}"
             yield "\nNext"
             yield f"  {command('search', store.name, 'some words')}"
             yield f"  {command('export', store.name, '-O', 'pages.jsonl')}"

@@ -54,7 +54,7 @@ def search(
     nearness: Nearness | None = None
     if by_meaning and query.wanted:
         try:
-            nearness = nearness_to(store, query.text, words.size, may_be_foreign=words.unknown_share >= 0.25)
+            nearness = nearness_to(store, words)
         except MissingModel as missing:
             results.missing_model = str(missing)
         results.unindexed = max(0, words.page_count - (nearness.page_count if nearness else 0))

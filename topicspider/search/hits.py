@@ -79,7 +79,9 @@ def _best(passages: list[Passage], cosines: list[float], words: WordMatches, lan
         return sum(terms.count(phrase.needle) for phrase in choice if phrase.holds_in(language))
 
     def score(passage: Passage, cosine: float) -> float:
-        body, headings = (f" {indexed(text, language)} " for text in (_ADDRESS.sub("", passage.text), " ".join(passage.headings)))
+        body, headings = (
+            f" {indexed(text, language)} " for text in (_ADDRESS.sub("", passage.text), " ".join(passage.headings))
+        )
         counts = [times(choice, body) + times(choice, headings) for choice in query.wanted]
         by_words = sum(weight * count / (count + 0.5) for weight, count in zip(words.weights, counts, strict=True))
         return cosine + WEIGHT * by_words + _EXACT * sum(times(choice, body + headings) > 0 for choice in query.exact)

@@ -82,6 +82,10 @@ class Indexer:
 
 def _vector(encoder: Encoder, title: str, passage: Passage) -> np.ndarray:
     """A passage is read under its headings, since it seldom repeats their subject."""
-    headings = passage.headings if any(one in title or title in one for one in passage.headings) else [title, *passage.headings]
+    headings = (
+        passage.headings
+        if any(one in title or title in one for one in passage.headings)
+        else [title, *passage.headings]
+    )
     text = "\n".join([*(heading[:200] for heading in headings), plain_text(passage.text)])
     return encoder.embed_whole(text, _WINDOWS.get(encoder.name, PASSAGE_TOKENS))

@@ -1,5 +1,6 @@
 """How near each page is to a question, by the crawl's language model."""
 
+import re
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +13,15 @@ from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.embeddings.english import is_english
 from topicspider.errors import UserError
 from topicspider.search.scan import cosines_of, scan_of
+from topicspider.analysis.text.commonness import frequency
+from topicspider.search.words import WordMatches
 from topicspider.store import Store
 
-_FLOOR = 0.3  # unrelated texts seldom come nearer
+# The cosine below which a passage seldom answers a question.
+_FLOORS = {models.ENGLISH: 0.33, models.MULTILINGUAL: 0.37}
+_OTHER_FLOOR = 0.27  # over the bridge, or with a model that we have not measured
+_NONSENSE = 0.25  # is added for letters that are no words, which a model finds near to any code or name
+_FOREIGN_WORDS = 0.25  # with fewer that no page has, a question is in the pages' language
 _encoders: dict[str, Encoder] = {}
 _loading = threading.Lock()
 
@@ -34,15 +41,23 @@ class Nearness:
         return cosines_of(np.frombuffer(vectors, np.int8).reshape(-1, len(self.question)), self.question).tolist()
 
 
-def nearness_to(store: Store, question: str, size: int, may_be_foreign: bool) -> Nearness | None:
+def nearness_to(store: Store, words: WordMatches) -> Nearness | None:
     """None if the crawl has no vectors. Raises MissingModel rather than download one."""
     if not (space := store.passages.space()) or not space.serial:
         return None
-    if space.model == models.ENGLISH and may_be_foreign and not is_english(question):
+    question, floor = words.query.text, _FLOORS.get(space.model, _OTHER_FLOOR)
+    if space.model == models.ENGLISH and words.unknown_share >= _FOREIGN_WORDS and not is_english(question):
         vector = to_english_space(_encoder(models.MULTILINGUAL, question).embed([question]))[0]
+        floor = _OTHER_FLOOR
     else:
         vector = _encoder(space.model, question).embed([question])[0]
-    return Nearness(vector, *scan_of(store, space).nearest(store, space, vector, size), _FLOOR)
+    if words.unknown_share == 1 and _is_nonsense(question):
+        floor += _NONSENSE
+    return Nearness(vector, *scan_of(store, space).nearest(store, space, vector, words.size), floor)
+
+
+def _is_nonsense(question: str) -> bool:
+    return is_english(question) and not any(map(frequency, re.findall("[a-z]{2,}", question.lower())))
 
 
 def model_named(name: str) -> models.Model:

@@ -15,6 +15,7 @@ _SCORED = 500  # of the pages that have only some of the words
 # Each is the most that its signal can add, as a share of the score by words.
 _TITLE, _RELEVANCE, _PAGERANK = 0.6, 0.1, 0.15
 _NEARLY_AS_GOOD = 0.7
+_WITH_WORDS = 0.25  # a page that is not near by meaning alone must pass the floor by so much with its words
 
 
 class Ranking:
@@ -93,7 +94,7 @@ def _filled(cosines: np.ndarray, by_words: np.ndarray) -> np.ndarray:
 def _is_near(by_words: np.ndarray, by_meaning: np.ndarray, floor: float) -> np.ndarray:
     both = by_words + by_meaning
     keeps_up = (by_meaning >= _NEARLY_AS_GOOD * by_meaning.max()) | (both >= _NEARLY_AS_GOOD**2 * both.max())
-    return keeps_up & (both >= floor)
+    return keeps_up & ((by_meaning >= floor) | (both >= floor + _WITH_WORDS))
 
 
 def _title_fit(title: str, phrases: list[Phrase], language: str | None) -> float:

@@ -10,7 +10,7 @@ from topicspider.store import Store
 from topicspider.store.db.database import Row
 from topicspider.store.index.passages import VectorSpace
 
-_SCALE = 300  # a dimension of a unit vector stays well below 127 / 300
+_SCALE = 250  # the models seldom put more than a half into one dimension
 _SMALL_BLOCK = 5000  # vectors; new ones are added to a block that has fewer
 
 

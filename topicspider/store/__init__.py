@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from topicspider.errors import UserError
 from topicspider.store.db.database import Database
-from topicspider.store.db.migrations import migrate, stored_version
+from topicspider.store.db.migrations import latest_version, migrate, stored_version
 from topicspider.store.db.snapshot import snapshot
 from topicspider.store.db.sqlite import Sqlite
 from topicspider.store.frontier.callbacks import Callbacks
@@ -46,6 +46,7 @@ from topicspider.store.state import State
 from topicspider.store.subscriptions import Subscriptions
 from topicspider.store.tasks import TaskStore
 from topicspider.wording.messages import Message
+from topicspider.wording.terminal import command
 
 DATABASE_FILE = "crawl.db"
 
@@ -91,7 +92,7 @@ class Store:
         self.close()
 
 
-def open_store(crawl: str | Path, create: bool = False, patience: float = 0) -> Store:
+def open_store(crawl: str | Path, create: bool = False, patience: float = 0, read_only: bool = False) -> Store:
     """Opens the crawl in a folder or at a PostgreSQL URL. A lost server is awaited for `patience` seconds."""
     name, folder = printable(crawl), None
     if is_shared(crawl):
@@ -104,6 +105,8 @@ def open_store(crawl: str | Path, create: bool = False, patience: float = 0) -> 
     try:
         if not create and not stored_version(db):
             raise UserError(f"there is no crawl in {name}")
+        if read_only:
+            _forbid_writing(db, name)
         migrate(db)
     except BaseException:
         db.close()
@@ -150,6 +153,12 @@ def printable(crawl: str | Path) -> str:
     """The crawl's address without its password."""
     without_password = re.sub(r"(://[^:/@]*):.*@", r"\1@", str(crawl))
     return re.sub(r"(?<=[?&])password=[^&#]*&|[?&]password=[^&#]*(?=#|$)", "", without_password)
+
+
+def _forbid_writing(db: Database, name: str) -> None:
+    if stored_version(db) < latest_version():
+        raise UserError(f"{name} has an older format: `{command('index', name)}` brings it up to date")
+    db.execute("PRAGMA query_only = 1" if db.dialect == "sqlite" else "SET default_transaction_read_only = on")
 
 
 def _folder_of(crawl: str | Path) -> Path:

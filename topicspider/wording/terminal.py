@@ -20,3 +20,7 @@ def command(*words: object) -> str:
     called = Path(sys.argv[0])
     program = "topicspider" if "topicspider" in (called.stem, called.parent.name) else "scrapy"
     return f"{program} {shlex.join(map(str, words))}"
+
+
+def unindexed_remark(pages: int, crawl: str) -> str:
+    return f"Search by meaning still lacks {pages:,} of the kept pages: `{command('index', crawl)}` adds them."

@@ -1,7 +1,7 @@
 """Lets a question in any language find pages that the English model has read.
 
-The multilingual model gives a text and its translation nearly the same vector. A linear map, fitted on English phrases
-that both models have read, carries that vector over. `python -m topicspider.training.bridge` makes the map.
+The multilingual model gives a text and its translation nearly the same vector. A rotation, fitted on English phrases
+that both models have read, carries that vector over. `python -m topicspider.training.bridge` fits it.
 """
 
 from functools import cache
@@ -11,8 +11,7 @@ import numpy as np
 
 
 def to_english_space(vectors: np.ndarray) -> np.ndarray:
-    mapped = vectors @ _matrix()
-    return mapped / np.linalg.norm(mapped, axis=1, keepdims=True)
+    return vectors @ _matrix()
 
 
 @cache

@@ -60,7 +60,11 @@ def remove(kind: str, owner_id: int) -> ResponseReturnValue:
 
 def _here() -> list[Thing]:
     records = list_records(store().tasks, query=typed("q"), limit=_FOUND)
-    hits = search(store(), typed("q"), limit=_FOUND, with_passages=False).hits if not store().browsing.tasks_run() or not records else []
+    hits = (
+        search(store(), typed("q"), limit=_FOUND, with_passages=False).hits
+        if not store().browsing.tasks_run() or not records
+        else []
+    )
     return [*(thing_at(PAGE, hit.id) for hit in hits), *(thing_at(RECORD, view.id) for view in records)]
 
 

@@ -25,6 +25,7 @@ def index() -> str:
         "markdown": (_("Documents"), _("One Markdown file a page, for notes or a language model.")),
         "html": (_("Saved pages"), _("The pages as their sites sent them.")),
         "jsonl": ("JSON Lines", _("One record a line, for programs.")),
+        "chunks": (_("Passages"), _("One passage a line, with its headings and link, for retrieval.")),
         "json": ("JSON", _("All records in one list.")),
         "parquet": ("Parquet", _("A table for pandas, Polars or DuckDB.")),
         "warc.gz": (_("Web archive"), _("The format that libraries and replay tools use.")),

@@ -50,6 +50,8 @@ def _searched() -> str:
     query = f"{quoted(typed('keyword'))} {typed('q')}" if typed("keyword") else typed("q")
     results = search(store(), query, site=typed("site"), limit=PER_SCREEN + 1, offset=number("from"))
     found = [vars(hit) | {"verdict": KEPT, "heading": hit.title if hit.title.text else None} for hit in results.hits]
+    for page, hit in zip(found, results.hits, strict=True):
+        page |= {"section": hit.section, "url": hit.link}
     return _screen(found, results=results)
 
 

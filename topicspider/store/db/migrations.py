@@ -19,8 +19,12 @@ def stored_version(db: Database) -> int:
     return db.value("SELECT version FROM schema_version") if "schema_version" in db.tables() else 0
 
 
+def latest_version(schema: Traversable = SCHEMA) -> int:
+    return sum(folder.name.startswith("v") for folder in schema.iterdir())
+
+
 def migrate(db: Database, schema: Traversable = SCHEMA, latest: int | None = None) -> None:
-    latest = latest or sum(folder.name.startswith("v") for folder in schema.iterdir())
+    latest = latest or latest_version(schema)
     if stored_version(db) == latest:
         return
     with db.transaction():

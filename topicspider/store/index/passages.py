@@ -45,7 +45,8 @@ class PassageIndex:
     def waiting(self, after: int, limit: int, needs_vectors: bool = True) -> list[Waiting]:
         """The pages that lack their passages or vectors, from the revision after `after` on."""
         rows = self._db.rows(
-            f"SELECT url_id, revision {_waiting(needs_vectors)} AND revision > ? ORDER BY revision LIMIT ?", [after, limit]
+            f"SELECT url_id, revision {_waiting(needs_vectors)} AND revision > ? ORDER BY revision LIMIT ?",
+            [after, limit],
         )
         return [Waiting(*row) for row in rows]
 

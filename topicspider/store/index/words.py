@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topicspider.store.index.ids import id_array
 from topicspider.analysis.text.query import Phrase, Query, language_code, parse
 from topicspider.analysis.text.terms import indexed, language_mark
 from topicspider.analysis.urls import host_of
 from topicspider.store.db.database import Database, Row
+from topicspider.store.index.ids import id_array
 from topicspider.store.index.postgresql import PostgresqlIndex
 from topicspider.store.index.sqlite import SqliteIndex
 

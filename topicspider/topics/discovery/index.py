@@ -36,7 +36,14 @@ class IndexSource:
 
     def first_round(self) -> list[Result]:
         with open_store(self._crawl) as store:
-            hits = search(store, self._query(), limit=PAGES_A_ROUND * _ROUNDS, any_word=True, by_meaning=False, with_passages=False).hits
+            hits = search(
+                store,
+                self._query(),
+                limit=PAGES_A_ROUND * _ROUNDS,
+                any_word=True,
+                by_meaning=False,
+                with_passages=False,
+            ).hits
             hits = [hit for hit in hits if hit.url.startswith("http")]
             self._pages = [Result(hit.url, hit.title.text, hit.snippet.text) for hit in hits]
             guesses = self._guesses(store, {hit.id for hit in hits[:PAGES_A_ROUND]})

@@ -79,6 +79,23 @@ def test_some_words_serve_when_no_page_has_all(library):
     assert sorted(found(library, "comet sun", any_word=True)) == ["a", "b"]
 
 
+def test_a_chance_page_with_all_the_words_hides_no_better_page_with_most(store):
+    padding = " ".join(f"w{number}" for number in range(400))
+    put(store, "chance", f"remove {padding} old {padding} dead {padding} rows")
+    put(store, "better", "Vacuum removes dead rows. Dead rows waste space.", title="Dead rows")
+    put(store, "half", "Old rows of vines")
+    for number in range(5):
+        put(store, f"other{number}")
+    results = search(store, "remove old dead rows")
+    assert [hit.title.text for hit in results.hits] == ["Dead rows", "chance"] and not results.is_loose
+    assert found(store, 'remove "old dead" rows') == []
+
+
+def test_a_gone_page_is_marked(store):
+    store.pages.amend(put(store, "a", "comet"), change="gone")
+    assert search(store, "comet").hits[0].as_json()["change"] == "gone"
+
+
 def test_filters_as_arguments(library):
     assert found(library, "apt", site="https://www.Other.net/x", language="ZH", since="2024") == ["d"]
     with pytest.raises(UserError, match="not a date"):
