@@ -64,9 +64,7 @@ class Tools:
         answer = {"total": results.total, "all_words": not results.is_loose, "hits": _bounded(hits)}
         return answer | {"next_offset": _next(offset + limit, results.total)}
 
-    def read_page(
-        self, url: str, offset: Offset = 0, length: Annotated[int, Field(ge=100, le=20_000)] = 8000
-    ) -> Reply:
+    def read_page(self, url: str, offset: Offset = 0, length: Annotated[int, Field(ge=100, le=20_000)] = 8000) -> Reply:
         """Gives `length` characters of a kept page as Markdown, from `offset` on. It fetches nothing."""
         with self._opened() as store:
             record = _kept_record(store, url)
@@ -81,8 +79,16 @@ class Tools:
     def list_changes(self, limit: Limit = 10, offset: Offset = 0) -> Reply:
         """Lists the pages that a revisit found changed or gone."""
         with self._opened() as store:
-            changed = [_bounded({name: public(one)[name] for name in _PAGE_FIELDS}) for one in store.pages.records() if one["change"]]
-        return {"total": len(changed), "changes": changed[offset : offset + limit], "next_offset": _next(offset + limit, len(changed))}
+            changed = [
+                _bounded({name: public(one)[name] for name in _PAGE_FIELDS})
+                for one in store.pages.records()
+                if one["change"]
+            ]
+        return {
+            "total": len(changed),
+            "changes": changed[offset : offset + limit],
+            "next_offset": _next(offset + limit, len(changed)),
+        }
 
     def describe_crawl(self) -> Reply:
         """Says what the collection is about, how large it is, its main sites and languages, and when it was crawled."""
@@ -133,8 +139,8 @@ def _kept_record(store: Store, url: str) -> dict[str, Any]:
         if record["verdict"] == KEPT:
             return record
         if not (address := record["same_as"]):
-            break
-    raise UserError(f"the crawl did not keep {url}: {record['reason'] or record['verdict']}")
+            raise UserError(f"the crawl did not keep {url}: {record['reason'] or record['verdict']}")
+    raise UserError(f"the crawl did not keep {url}: it leads through too many redirects")
 
 
 def _next(offset: int, total: int) -> int | None:

@@ -11,9 +11,9 @@ from topicspider.analysis.embeddings import models
 from topicspider.analysis.embeddings.bridge import to_english_space
 from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.embeddings.english import is_english
+from topicspider.analysis.text.commonness import frequency
 from topicspider.errors import UserError
 from topicspider.search.scan import cosines_of, scan_of
-from topicspider.analysis.text.commonness import frequency
 from topicspider.search.words import WordMatches
 from topicspider.store import Store
 
