@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.html.fragments import heading_links
+from topicspider.analysis.markdown import render_markdown
 from topicspider.analysis.passages import cut_passages, plain_text
 
 URL = "http://example.org/manual"
@@ -36,6 +37,27 @@ def test_equal_headings_get_their_own_links_and_equal_texts_their_own_ids():
 def test_headlines_with_nothing_under_them_are_text():
     [passage] = cut_passages("# News\n\n## One\n\n## Two", URL)
     assert (passage.headings, passage.text) == (["News"], "## One\n\n## Two")
+
+
+def test_the_title_is_the_outermost_heading_once():
+    assert cut_passages("## Sails\n\nHoist.", URL, title="Boats")[0].headings == ["Boats", "Sails"]
+    assert cut_passages("# Boats\n\nRow.", URL, title="Boats | Yard")[0].headings == ["Boats"]
+
+
+@pytest.mark.parametrize(
+    "box, is_a_note",
+    [
+        ('<div class="tip"><h3>Tip</h3><p>Wet.</p></div>', True),
+        ("<aside><h4>Tip</h4><p>Wet.</p></aside>", True),
+        ('<div class="tips-page"><h3>Tip</h3><p>Wet.</p></div>', False),
+        ('<div class="note"><h3>Tip</h3><p>Wet.</p><h4>More</h4><p>Dry.</p></div>', False),
+    ],
+)
+def test_a_section_goes_on_after_a_boxed_note(box, is_a_note):
+    document = Document(f"<h3>Sails</h3><p>Hoist.</p>{box}<p>Lower.</p>", URL)
+    blocks = range(len(document.blocks))
+    passages = cut_passages(render_markdown(document, blocks), URL, heading_links(document, blocks))
+    assert passages[-1].headings[0] == ("Sails" if is_a_note else "Tip")
 
 
 def test_an_id_lasts_as_long_as_its_text():

@@ -76,7 +76,7 @@ def test_vectors_follow_revisits_edits_and_deletions(store, ids):
     assert (found(store, "vehicle maintenance"), search(store, "pets").unindexed) == ([], 1)
     assert found(store, "kittens") == ["car"]
     assert index(store) == [ids["car"]] and found(store, "cats and dogs") == ["car"]
-    edit(store, ids["bread"], text="Change the brake pads and spark plugs of your truck.")
+    edit(store, ids["bread"], text="Have your car serviced and repaired at a garage.")
     index(store)
     assert found(store, "vehicle maintenance") == ["bread"]
     edit(store, ids["bread"], deleted=1)

@@ -25,6 +25,9 @@ _BREAKS = [
     re.compile(one) for one in (r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<=[;:,] )|(?<=[；，、])", "(?<= )")
 ]
 
+# A heading's words and its address: '' if it has none, and None if it opens no section.
+HeadingLink = tuple[str, str | None]
+
 
 @dataclass(frozen=True)
 class Passage:
@@ -46,16 +49,20 @@ class _Heading(NamedTuple):
 
 
 def cut_passages(
-    markdown: str, url: str, heading_links: Iterable[tuple[str, str]] = (), size: int = PASSAGE_SIZE
+    markdown: str, url: str, heading_links: Iterable[HeadingLink] = (), size: int = PASSAGE_SIZE, title: str = ""
 ) -> list[Passage]:
-    """`heading_links` has each heading's words and its address, in the page's order; '' if it has none."""
+    """`heading_links` are in the page's order. The `title` is the outermost heading, unless the text has it."""
+    title = " ".join(title.split())[:_LONGEST_HEADING]
     passages, seen = [], Counter[str]()
     for path, blocks in _sections(_blocks(markdown), heading_links):
         link = next((heading.link for heading in reversed(path) if heading.link), url)
+        headings = [heading.words for heading in path]
+        if title and not (headings and (headings[0] in title or title in headings[0])):
+            headings.insert(0, title)
         for text in _packed((piece for block in blocks for piece in _pieces(block, size)), "\n\n", size):
             seen[text] += 1
             digest = hashlib.sha256(f"{url}\n{seen[text]}\n{text}".encode(errors="replace")).hexdigest()
-            passages.append(Passage(digest[:20], link, [heading.words for heading in path], text))
+            passages.append(Passage(digest[:20], link, headings, text))
     return passages
 
 
@@ -80,9 +87,9 @@ def _blocks(markdown: str, level: int = 0) -> list[_Block]:
 
 
 def _sections(
-    blocks: list[_Block], heading_links: Iterable[tuple[str, str]]
+    blocks: list[_Block], heading_links: Iterable[HeadingLink]
 ) -> Iterator[tuple[list[_Heading], list[_Block]]]:
-    links: dict[str, deque[str]] = defaultdict(deque)
+    links: dict[str, deque[str | None]] = defaultdict(deque)
     for words, link in heading_links:
         links[_letters(words)].append(link)
     path: list[_Heading] = []
@@ -94,6 +101,9 @@ def _sections(
             continue
         words = " ".join(plain_text(block.text).split())
         link = waiting.popleft() if (waiting := links[_letters(words)]) else ""
+        if link is None:
+            section.append(block)
+            continue
         outer = [heading for heading in path if heading.level < level]
         is_empty = following is None or 0 < _level(following) <= level  # as in a list of headlines: it is text itself
         if outer != path or not is_empty:

@@ -69,7 +69,7 @@ def passage_hit(store: Store, record: dict[str, Any], words: WordMatches, nearne
 def _cut_now(store: Store, record: dict[str, Any]) -> list[Passage]:
     from topicspider.store.pages.formatting import page_passages  # it loads the extractor
 
-    return page_passages(store, record["id"], record["url"], record["text"] or "")
+    return page_passages(store, record["id"], record)
 
 
 def _best(passages: list[Passage], cosines: list[float], words: WordMatches, language: str | None) -> Passage:

@@ -54,9 +54,9 @@ class Indexer:
         pool = ThreadPoolExecutor(self._threads)
         begun: deque[tuple[Waiting, list[Passage], list[Future[np.ndarray]]]] = deque()
         try:
-            for page, title, passages in self._cut_pages():
+            for page, passages in self._cut_pages():
                 encoder = self._encoder
-                vectors = [pool.submit(_vector, encoder, title, one) for one in passages] if encoder else []
+                vectors = [pool.submit(_vector, encoder, one) for one in passages] if encoder else []
                 begun.append((page, passages, vectors))
                 if len(begun) >= 2 * self._threads - 1:
                     yield self._save(*begun.popleft())
@@ -65,13 +65,12 @@ class Indexer:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _cut_pages(self) -> Iterator[tuple[Waiting, str, list[Passage]]]:
+    def _cut_pages(self) -> Iterator[tuple[Waiting, list[Passage]]]:
         index, needs_vectors = self._store.passages, self._encoder is not None
         while pages := index.waiting(self._revision, _BATCH, needs_vectors):
             for page in random.sample(pages, len(pages)):  # so that workers seldom take the same one
                 if source := index.source(page, needs_vectors):
-                    url, title, text = source
-                    yield page, title or "", page_passages(self._store, page.url_id, url, text or "")
+                    yield page, page_passages(self._store, page.url_id, source)
             self._revision = pages[-1].revision
 
     def _save(self, page: Waiting, passages: list[Passage], vectors: list[Future[np.ndarray]]) -> int:
@@ -80,12 +79,7 @@ class Indexer:
         return page.url_id
 
 
-def _vector(encoder: Encoder, title: str, passage: Passage) -> np.ndarray:
+def _vector(encoder: Encoder, passage: Passage) -> np.ndarray:
     """A passage is read under its headings, since it seldom repeats their subject."""
-    headings = (
-        passage.headings
-        if any(one in title or title in one for one in passage.headings)
-        else [title, *passage.headings]
-    )
-    text = "\n".join([*(heading[:200] for heading in headings), plain_text(passage.text)])
+    text = "\n".join([*passage.headings, plain_text(passage.text)])
     return encoder.embed_whole(text, _WINDOWS.get(encoder.name, PASSAGE_TOKENS))

@@ -7,7 +7,7 @@ from itertools import groupby
 from topicspider.analysis.html.blocks import PREFORMATTED, Block, Box
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.markdown.inline import Images, code_fence, escape, inline_markdown
-from topicspider.analysis.markdown.paragraphs import Passage, Setting, passages
+from topicspider.analysis.markdown.paragraphs import Paragraph, Setting, paragraphs
 
 _CODE_LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-(?!default|none|source)([\w+#]+)")
 _WIDEST_FILLED = 100  # columns; in a wider table, short rows stay short
@@ -18,40 +18,40 @@ def render_text(document: Document, chosen: Iterable[int]) -> str:
     blocks = document.blocks
     parts: list[str] = []
     previous = None
-    for passage in passages(document.layout, chosen):
+    for paragraph in paragraphs(document.layout, chosen):
         if previous is not None:
-            parts.append("\n" if _follows_closely(previous, passage) else "\n\n")
-        previous = passage
-        if passage.cells:
-            cells = [" ".join([_in_cell(blocks[index]) for index in cell]) for cell in passage.cells]
+            parts.append("\n" if _follows_closely(previous, paragraph) else "\n\n")
+        previous = paragraph
+        if paragraph.cells:
+            cells = [" ".join([_in_cell(blocks[index]) for index in cell]) for cell in paragraph.cells]
             while not cells[-1]:
                 cells.pop()
             parts.append(" | ".join(cells).lstrip(" "))
-        elif passage.marker and blocks[passage.block].tag not in PREFORMATTED:
-            parts += ["  " * (len(passage.setting.items) - 1), passage.marker, blocks[passage.block].text]
+        elif paragraph.marker and blocks[paragraph.block].tag not in PREFORMATTED:
+            parts += ["  " * (len(paragraph.setting.items) - 1), paragraph.marker, blocks[paragraph.block].text]
         else:
-            parts.append(blocks[passage.block].text)
+            parts.append(blocks[paragraph.block].text)
     return "".join(parts)
 
 
 def render_markdown(document: Document, chosen: Iterable[int]) -> str:
     """The blocks with these indexes, and the images among them, as CommonMark with pipe tables."""
     chosen = sorted(set(chosen))
-    arranged = passages(document.layout, chosen, finds_notes=True)
+    arranged = paragraphs(document.layout, chosen, finds_notes=True)
     images = Images(document, chosen)
     parts: list[str] = []
     indents: dict[Box, str] = {}
     previous = None
-    for table, run in groupby(arranged, lambda passage: passage.table):
+    for table, run in groupby(arranged, lambda paragraph: paragraph.table):
         if table is not None:
             rows = list(run)
             parts += ["\n\n", "\n\n".join([*images.before(rows[0].block), _table(document, rows, images)])]
             previous = None
             continue
-        for passage in run:
-            above = images.before(passage.block)
-            parts += [_joint(previous, passage), _passage(document, passage, indents, images, above)]
-            previous = passage
+        for paragraph in run:
+            above = images.before(paragraph.block)
+            parts += [_joint(previous, paragraph), _paragraph(document, paragraph, indents, images, above)]
+            previous = paragraph
     for image in images.before(len(document.blocks)):
         parts += ["\n\n", image]
     return "".join(parts[1:])
@@ -61,36 +61,40 @@ def _in_cell(block: Block) -> str:
     return block.text if block.tag in PREFORMATTED else block.text.replace("\n", " ")
 
 
-def _joint(previous: Passage | None, passage: Passage) -> str:
+def _joint(previous: Paragraph | None, paragraph: Paragraph) -> str:
     if previous is None:
         return "\n\n"
-    if (passage.marker in ("- ", "1. ") and _follows_closely(previous, passage)) or _is_next_item(previous, passage):
+    if (paragraph.marker in ("- ", "1. ") and _follows_closely(previous, paragraph)) or _is_next_item(
+        previous, paragraph
+    ):
         return "\n"
-    quote = passage.setting.quote
-    return "\n>\n" if quote and quote is previous.setting.quote and _quote_is_outermost(passage.setting) else "\n\n"
+    quote = paragraph.setting.quote
+    return "\n>\n" if quote and quote is previous.setting.quote and _quote_is_outermost(paragraph.setting) else "\n\n"
 
 
 def _quote_is_outermost(setting: Setting) -> bool:
     return setting.quote is not None and (not setting.items or setting.quote.index < setting.items[0].index)
 
 
-def _follows_closely(previous: Passage, passage: Passage) -> bool:
-    if passage.cells:
-        return previous.table is passage.table
-    if not (passage.marker and previous.setting.items):
+def _follows_closely(previous: Paragraph, paragraph: Paragraph) -> bool:
+    if paragraph.cells:
+        return previous.table is paragraph.table
+    if not (paragraph.marker and previous.setting.items):
         return False
-    return previous.setting.items[0].parent is passage.setting.items[0].parent
+    return previous.setting.items[0].parent is paragraph.setting.items[0].parent
 
 
-def _is_next_item(previous: Passage, passage: Passage) -> bool:
-    if not (passage.marker and previous.marker):
+def _is_next_item(previous: Paragraph, paragraph: Paragraph) -> bool:
+    if not (paragraph.marker and previous.marker):
         return False
-    return previous.setting.items[-1].parent is passage.setting.items[-1].parent
+    return previous.setting.items[-1].parent is paragraph.setting.items[-1].parent
 
 
-def _passage(document: Document, passage: Passage, indents: dict[Box, str], images: Images, above: list[str]) -> str:
+def _paragraph(
+    document: Document, paragraph: Paragraph, indents: dict[Box, str], images: Images, above: list[str]
+) -> str:
     """`indents` remembers how far the content of each list item is indented. The images `above` stand before it."""
-    block, setting = document.blocks[passage.block], passage.setting
+    block, setting = document.blocks[paragraph.block], paragraph.setting
     if block.tag in PREFORMATTED:
         fence = code_fence(block.text, 3)
         lines = [fence + _code_language(block), *block.text.splitlines(), fence]
@@ -100,19 +104,19 @@ def _passage(document: Document, passage: Passage, indents: dict[Box, str], imag
         heading = inline_markdown(document, block).replace("\n", " ")
         lines = ["#" * setting.heading + " " + re.sub(r" (#+)$", r" \\\1", heading)]
     else:
-        lines = inline_markdown(document, block, images.within(passage.block)).replace("\n", "  \n").split("\n")
+        lines = inline_markdown(document, block, images.within(paragraph.block)).replace("\n", "  \n").split("\n")
     outer = next((indents[item] for item in reversed(setting.items) if item in indents), "")
-    inner = outer + " " * len(passage.marker)
-    if passage.marker:
+    inner = outer + " " * len(paragraph.marker)
+    if paragraph.marker:
         indents[setting.items[-1]] = inner
     lines = [*(line for image in above for line in (image, "")), *lines]
     if setting.quote and not _quote_is_outermost(setting):
         lines = [f"> {line}" for line in lines]
-    text = outer + passage.marker + f"\n{inner}".join(lines)
+    text = outer + paragraph.marker + f"\n{inner}".join(lines)
     return "> " + text.replace("\n", "\n> ") if _quote_is_outermost(setting) else text
 
 
-def _table(document: Document, rows: list[Passage], images: Images) -> str:
+def _table(document: Document, rows: list[Paragraph], images: Images) -> str:
     """Markdown needs a header, so the first row is one."""
     width = max(len(row.cells) for row in rows)
     lines: list[str] = []

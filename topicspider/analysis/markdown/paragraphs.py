@@ -29,7 +29,7 @@ class Setting(NamedTuple):
 
 
 @dataclass(slots=True)
-class Passage:
+class Paragraph:
     """One block; or a table row, which has the indexes of each cell's blocks."""
 
     block: int
@@ -39,19 +39,19 @@ class Passage:
     table: Box | None = None
 
 
-def passages(layout: Layout, chosen: Iterable[int], finds_notes: bool = False) -> list[Passage]:
+def paragraphs(layout: Layout, chosen: Iterable[int], finds_notes: bool = False) -> list[Paragraph]:
     arranger = _Arranger(layout, finds_notes)
     for index in sorted(set(chosen)):
         if not 0 <= index < len(layout.blocks):
             raise IndexError(f"the page has no block {index}")
         arranger.add(index)
-    return arranger.passages
+    return arranger.paragraphs
 
 
 class _Arranger:
     def __init__(self, layout: Layout, finds_notes: bool) -> None:
         self.blocks, self._boxes, self._finds_notes = layout.blocks, layout.boxes, finds_notes
-        self.passages: list[Passage] = []
+        self.paragraphs: list[Paragraph] = []
         self._settings: dict[Box, Setting] = {}
         self._tables: dict[Box, Table] = {}
         self._numbers: dict[Box, dict[int, int]] = {}
@@ -64,11 +64,11 @@ class _Arranger:
         if setting.cell is not None:
             self._add_to_row(index, setting, setting.cell)
             return
-        passage = Passage(index, setting)
+        paragraph = Paragraph(index, setting)
         if setting.items and setting.items[-1] not in self._begun:
             self._begun.add(setting.items[-1])
-            passage.marker = self._marker(setting.items[-1])
-        self.passages.append(passage)
+            paragraph.marker = self._marker(setting.items[-1])
+        self.paragraphs.append(paragraph)
         self._row = None
 
     def _add_to_row(self, index: int, setting: Setting, cell: Box) -> None:
@@ -81,8 +81,8 @@ class _Arranger:
                 repeated = self._cells.get(above, [])
                 if sum(len(self.blocks[one].text) for one in repeated[: _LONGEST_REPEAT + 1]) <= _LONGEST_REPEAT:
                     cells[column] = repeated
-            self.passages.append(Passage(index, setting, cells=cells, table=table))
-        filled = self.passages[-1].cells[row.columns.get(cell.node.mem_id, 0)]
+            self.paragraphs.append(Paragraph(index, setting, cells=cells, table=table))
+        filled = self.paragraphs[-1].cells[row.columns.get(cell.node.mem_id, 0)]
         filled.append(index)
         if "rowspan" in cell.attributes:
             self._cells[cell.node.mem_id] = filled

@@ -35,7 +35,7 @@ class Source:
     def chunks(self) -> Iterator[dict[str, Any]]:
         """Each passage of each kept page, with the page's fields."""
         for url_id, fields in self._numbered_records(kept_only=True):
-            for passage in page_passages(self.store, url_id, fields["url"], fields["text"] or "", self.chunk_size):
+            for passage in page_passages(self.store, url_id, fields, self.chunk_size):
                 chunk = {"id": passage.id, "url": fields["url"]} | vars(passage)
                 yield chunk | {name: value for name, value in fields.items() if name not in chunk}
 

@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,13 +53,14 @@ class PassageIndex:
     def waiting_count(self, needs_vectors: bool = True) -> int:
         return self._db.value(f"SELECT count(*) {_waiting(needs_vectors)}")
 
-    def source(self, page: Waiting, needs_vectors: bool) -> Row | None:
-        """The address, title and text; None if the page has changed, or another worker has done it."""
-        return self._db.row(
+    def source(self, page: Waiting, needs_vectors: bool) -> dict[str, Any] | None:
+        """The url, title and text; None if the page has changed, or another worker has done it."""
+        rows = self._db.dicts(
             "SELECT url, title, text FROM records WHERE id = ? AND verdict = 'kept'"
             f" AND EXISTS (SELECT 1 {_waiting(needs_vectors)} AND revision = ?)",
             list(page),
         )
+        return rows[0] if rows else None
 
     def save(self, page: Waiting, passages: list[Passage], model: str | None = None, vectors: bytes = b"") -> None:
         """Does nothing if the page or the crawl's model has changed meanwhile."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from itertools import dropwhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from topicspider.analysis.extraction import extract_document
 from topicspider.analysis.html.blocks import HEADINGS
@@ -30,10 +31,13 @@ def page_markdown(store: Store, url_id: int, text: str) -> str:
     return _formatted(_parts(store, url_id, text), text) or _escaped(text)
 
 
-def page_passages(store: Store, url_id: int, url: str, text: str, size: int = PASSAGE_SIZE) -> list[Passage]:
+def page_passages(store: Store, url_id: int, record: Mapping[str, Any], size: int = PASSAGE_SIZE) -> list[Passage]:
+    """`record` has the page's url, title and text."""
+    text = record["text"] or ""
     parts = _parts(store, url_id, text)
     links = [link for part in parts for link in heading_links(*part)]
-    return cut_passages(_formatted(parts, text) or _with_headings(parts, text), url, links, size)
+    markdown = _formatted(parts, text) or _partly_formatted(parts, text)
+    return cut_passages(markdown, record["url"], links, size, record["title"] or "")
 
 
 def _parts(store: Store, url_id: int, text: str) -> list[_Part]:
@@ -66,11 +70,25 @@ def _escaped(text: str) -> str:
     return re.sub(r"(?<=\S)\n(?=\S)", "  \n", _MARKUP.sub(r"\\\g<0>", text))
 
 
-def _with_headings(parts: list[_Part], text: str) -> str:
-    """A rewritten text still has its sections, where it has kept their headings."""
-    blocks = (part.document.blocks[index] for part in parts for index in part.blocks)
-    marks = {block.text: f"{'#' * int(block.tag[1])} " for block in blocks if block.tag in HEADINGS}
-    return "\n\n".join(marks.get(one, "") + _escaped(one) for one in text.replace("\r\n", "\n").split("\n\n"))
+def _partly_formatted(parts: list[_Part], text: str) -> str:
+    """A text that a person or an earlier extractor wrote keeps the headings, code and paragraphs that the page has."""
+    found: dict[str, tuple[Document, int]] = {}  # by their first paragraph, as code may have several
+    for document, blocks in parts:
+        for index in blocks:
+            opening = document.blocks[index].text.partition("\n\n")[0]
+            if opening not in found or document.blocks[index].tag in HEADINGS:
+                found[opening] = document, index
+    paragraphs, pieces, place = text.replace("\r\n", "\n").split("\n\n"), [], 0
+    while place < len(paragraphs):
+        piece, count = _escaped(paragraphs[place]), 1
+        if paragraphs[place] in found:
+            document, index = found[paragraphs[place]]
+            written = render_text(document, [index]).split("\n\n")
+            if paragraphs[place : place + len(written)] == written:
+                piece, count = render_markdown(document, [index]), len(written)
+        pieces.append(piece)
+        place += count
+    return "\n\n".join(pieces)
 
 
 def _blocks_of(text: str, document: Document, seen: set[str]) -> list[int]:
