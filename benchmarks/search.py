@@ -2,11 +2,13 @@
 
 Usage: python -m benchmarks.search SOURCE OUT [PAGES]
 
-SOURCE is any crawl. OUT, a new folder or PostgreSQL URL, gets PAGES pages (100,000), each with the title and a passage
-of one of SOURCE's. OUT is used again if it is already filled.
+SOURCE is any crawl. OUT, a new folder or PostgreSQL URL, gets PAGES pages (100,000), each with the title and a stretch
+of one of SOURCE's, cut into five passages with made-up vectors. OUT is used again if it is already filled; only such a
+second run shows the memory that search alone needs.
 """
 
 import random
+import resource
 import sys
 import tempfile
 import time
@@ -18,8 +20,14 @@ from benchmarks.clocks import cpu_clock
 from topicspider.analysis.text.words import has_chinese, words
 from topicspider.search import search
 from topicspider.store import open_store
+from topicspider.store.index.passages import Waiting
+from topicspider.search.scan import as_bytes
+from topicspider.analysis.passages import Passage
+from topicspider.analysis.embeddings.models import ENGLISH
 
-PASSAGE = 3500  # characters: some 550 English words
+LENGTH = 3500  # characters: some 550 English words
+PASSAGES = 5  # of a page
+DIMENSIONS = 384
 HOSTS = 200
 QUERIES = 60  # of each kind
 
@@ -54,16 +62,25 @@ def indexing(pages):
     print(f"indexing: {(seconds[True] - seconds[False]) / len(pages) * 1000:.2f} ms a page of {length:,.0f} characters")
 
 
+def add_passages(store, number, text):
+    size = -(-len(text) // PASSAGES)
+    passages = [Passage(f"{number}-{n}", "", [], text[n * size : (n + 1) * size]) for n in range(PASSAGES)]
+    vectors = np.random.default_rng(number).standard_normal((PASSAGES, DIMENSIONS)) / DIMENSIONS**0.5
+    store.passages.save(Waiting(number, store.index.latest_revision()), passages, ENGLISH, as_bytes(vectors))
+
+
 def fill(store, pages, count):
+    store.passages.adopt(ENGLISH)
     chance = random.Random(0)
     for first in range(sum(store.pages.counts().values()) + 1, count + 1, 1000):
         with store.db.transaction():
             for number in range(first, min(first + 1000, count + 1)):
                 title, text = chance.choice(pages)
-                length = PASSAGE // 3 if has_chinese(text[:500]) else PASSAGE
+                length = LENGTH // 3 if has_chinese(text[:500]) else LENGTH
                 start = chance.randrange(max(1, len(text) - length))
                 insert(store.db, number, title, text[start : start + length])
                 store.pages.refresh(number)
+                add_passages(store, number, text[start : start + length])
     store.links.save_ranks((number, chance.paretovariate(1.2) / count) for number in range(1, count + 1))
     if store.db.dialect == "postgresql":
         store.db.execute("VACUUM ANALYZE")
@@ -78,6 +95,7 @@ def queries(pages):
         shortest, space = (2, "") if has_chinese(text) else (4, " ")
         first, second, third = chance.choices([word for word in running if len(word) >= shortest] or running, k=3)
         at = chance.randrange(max(1, len(running) - 2))
+        yield "a question", f"how {space.join(running[at : at + 10])}?"
         yield "a title", title
         yield "one word", first
         yield "three words", f"{first} {second} {third}"
@@ -93,7 +111,7 @@ def main(source, out, count=100_000):
     with open_store(out, create=True) as store:
         fill(store, pages, int(count))
         clock = cpu_clock(store)
-        search(store, pages[0][0])  # loads the Chinese dictionary, if it is needed
+        search(store, pages[0][0])  # loads the model and the vectors
         times = defaultdict(list)
         for kind, query in queries(pages):
             began = clock()
@@ -103,6 +121,7 @@ def main(source, out, count=100_000):
     for kind, taken in times.items():
         median, high, worst = np.percentile(taken, [50, 95, 100])
         print(f"{kind:14} median {median:5.1f} ms   95th percentile {high:6.1f} ms   worst {worst:6.1f} ms")
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,8 @@ class Indexing(Component):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self._model_setting = str(self.settings["TOPIC_MODEL"] or "")
-        if not self.settings.getfloat("DOWNLOAD_DELAY") or not choose_model(self._model_setting):
+        is_polite = self.settings.getfloat("DOWNLOAD_DELAY") > 0 and not run.plan.is_sample  # which works offline
+        if not is_polite or not choose_model(self._model_setting):
             raise NotConfigured
         self._process: subprocess.Popen[bytes] | None = None
         self.crawler.signals.connect(self._note, page_done)
