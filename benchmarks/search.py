@@ -17,13 +17,13 @@ from collections import defaultdict
 import numpy as np
 
 from benchmarks.clocks import cpu_clock
+from topicspider.analysis.embeddings.models import ENGLISH
+from topicspider.analysis.passages import Passage
 from topicspider.analysis.text.words import has_chinese, words
 from topicspider.search import search
+from topicspider.search.scan import as_bytes
 from topicspider.store import open_store
 from topicspider.store.index.passages import Waiting
-from topicspider.search.scan import as_bytes
-from topicspider.analysis.passages import Passage
-from topicspider.analysis.embeddings.models import ENGLISH
 
 LENGTH = 3500  # characters: some 550 English words
 PASSAGES = 5  # of a page

@@ -50,6 +50,8 @@ def test_an_error_names_its_cause(site, capfd):
         topicspider.crawl(**arguments(site, dept=2), progress=False)
     with pytest.raises(topicspider.UserError, match="allow takes text"):
         topicspider.crawl(**arguments(site, allow=len))
+    with pytest.raises(topicspider.UserError, match="keywords takes text or a list"):
+        topicspider.crawl(**arguments(site, keywords={"comet": 2}))
     assert capfd.readouterr() == ("", "")
 
 

@@ -71,6 +71,9 @@ async def crawl_async(
 
 class _Child:
     def __init__(self, arguments: dict[str, Any], settings: Mapping[str, Any], progress: bool) -> None:
+        for name, value in arguments.items():
+            if isinstance(value, Mapping):
+                raise UserError(f"{name} takes text or a list, not a dict")
         given = {name: _plain(name, value) for name, value in arguments.items() if value is not None}
         is_live = progress and ("ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty()))
         overrides = {"TOPIC_LIVE_PROGRESS": is_live} | {name: _plain(name, value) for name, value in settings.items()}

@@ -19,6 +19,7 @@ from topicspider.items import KEPT, PageItem
 logger = logging.getLogger("topicspider")
 
 _LONGEST_WAIT = 10  # seconds, at the end of the run
+_MOST_AWAITED = 200  # pages; more would not be done by then
 
 
 class Indexing(Component):
@@ -46,9 +47,9 @@ class Indexing(Component):
         """It blocks, so that alerts and the summary come after it."""
         if not self._process:
             return
-        if reason not in ("shutdown", "failed"):
-            self._send("finish")
-            with suppress(subprocess.TimeoutExpired):
+        with self.run.handle_store_errors(), suppress(subprocess.TimeoutExpired):
+            if reason not in ("shutdown", "failed") and 0 < self.run.store.passages.waiting_count() <= _MOST_AWAITED:
+                self._send("finish")
                 self._process.wait(_LONGEST_WAIT)
         self._process.kill()
         self._process.wait()

@@ -34,8 +34,8 @@ class Ranking:
 
         guesses = WEIGHT * words.share + np.nan_to_num(cosines)
         likeliest = [_highest(guesses, has_some, _SCORED), _highest(cosines, ~lacks_vectors, _RERANKED)]
-        ids = np.unique(np.concatenate([self._best_with_all_words(), *likeliest]))
-        by_words = words.scores(ids)
+        ids = np.unique(np.concatenate([self._best_with_all_words(), *likeliest])).astype(int)
+        by_words = words.scores(ids) if wanted else np.ones(len(ids))
         by_meaning = _filled(cosines[ids], by_words)
         if nearness and not lacks_vectors[ids].all():
             self._matches[ids] |= ~lacks_vectors[ids] & _is_near(by_words, by_meaning, nearness.floor)
