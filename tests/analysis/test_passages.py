@@ -48,9 +48,7 @@ def test_the_title_is_the_outermost_heading_once():
     "box, is_a_note",
     [
         ('<div class="tip"><h3>Tip</h3><p>Wet.</p></div>', True),
-        ("<aside><h4>Tip</h4><p>Wet.</p></aside>", True),
         ('<div class="tips-page"><h3>Tip</h3><p>Wet.</p></div>', False),
-        ('<div class="note"><h3>Tip</h3><p>Wet.</p><h4>More</h4><p>Dry.</p></div>', False),
     ],
 )
 def test_a_section_goes_on_after_a_boxed_note(box, is_a_note):

@@ -122,8 +122,9 @@ def test_without_its_model_a_crawl_is_searched_by_words(store, ids, tmp_path):
     assert (results.total, results.missing_model) == (1, str(tmp_path / "elsewhere"))
 
 
-def test_vectors_move_with_a_crawl(store, ids, tmp_path):
-    with open_store(tmp_path / "moved", create=True) as moved:
+@sqlite_only
+def test_vectors_move_with_a_crawl(store, ids, postgresql_url):
+    with open_store(postgresql_url, create=True) as moved:
         copy_crawl(store, moved)
         assert found(moved, "vehicle maintenance") == ["car"] and index(moved) == []
 

@@ -25,8 +25,7 @@ _BREAKS = [
     re.compile(one) for one in (r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<=[;:,] )|(?<=[；，、])", "(?<= )")
 ]
 
-# A heading's words and its address: '' if it has none, and None if it opens no section.
-HeadingLink = tuple[str, str | None]
+HeadingLink = tuple[str, str]  # a heading's words and its address; '' if it has none
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def _blocks(markdown: str, level: int = 0) -> list[_Block]:
 def _sections(
     blocks: list[_Block], heading_links: Iterable[HeadingLink]
 ) -> Iterator[tuple[list[_Heading], list[_Block]]]:
-    links: dict[str, deque[str | None]] = defaultdict(deque)
+    links: dict[str, deque[str]] = defaultdict(deque)
     for words, link in heading_links:
         links[_letters(words)].append(link)
     path: list[_Heading] = []
@@ -101,9 +100,6 @@ def _sections(
             continue
         words = " ".join(plain_text(block.text).split())
         link = waiting.popleft() if (waiting := links[_letters(words)]) else ""
-        if link is None:
-            section.append(block)
-            continue
         outer = [heading for heading in path if heading.level < level]
         is_empty = following is None or 0 < _level(following) <= level  # as in a list of headlines: it is text itself
         if outer != path or not is_empty:

@@ -9,31 +9,16 @@ from topicspider.analysis.html.blocks import HEADINGS, Box
 from topicspider.analysis.html.document import Document
 
 _WHOLE_PAGE = frozenset({"html", "body", "main"})
-_NOTES = frozenset({"admonition", "alert", "callout", "caution", "important", "note", "tip", "warning"})
 _FARTHEST = 6  # elements between a block and its heading, or a heading and its section
 
 
-def heading_links(document: Document, chosen: Iterable[int]) -> Iterator[tuple[str, str | None]]:
-    """The words of each heading among these blocks, and its address.
-
-    That is '' if it has no fragment, and None if it heads a boxed note, after which the section goes on.
-    """
+def heading_links(document: Document, chosen: Iterable[int]) -> Iterator[tuple[str, str]]:
+    """The words of each heading among these blocks, and its address; '' if it has no fragment."""
     for index in sorted(set(chosen)):
         block = document.blocks[index]
         if heading := next((box for box in _outwards(block.box) if box.tag in HEADINGS), None):
-            if _heads_a_note(document, heading):
-                yield block.text, None
-                continue
             name = next(filter(None, map(_name, _targets(heading))), "")
             yield block.text, name and f"{document.url}#{quote(name, safe='/?:@!$&*+,;=', errors='replace')}"
-
-
-def _heads_a_note(document: Document, heading: Box) -> bool:
-    box = next((box for box in _outwards(heading) if box.end > heading.end), None)
-    if box is None or box.start != heading.start or heading.tag in ("h1", "h2"):
-        return False
-    is_note = box.tag == "aside" or not _NOTES.isdisjoint((box.attributes.get("class") or "").lower().split())
-    return is_note and not any(document.blocks[index].tag in HEADINGS for index in range(heading.end, box.end))
 
 
 def _targets(heading: Box) -> Iterator[LexborNode]:
