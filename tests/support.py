@@ -182,8 +182,9 @@ class Site:
             server.server_close()
 
     def paths(self, host=0):
-        """What was asked for, in order, robots.txt aside."""
-        return [hit.path for hit in self.hits if hit.host == host and hit.path != "/robots.txt"]
+        """What was asked for, in order, but for robots.txt and a vain guess at a sitemap."""
+        aside = {"/robots.txt"} | ({"/sitemap.xml"} - set(self.pages))
+        return [hit.path for hit in self.hits if hit.host == host and hit.path not in aside]
 
     def crawl_words(self, settings=None, spider="topic", out="crawl", **arguments):
         """Starts at "/" and keeps every page, unless told otherwise. An argument that is None is left out."""

@@ -46,6 +46,11 @@ def render(how, html):
             "One\n\nTwo three",
             "One\n\n![A \\[boat\\]](http://example.org/a/b.png)\n\nTwo ![](http://example.org/a/c.png) three",
         ),
+        (
+            '<table><tr><th>Pier<th>Map<th>Fuel<tr><td>A<td><img src="m.png"><td><img src="icon.png" alt="Yes">',
+            "Pier | Map | Fuel\nA",
+            "| Pier | Map | Fuel |\n| --- | --- | --- |\n| A | ![](http://example.org/a/m.png) | Yes |",
+        ),
         ('<math alttext="a_1<b[c](d)"></math>', "$a_1<b[c](d)$", "$a_1< b[c] (d)$"),
         ('<ol reversed><li>a<li>b</ol><ol><li value="7">c', "2. a\n1. b\n\n7. c", "2. a\n1. b\n\n7. c"),
         ("<blockquote>Said</blockquote>", "Said", "> Said"),

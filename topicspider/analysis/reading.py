@@ -27,6 +27,7 @@ class Outline(NamedTuple):
     redirect: str | None
     reloads: bool  # it has next to no text, and refreshes at once
     bad_links: list[str]
+    routes: dict[str, str]
     sitemaps: list[str]
     content_frames: list[str]
     robots_tags: list[tuple[str, str]]  # the names and contents of meta tags that may speak to crawlers
@@ -80,6 +81,7 @@ class Reading:
             redirect=stubs.redirect_target(document, self.refresh_header),
             reloads=bool(_SOON.match(refresh)) and len(document.text) <= stubs.MAX_STUB_TEXT,
             bad_links=document.bad_links,
+            routes=document.routes,
             sitemaps=announced_sitemaps(document),
             content_frames=frames if is_framed else [],
             robots_tags=[(name, content) for name, content in named if name and "no" in content],

@@ -8,6 +8,7 @@ from topicspider.command import PlainCommand
 from topicspider.errors import UserError
 from topicspider.wording.terminal import plain
 
+_TYPES = {".htm": "text/html", ".html": "text/html", ".md": "text/markdown"}
 _FIELDS = ("title", "author", "published", "source", "language")
 _FILE_NAME = re.compile(r"[./~]|[^/]*\.(?:x?html?|txt|pdf)$|[^./:]*(?:/|$)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -60,7 +61,7 @@ class Command(PlainCommand):
             if name == "-":
                 return sys.stdin.buffer.read(), "", None
             if "://" not in name and (path.exists() or _FILE_NAME.match(name)):
-                return path.read_bytes(), "text/html" if path.suffix.lower().startswith(".htm") else "", None
+                return path.read_bytes(), _TYPES.get(path.suffix.lower(), ""), None
         except OSError as error:
             raise UserError(f"cannot read {name}: {error.strerror}") from None
         page = fetch(typed_url(name), settings=self.settings)

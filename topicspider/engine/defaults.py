@@ -99,6 +99,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     },
     "EXTENSIONS": {
         "topicspider.extensions.search_seeds.SearchSeeds": 90,
+        "topicspider.extensions.usual_sitemaps.UsualSitemaps": 95,
         "topicspider.extensions.progress.Progress": 100,
         "topicspider.extensions.indexing.Indexing": 102,
         "topicspider.extensions.subscriptions.Deliveries": 105,

@@ -54,7 +54,9 @@ def fit_model(examples: list[Example]) -> Model:
             foreign = _as_foreign(numbered, lexicon.idf[0], keeps_names=number % 3 > 0)
             trust = 1 if example.is_made_up else _trust(example, linear.opinion(numbered).chance)
             for version, importance in ((numbered, trust), (foreign, trust * _FOREIGN_IMPORTANCE)):
-                columns.append(features(version, linear.opinion(version))[:, example.drawn])
+                columns.append(
+                    np.vstack([band[:, example.drawn] for band in features(version, linear.opinion(version))])
+                )
                 truth.append(example.truth[example.drawn] > 0.5)
                 weights.append(example.weights * importance)
     network = _fit_network(np.hstack(columns), np.concatenate(truth), np.concatenate(weights))

@@ -41,6 +41,13 @@ CODE = "if a:\n\n    b(1)"
         ('<a href="x">Map<span class="sr-only">opens a tab</span></a>', "Map"),
         ('<span class="sr-only">Yes</span>', "Yes"),
         ('1<span hidden><b>7</b></span>2<span style="display:block">3</span>4<img>5', "12 3 4 5"),
+        ('<span class="name">Ann Lee</span><span class="role">Editor</span>', "Ann Lee Editor"),
+        ('<span class="dollars">19</span><span class="cents">99</span>', "19 99"),
+        (
+            '<u class="digit">1</u><u class="digit">9</u> <u class="cap">T</u><u class="rest">he</u>',
+            "19 The",
+        ),
+        ('<a href="x">Cere</a><a href="x">mony</a>', "Ceremony"),
         ("break&shy;wa\u200bter", "breakwater"),
     ],
 )
@@ -64,6 +71,8 @@ def lines(template):
         f'<table><tr><td class="gutter">1<br>2<br>3<td class="code">{lines("<div class=line>{line}</div>")}</table>',
         "<table>" + lines('<tr>\n <td class="blob-num"></td>\n <td class="blob-code">{line}</td></tr>') + "</table>",
         '<pre>if a:\n\n    b(<span class="hljs-number">1</span>)</pre>',
+        f'<div><div class="line-numbers">1<br>2<br>3</div><div><code>{CODE}</code></div></div>',
+        "<pre>" + lines('<i aria-hidden="true">{n}</i>{line}<del>old</del>\n') + "</pre>",
         f'<code style="white-space: pre">{CODE}</code>',
     ],
 )

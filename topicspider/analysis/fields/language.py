@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from topicspider.analysis.html.document import Document
 
-_SAMPLES, _SAMPLE_LENGTH = 8, 160
+_LINES, _SAMPLES, _SAMPLE_LENGTH = 24, 8, 160
 _LEAST_BYTES = 60  # of a text whose language can be told
 _LEAST_SHARE = 0.3  # of the text, for a language to count beside English
 _TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_][\w-]+)?\s*$", re.IGNORECASE)
@@ -25,7 +25,7 @@ _ALIKE = ({"no", "nb", "nn", "da"}, {"sr", "hr", "bs"}, {"id", "ms"}, {"es", "gl
 _ENGLISH = frozenset(
     {"the", "and", "of", "to", "that", "with", "this", "from", "for", "are", "you", "your", "was", "it"}
 )
-_NOT_PROSE = re.compile(r"[{};=$\\]|://|^\s{4}")
+_NOT_PROSE = re.compile(r"[{}=$\\<_]")
 
 
 def find_language(document: Document, text: str, title: str | None) -> str | None:
@@ -55,9 +55,9 @@ def find_language(document: Document, text: str, title: str | None) -> str | Non
 
 def _samples(text: str) -> list[str]:
     """Stretches of prose from all over the text: any one may be a quotation."""
-    lines = [line for line in text.split("\n") if line]
-    prose = [line for line in lines if len(line) > 30 and not _NOT_PROSE.search(line, 0, _SAMPLE_LENGTH)]
-    joined = " ".join(prose or lines)
+    lines = [line for line in text.split("\n") if len(line) > 30] or text.split("\n")
+    lines = lines[:: len(lines) // _LINES + 1]
+    joined = " ".join([line for line in lines if not _NOT_PROSE.search(line, 0, _SAMPLE_LENGTH)] or lines)
     step = max(len(joined) // _SAMPLES + 1, _SAMPLE_LENGTH)
     return [joined[start : start + _SAMPLE_LENGTH] for start in range(0, len(joined), step)]
 

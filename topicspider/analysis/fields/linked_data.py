@@ -66,9 +66,8 @@ def read_linked_data(document: Document) -> LinkedData:
 def _things(document: Document) -> list[Thing]:
     """The top-level things and their main entities, but not their comments, reviews or related items."""
     things: list[Thing] = []
-    for script in document.tree.tags("script"):
-        if "ld+json" in (script.attrs.get("type") or "").lower():
-            things += _objects(_decoded(script.text()))
+    for source in document.linked_data:
+        things += _objects(_decoded(source))
     for thing in things:  # grows as it is read
         if len(things) < MAX_THINGS:
             things += _objects(thing.get("@graph"))

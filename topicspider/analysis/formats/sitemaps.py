@@ -16,6 +16,7 @@ from topicspider.analysis.urls import is_asset, try_resolve
 from topicspider.wording.reasons import Reason
 
 MAX_SITEMAP_BYTES = 64 * 2**20  # the sitemap protocol allows 50 MB and 50,000 addresses
+SITEMAP_ALLOWANCE = 5  # times the limit for a page's download
 MAX_ENTRIES = 200_000
 MAX_ELEMENTS = 3_000_000
 MAX_NESTING = 100

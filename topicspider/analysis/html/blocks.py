@@ -47,7 +47,7 @@ class Block:
     in_menu: bool
     box: Box
     pieces: range  # its place in Layout.pieces
-    opener: tuple[str, Attributes] | None  # the inline element in which its text begins
+    opener: tuple[str, str]  # the tag and the classes of the inline element in which its text begins
     images_before: int  # how many the page has shown by its end
 
 

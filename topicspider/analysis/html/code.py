@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 from topicspider.analysis.html.blocks import BLOCK_TAGS, PREFORMATTED, WITHOUT_TEXT, Anchor, Attributes, Layout
-from topicspider.analysis.html.notation import short_text
+from topicspider.analysis.html.notation import LINE_NUMBERS, short_text
 
 HOLDERS = PREFORMATTED | {"table"}
 
@@ -14,11 +14,10 @@ _GUTTER = re.compile(
     r"|user-select:\s*none|select-none",
     re.IGNORECASE,
 )
-_NUMBERS = re.compile(r"[\s\d.:|]*")
 _LINE = re.compile(r"(?:^|[\s-])line(?:\s|$)")
 _NAMES_CODE = re.compile(r"code|highlight|syntax|hljs")
 _WITHOUT_OWN_TEXT = frozenset({"table", "tbody", "tr", "ol", "ul"})
-_LEFT_OUT = WITHOUT_TEXT | {"button"}
+_LEFT_OUT = WITHOUT_TEXT | {"button", "del", "s", "strike"}
 
 
 def is_code(node: LexborNode, tag: str) -> bool:
@@ -34,8 +33,14 @@ def is_code(node: LexborNode, tag: str) -> bool:
     if _GUTTER.search(gutter.attrs.get("class") or ""):
         names = f"{listing.attrs.get('class')} {node.attrs.get('class')}"
         is_listing = _NAMES_CODE.search(names) or listing.css_first("pre, code")
-        return bool(is_listing and _NUMBERS.fullmatch(gutter.text()))
+        return bool(is_listing and LINE_NUMBERS.fullmatch(gutter.text()))
     return _counts_lines(gutter) and listing.css_first("pre") is not None
+
+
+def is_listing(node: LexborNode) -> bool:
+    """Whether a <code> that opens a box has several lines, and the box to itself."""
+    after = node.next
+    return (after is None or (after.is_empty_text_node and after.next is None)) and "\n" in node.text().strip()
 
 
 def read_code(root: LexborNode, layout: Layout, in_menu: bool) -> tuple[str, int]:
@@ -93,10 +98,10 @@ def _is_gutter(node: LexborNode, tag: str, attributes: Attributes) -> bool:
     names = _classes(attributes)
     if len(attributes) > 1 or not names:
         names += f" {attributes.get('style') or ''}"
-    if len(names) < 2 or not _GUTTER.search(names):
+    if attributes.get("aria-hidden") != "true" and (len(names) < 2 or not _GUTTER.search(names)):
         return False
     text = node.text() if tag in BLOCK_TAGS else short_text(node)
-    return text is not None and _NUMBERS.fullmatch(text) is not None
+    return text is not None and LINE_NUMBERS.fullmatch(text) is not None
 
 
 def _counts_lines(cell: LexborNode) -> bool:

@@ -42,8 +42,11 @@ class Document:
             self._unshown = _layout_of(_parse(_FRAMING.sub("", html)))  # as a browser without frames has it
             if not _only_asks_for_frames(self._unshown):
                 self.layout, self._unshown = self._unshown, self.layout
+        self.scripts = self.tree.tags("script")
+        # The source of each JSON-LD script
+        self.linked_data = [one.text() for one in self.scripts if "ld+json" in (one.attrs.get("type") or "").lower()]
         self.embedded = range(0)  # the blocks of an article that the page holds only as data
-        if article := embedded_article(self.tree, self.layout.blocks):
+        if article := embedded_article(self.scripts, self.linked_data, self.layout.blocks):
             self._append(article)
         self.blocks = self.layout.blocks
         if len(self.blocks) > MAX_BLOCKS:
@@ -100,6 +103,11 @@ class Document:
     def links(self) -> list[Link]:
         """Every occurrence of a link to a page, in order."""
         return self._link_reader.links
+
+    @property
+    def routes(self) -> dict[str, str]:
+        """The links to views that a script picks by the fragment, each with its anchor."""
+        return self._link_reader.routes
 
     @property
     def bad_links(self) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html import escape, unescape
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode
 
 from topicspider.analysis.html.blocks import Block
 
@@ -33,12 +33,15 @@ _SENTENCE_END = re.compile(r"\w[.!?](?:\s|<|$)|[。！？।]")
 _WORD = re.compile(r"\w{4,12}")
 
 
-def embedded_article(tree: LexborHTMLParser, blocks: list[Block]) -> str | None:
+def embedded_article(scripts: list[LexborNode], linked_data: list[str], blocks: list[Block]) -> str | None:
     """Its HTML, unless the page shows that text or a better one."""
-    prose = sum(
-        size for block in blocks if (size := len(block.text) - block.link_chars) > _PARAGRAPH and not block.in_menu
-    )
-    texts = list(_texts(tree, is_shell=prose < _SHELL_PROSE, least=2 * prose))
+    sources = [source for source in linked_data if '"articleBody"' in source]
+    prose = _prose_length(blocks, enough=max([_SHELL_PROSE, *map(len, sources)]))
+    is_shell = prose < _SHELL_PROSE
+    if is_shell:
+        sources = [source for script in scripts if (source := _data_in(script))]
+    data = (_decoded(source) for source in sources if 2 * prose < len(source) < _MAX_SCRIPT_LENGTH)
+    texts = list(dict.fromkeys(text for one in data for text in _values(one, is_shell)))
     text = max(texts, key=len, default="")
     if len(text.encode(errors="ignore")) < _LEAST_BYTES or len(text) < 2 * prose:
         return None
@@ -52,21 +55,21 @@ def embedded_article(tree: LexborHTMLParser, blocks: list[Block]) -> str | None:
     return text if 2 * len(words & shown) < len(words) else None
 
 
-def _texts(tree: LexborHTMLParser, is_shell: bool, least: int) -> Iterator[str]:
-    seen = set()
-    for script in tree.tags("script"):
-        kind = script.attrs.get("type") or ""
-        if not is_shell and "ld+json" not in kind:
-            continue
-        source = script.text()
-        if not least < len(source) < _MAX_SCRIPT_LENGTH or not (is_shell or '"articleBody"' in source):
-            continue
-        state = _STATE.match(source)
-        if state or "json" in kind:
-            for text in _values(_decoded(source[state.end() :] if state else source), is_shell):
-                if text not in seen:
-                    seen.add(text)
-                    yield text
+def _prose_length(blocks: list[Block], enough: int) -> int:
+    length = 0
+    for block in blocks:
+        if not block.in_menu and (size := len(block.text) - block.link_chars) > _PARAGRAPH:
+            length += size
+            if length >= enough:
+                break
+    return length
+
+
+def _data_in(script: LexborNode) -> str | None:
+    source = script.text()
+    if state := _STATE.match(source):
+        return source[state.end() :]
+    return source if "json" in (script.attrs.get("type") or "").lower() else None
 
 
 def _decoded(source: str) -> Any:

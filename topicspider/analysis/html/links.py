@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from string import punctuation
+from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -15,6 +17,7 @@ _ANCHOR_PIECES = 60
 _FRAME_ADDRESS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _MEDIA_TYPE = re.compile(r"^(?:image|audio|video)/|flash|java|silverlight|player", re.IGNORECASE)
 _MEDIA = re.compile(r"^[^?]*\.(?:swf|flv|mp[34]|m4[av]|wav|midi?|og[gv]|webm|mov|avi|wm[av])(?:[?#]|$)", re.IGNORECASE)
+_ROUTE = re.compile(r"^[^#]*#(!?/[^#]+)")
 _NEIGHBOURS = frozenset({"next", "prev", "previous"})
 
 
@@ -39,6 +42,7 @@ class LinkReader:
         self.encoding = encoding
         self.links: list[Link] = []
         self.malformed: list[str] = []
+        self.routes: dict[str, str] = {}  # the anchor of each address that ends in #/... or #!/...
         self._urls: dict[str, str | None] = {}
 
     def read(self, layout: Layout, visible: bool = True) -> None:
@@ -59,6 +63,10 @@ class LinkReader:
             if visible:
                 _place(link, anchor, layout)
             self.links.append(link)
+            if "#" in href and (route := _ROUTE.search(href)):
+                self.routes.setdefault(
+                    f"{url}#{quote(route[1].strip(), safe=punctuation, errors='replace')}", link.anchor
+                )
 
     def read_head(self, tree: LexborHTMLParser) -> None:
         """Adds the neighbouring pages and the translations that only a <link> names."""

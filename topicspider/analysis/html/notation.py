@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -28,10 +29,15 @@ _MATHJAX_COPIES = frozenset({
 })  # fmt: skip
 _FOOTNOTES = frozenset({"footnote-ref", "footnote-reference", "footnote-anchor", "footnoteRef", "fnref"})
 _CODE = frozenset({"CodeMirror-code", "cm-content"})
+_GUTTERS = frozenset({
+    "CodeMirror-gutter-wrapper", "cm-gutters", "line-number", "line-numbers", "line-numbers-wrapper", "lineno",
+    "linenos",
+})  # fmt: skip
 _BOXES = frozenset({"block", "d-block", "flex", "d-flex"})
 
 TAGS = _STRUCK_TAGS | _ICON_TAGS | {"sup", "sub", "math", "mjx-container"}
-CLASSES = _ICONS | _STRUCK | _SPOKEN_ONLY | _FORMULAS | _MATHJAX_COPIES | _FOOTNOTES | _CODE | _BOXES
+CLASSES = _ICONS | _STRUCK | _SPOKEN_ONLY | _FORMULAS | _MATHJAX_COPIES | _FOOTNOTES | _CODE | _GUTTERS | _BOXES
+LINE_NUMBERS = re.compile(r"[\s\d.:|]*")
 CONTROLS = frozenset({"input", "select", "svg", "textarea"})  # they have no text, but take up room
 
 _MOST_NODES = 60
@@ -43,6 +49,8 @@ _STYLE = re.compile(
     r"|vertical-align\s*:\s*(?:(?P<sup>super)|(?P<sub>sub))|white-space\s*:\s*(?P<code>pre)(?![\w-]))",
     re.IGNORECASE,
 )
+# Word processors and highlighters cut a text anywhere.
+_EDITORS_RUN = re.compile(r"TextRun|^(?:[cs]\d+|[a-z]{1,2}|pre)$|token|hljs|wixui-rich-text")
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|[oaºª]", re.IGNORECASE)
 _ONE_TERM = re.compile(r"[-−+]?[\w.]+[-−+]?|\(.*\)")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -71,7 +79,7 @@ def setting_of(node: LexborNode, tag: str, attributes: Attributes, before: str) 
     if tag == "body":
         return None
     classes = CLASSES.intersection((attributes.get("class") or "").split())
-    style = {found.lastgroup for found in _STYLE.finditer(attributes.get("style") or "")}
+    style = style_says(attributes.get("style") or "", tag in BLOCK_TAGS)
     is_formula = tag in ("math", "mjx-container") or classes & _FORMULAS or classes & _MATHJAX_COPIES
     if is_formula and (formula := _as_formula(node, tag, classes)) is not None:
         return formula
@@ -79,6 +87,8 @@ def setting_of(node: LexborNode, tag: str, attributes: Attributes, before: str) 
         return _NOTHING
     if (tag in _ICON_TAGS or classes & _ICONS) and len((short_text(node) or "a b").split()) <= 1:
         return _GAP
+    if classes & _GUTTERS and tag in ("div", "span") and LINE_NUMBERS.fullmatch(node.text()):
+        return _NOTHING
     if classes & _CODE or ("code" in style and tag in ("div", "code") and _has_lines(node)):
         return Setting.CODE
     if tag in BLOCK_TAGS:  # hidden ones are often tabs and answers that open, so the classifier judges them
@@ -96,6 +106,14 @@ def setting_of(node: LexborNode, tag: str, attributes: Attributes, before: str) 
     return Setting.APART if "apart" in style or classes & _BOXES else None
 
 
+@lru_cache(maxsize=512)
+def style_says(style: str, is_block: bool) -> frozenset[str | None]:
+    """The names of the groups in _STYLE that hold."""
+    if is_block and "line-through" not in style and "white-space" not in style:
+        return frozenset()
+    return frozenset(found.lastgroup for found in _STYLE.finditer(style))
+
+
 def formula_in_script(node: LexborNode) -> StandIn | None:
     return _formula(node.text()) if (node.attrs.get("type") or "").startswith("math/tex") else None
 
@@ -105,6 +123,20 @@ def formula_in_image(attributes: Attributes) -> StandIn | None:
     if names and (latex := attributes.get("alt")) and _FORMULA_IMAGE.search(names):
         return _formula(without_delimiters(latex) or latex)
     return None
+
+
+def starts_anew(node: LexborNode, before: str) -> bool:
+    """Whether an element that touches the one before it is a field of its own, which a style sheet sets apart."""
+    previous = node.prev
+    if previous is None or not previous.is_element_node:
+        return False
+    names, other_names = node.attrs.get("class"), previous.attrs.get("class")
+    if not names or not other_names or _EDITORS_RUN.search(names):
+        return False
+    first = (short_text(node) or "")[:1]
+    if first.isupper():
+        return not before.isupper()
+    return names != other_names and (first.isdecimal() or (before.isdecimal() and first.isalpha()))
 
 
 def short_text(node: LexborNode) -> str | None:

@@ -82,6 +82,8 @@ def _is_furniture(block: Block) -> bool:
 
 def canonical_url(document: Document) -> str | None:
     """The address that the page calls its own, unless the claim is one of the usual mistakes."""
+    if "#" in (document.url or ""):  # all routes share one head
+        return None
     links = document.tree.css('link[rel~="canonical" i]')
     hrefs = {(link.attributes.get("href") or "").strip() for link in links if not _inside(link, "article", "main")}
     claims = {try_resolve(href, document.base_url, document.encoding) for href in hrefs if href}
@@ -125,7 +127,7 @@ def _refresh_address(value: str | None) -> str | None:
 
 
 def _scripts(document: Document) -> list[LexborNode]:
-    return [node for node in document.tree.tags("script") if _SCRIPT_TYPE.match(node.attributes.get("type") or "")]
+    return [node for node in document.scripts if _SCRIPT_TYPE.match(node.attributes.get("type") or "")]
 
 
 def _script_address(document: Document) -> str | None:

@@ -31,6 +31,8 @@ _ROLES = {
     "br": _BREAK,
     "script": _SCRIPT,
 }
+_NO_OPENER = ("none", "")
+_NO_ATTRIBUTES: Attributes = {}
 _INLINE_IN_TEXT = frozenset({"button", "noscript"})
 _PERMALINK_SIGNS = frozenset("¶#§🔗\uf0c1")
 _MENU_TAGS = frozenset({"nav", "footer", "aside", "menu"})
@@ -41,6 +43,7 @@ _MENU_NAMES = frozenset({
 })  # fmt: skip
 _TELLING_NAMES = _MENU_NAMES | notation.CLASSES
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff \n"
+_UNSEEN = re.compile("[\xad\u200b\u2060-\u2064\ufeff\ue000-\uf8ff]")  # hints for line breaks, and icon fonts' glyphs
 _SPACED_SCRIPT = re.compile(r"[^\W_\u2e80-\uffef]")  # a letter or digit of a script that parts its words
 
 
@@ -63,9 +66,10 @@ def lay_out(root: LexborNode) -> Layout:
     boxes.append(box)
     opened: list[tuple[LexborNode, Box | Anchor | Setting | None, str, Attributes]] = []
     seams: list[int] = []  # the block's empty pieces that become a space if words would run together there
+    meanings: dict[str, tuple[bool, bool]] = {}
     first_piece = link_chars = link_depth = 0
     in_text = False  # whether a block has begun
-    opener: tuple[str, Attributes] | None = None
+    opener = _NO_OPENER
 
     def end_block(code_text: str = "") -> None:
         nonlocal first_piece, link_chars, in_text
@@ -137,7 +141,7 @@ def lay_out(root: LexborNode) -> Layout:
                 text = node.text_content or ""
                 if not in_text and not text.isspace():
                     in_text = True
-                    opener = opened[-1][2:] if opened and opened[-1][1] is not box else None
+                    opener = _opener(*opened[-1][2:]) if opened and opened[-1][1] is not box else _NO_OPENER
                 if in_text:
                     pieces.append(text)
                     if link_depth:
@@ -181,25 +185,31 @@ def lay_out(root: LexborNode) -> Layout:
             node = node.next
             continue
 
-        attributes = node.attributes
+        attributes = node.attributes or _NO_ATTRIBUTES
         is_telling = is_menu = False
         if attributes:
-            if (names := attributes.get("class")) and not _TELLING_NAMES.isdisjoint(classes := names.split()):
-                is_menu, is_telling = not _MENU_NAMES.isdisjoint(classes), not notation.CLASSES.isdisjoint(classes)
-            if "style" in attributes or (role != _BLOCK and ("aria-hidden" in attributes or "hidden" in attributes)):
+            if names := attributes.get("class"):
+                if (meaning := meanings.get(names)) is None:
+                    meaning = meanings[names] = _meaning_of(names)
+                is_menu, is_telling = meaning
+            if "style" in attributes and not is_telling:
+                is_telling = bool(notation.style_says(attributes["style"] or "", role == _BLOCK))
+            if role != _BLOCK and ("aria-hidden" in attributes or "hidden" in attributes):
                 is_telling = True
         setting = None
         if is_telling or role == _NOTATION:
             before = _last_character(pieces, len(pieces), first_piece)
             setting = notation.setting_of(node, tag, attributes, before)
             if isinstance(setting, notation.StandIn):
-                opener = opener if in_text else (tag, attributes)
+                opener = opener if in_text else _opener(tag, attributes)
                 replace(node, setting)
                 if role == _BLOCK and in_text:
                     end_block()
                 node = node.next
                 continue
 
+        if tag == "code" and not in_text and box.tag in ("div", "figure") and code.is_listing(node):
+            setting = Setting.CODE
         if role == _BLOCK or setting is Setting.CODE:
             if in_text:
                 end_block()
@@ -211,11 +221,11 @@ def lay_out(root: LexborNode) -> Layout:
             opened.append((node, box, tag, attributes))
             if setting is Setting.CODE or (tag in code.HOLDERS and code.is_code(node, tag)):
                 text, link_chars = code.read_code(node, layout, in_menu)
-                opener = child = None
+                opener, child = _NO_OPENER, None
                 end_block(text)
         elif role == _LINK and "href" in attributes:
-            if in_text and (setting or (anchors and anchors[-1].end == len(pieces))):
-                add_seam()  # links that stand back to back are parted by a style sheet
+            if in_text and (setting or (anchors and _follows_other_link(anchors[-1], attributes, len(pieces)))):
+                add_seam()
             anchor = Anchor(tag, attributes, node, box.in_menu, len(blocks), len(pieces), len(pieces))
             anchors.append(anchor)
             link_depth += 1
@@ -228,6 +238,8 @@ def lay_out(root: LexborNode) -> Layout:
             layout.marks.append(anchor := place(tag, attributes, node))
             opened.append((node, anchor, tag, attributes))
         else:
+            if in_text and attributes and pieces[-1][-1:].isalnum() and notation.starts_anew(node, pieces[-1][-1]):
+                add_seam()
             opened.append((node, None, tag, attributes))
         node = child
 
@@ -237,12 +249,25 @@ def lay_out(root: LexborNode) -> Layout:
 
 
 def flowing_text(written: str) -> str:
-    if not written.isascii():  # these only say where a line may break
-        written = written.replace("\xad", "").replace("\u200b", "").replace("\u2060", "").replace("\ufeff", "")
+    if not written.isascii():
+        written = _UNSEEN.sub("", written)
     if LINE_BREAK not in written:
         return " ".join(written.split())
     lines = (" ".join(line.split()) for line in written.split(LINE_BREAK))
     return "\n".join(filter(None, lines))
+
+
+def _meaning_of(names: str) -> tuple[bool, bool]:
+    """Whether these classes make a menu, and whether they change how an element is read."""
+    classes = names.split()
+    if _TELLING_NAMES.isdisjoint(classes):
+        return False, False
+    return not _MENU_NAMES.isdisjoint(classes), not notation.CLASSES.isdisjoint(classes)
+
+
+def _opener(tag: str, attributes: Attributes) -> tuple[str, str]:
+    is_jump = tag == "a" and (attributes.get("href") or "").startswith("#")
+    return "a#" if is_jump else tag, attributes.get("class") or ""
 
 
 def _part_words(pieces: list[str], seams: list[int], first_piece: int) -> None:
@@ -263,6 +288,11 @@ def _after_line_break(pieces: list[str], first_piece: int) -> bool:
     if last > first_piece and pieces[last].isspace():
         last -= 1
     return last >= first_piece and pieces[last] == LINE_BREAK
+
+
+def _follows_other_link(previous: Anchor, attributes: Attributes, place: int) -> bool:
+    """Links that stand back to back are parted by a style sheet, unless an editor has cut one link in two."""
+    return previous.end == place and previous.attributes.get("href") != attributes["href"]
 
 
 def _is_permalink(attributes: Attributes, text: str) -> bool:

@@ -45,7 +45,8 @@ def render_markdown(document: Document, chosen: Iterable[int]) -> str:
     for table, run in groupby(arranged, lambda paragraph: paragraph.table):
         if table is not None:
             rows = list(run)
-            parts += ["\n\n", "\n\n".join([*images.before(rows[0].block), _table(document, rows, images)])]
+            marked = _table(document, rows, images)
+            parts += ["\n\n", "\n\n".join([*images.before(rows[0].block), marked])]
             previous = None
             continue
         for paragraph in run:
@@ -122,6 +123,8 @@ def _table(document: Document, rows: list[Paragraph], images: Images) -> str:
     lines: list[str] = []
     for row in rows:
         cells = [" ".join(_cell(document, index, images) for index in cell) for cell in row.cells]
+        for cell_id, column in row.row.columns.items() if row.row and not all(cells) else ():
+            cells[column] = cells[column] or images.filling(cell_id)
         if not lines or width <= _WIDEST_FILLED:
             cells += [""] * (width - len(cells))
         lines.append("| " + " | ".join(cells) + " |")

@@ -5,6 +5,8 @@ from bisect import bisect_left
 from collections import deque
 from operator import attrgetter
 
+from selectolax.lexbor import LexborNode
+
 from topicspider.analysis.html.blocks import HEADINGS, LINE_BREAK, Anchor, Block
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.html.images import find_images
@@ -17,6 +19,7 @@ _ENDS_AN_ADDRESS = re.compile(r"[()\\|<> ]")
 # A space means nothing to LaTeX, and keeps a reader that knows no formulas from seeing a tag or a link.
 _LIVE_IN_FORMULA = re.compile(r"<(?=\S)|\](?=[(\[])")
 _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*"}
+_WRAPPERS_IN_CELL = 4
 _START = attrgetter("start")
 
 
@@ -25,16 +28,18 @@ class Images:
 
     def __init__(self, document: Document, chosen: list[int]) -> None:
         self._within: dict[int, dict[int, str]] = {}
-        self._between: deque[tuple[int, str]] = deque()
+        self._between: deque[tuple[int, Anchor]] = deque()
+        self._marked: dict[int, str] = {}  # by the image's mem_id, until it has been given
+        self._in_cells = {cell.mem_id: image for image in document.layout.images if (cell := _cell_around(image))}
         wanted = set(chosen)
         for url, image in find_images(document, chosen).items():
-            alt = escape(" ".join((image.attributes.get("alt") or "").split()))
-            marked = f"![{alt}]({_safe_address(url)})"
+            marked = f"![{_alt(image)}]({_safe_address(url)})"
             block = document.blocks[image.block] if image.block in wanted else None
             if block and block.pieces.start < image.start < block.pieces.stop and block.tag not in HEADINGS:
                 self._within.setdefault(image.block, {})[image.start] = marked
             else:
-                self._between.append((image.block, marked))
+                self._between.append((image.block, image))
+                self._marked[image.node.mem_id] = marked
 
     def within(self, block: int) -> dict[int, str]:
         """By the piece that each precedes."""
@@ -44,8 +49,27 @@ class Images:
         """Those that stand above the block and have not been given yet."""
         found = []
         while self._between and self._between[0][0] <= block:
-            found.append(self._between.popleft()[1])
+            if marked := self._marked.pop(self._between.popleft()[1].node.mem_id, ""):
+                found.append(marked)
         return found
+
+    def filling(self, cell_id: int) -> str:
+        """What stands in a cell without text. An icon, such as a tick, gives only its alt text."""
+        image = self._in_cells.get(cell_id)
+        return "" if image is None else self._marked.pop(image.node.mem_id, "") or _alt(image)
+
+
+def _alt(image: Anchor) -> str:
+    return escape(" ".join((image.attributes.get("alt") or "").split()))
+
+
+def _cell_around(image: Anchor) -> LexborNode | None:
+    node = image.node.parent
+    for _ in range(_WRAPPERS_IN_CELL):
+        if node is None or node.tag in ("td", "th"):
+            return node
+        node = node.parent
+    return None
 
 
 def inline_markdown(

@@ -37,6 +37,7 @@ class Paragraph:
     marker: str = ""  # "- " or "3. " where it begins a list item
     cells: Sequence[list[int]] = ()
     table: Box | None = None
+    row: Row | None = None
 
 
 def paragraphs(layout: Layout, chosen: Iterable[int], finds_notes: bool = False) -> list[Paragraph]:
@@ -81,7 +82,7 @@ class _Arranger:
                 repeated = self._cells.get(above, [])
                 if sum(len(self.blocks[one].text) for one in repeated[: _LONGEST_REPEAT + 1]) <= _LONGEST_REPEAT:
                     cells[column] = repeated
-            self.paragraphs.append(Paragraph(index, setting, cells=cells, table=table))
+            self.paragraphs.append(Paragraph(index, setting, cells=cells, table=table, row=row))
         filled = self.paragraphs[-1].cells[row.columns.get(cell.node.mem_id, 0)]
         filled.append(index)
         if "rowspan" in cell.attributes:

@@ -10,7 +10,7 @@ from topicspider.analysis.urls import host_of, normalise
 from topicspider.errors import UserError
 from topicspider.wording.messages import Message
 
-SAVED_PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml", ".pdf")
+SAVED_PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml", ".pdf", ".docx", ".odt")
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|(?:mailto|javascript|data|tel):", re.IGNORECASE)
 _HOST = r"(?:localhost|[\w-]+(?:\.[\w-]+)*\.[^\W\d_][\w-]+\.?|\d+(?:\.\d+){3}|\[[0-9a-f:]+\]|[\w-]+(?=:\d))(?::\d+)?"

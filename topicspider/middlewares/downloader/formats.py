@@ -8,7 +8,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, HtmlResponse, Response
 
 from topicspider.analysis.formats.conversion import to_html, why_no_page
-from topicspider.analysis.formats.sitemaps import read_sitemap
+from topicspider.analysis.formats.sitemaps import SITEMAP_ALLOWANCE, read_sitemap
 from topicspider.analysis.formats.sniff import kind_of
 from topicspider.analysis.html.document import Unreadable
 from topicspider.engine.component import Component
@@ -28,7 +28,6 @@ _NEVER_PAGES = (
 )
 _ZIPPED_DOCUMENT = re.compile(r"\.(?:docx|odt)\b", re.IGNORECASE)  # some servers call them application/zip
 _SITEMAP = re.compile(r"\.xml(?:\.gz)?(?:\?|$)", re.IGNORECASE)
-_SITEMAP_ALLOWANCE = 5  # times the limit for a page: the protocol allows 50 MB
 
 
 class Formats(Component):
@@ -40,7 +39,7 @@ class Formats(Component):
 
     def process_request(self, request: Request) -> None:
         if self._wants_page(request) and self._max_size and _SITEMAP.search(request.url):
-            request.meta["download_maxsize"] = _SITEMAP_ALLOWANCE * self._max_size
+            request.meta["download_maxsize"] = SITEMAP_ALLOWANCE * self._max_size
 
     async def process_response(self, request: Request, response: Response) -> Response:
         state_of(request).reply = reply_of(response)

@@ -48,9 +48,11 @@ class Render(Component):
             document = Document(response.text, response.url, response.encoding)
         except Unreadable:
             return response
-        is_wanted = self.run.plan.render == "always" or needs_scripts(document)
+        is_wanted = self.run.plan.render == "always" or "#" in request.url or needs_scripts(document)
         if not is_wanted or redirect_target(document, header(response, "Refresh")):
             return response
+        if "#" in request.url:  # a route, which the downloader has cut off
+            response = response.replace(url=request.url)
         cookies = self.crawler.get_downloader_middleware(Cookies)
         return await self._renderer.render(request, response, document, cookies.jars[None] if cookies else None)
 

@@ -6,6 +6,7 @@ from typing import Any
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
+from topicspider.analysis.html.links import Link
 from topicspider.analysis.urls import MAX_URL_LENGTH
 from topicspider.engine.run import Run
 from topicspider.items import SKIPPED, PageItem
@@ -27,6 +28,8 @@ class FollowedLinks(BaseSpiderMiddleware):
             return item
         outline = reading.outline
         links = {link.url: link for link in visit.links} | {url: cue.link for url, cue in reading.cues.items()}
+        if Run.of(self.crawler).plan.render != "never":  # only a browser can tell such pages apart
+            links |= {url: Link(url, anchor) for url, anchor in outline.routes.items()}
         links.pop(item.url, None)
         item.link_count = len(links)
         visit.links = [link for url, link in links.items() if len(url) <= MAX_URL_LENGTH]

@@ -52,7 +52,7 @@ class Characters:
         kinds = _kind_table().take(_code_points("".join(texts)), mode="clip")
         cells = np.repeat(np.arange(len(texts)) * len(Kind), lengths) + kinds
         self.lengths = lengths
-        self.counts = np.bincount(cells, minlength=len(texts) * len(Kind)).reshape(-1, len(Kind)).T
+        self.counts = np.bincount(cells, minlength=len(texts) * len(Kind)).astype(np.int32).reshape(-1, len(Kind)).T
         self.first = kinds[ends - lengths]
         self.last = kinds[ends - 1]
         self.before_last = kinds[np.maximum(ends - 2, ends - lengths)]

@@ -10,16 +10,24 @@ _AREA_SHARES = (0.15, 0.5, 0.85)  # of the page's good text
 _PARAGRAPH_SIZE, _STORY_SIZE = 60, 350  # letters
 
 
-def features(numbered: NumberedPage, opinion: Opinion) -> np.ndarray:
-    """Each block's own traits, and how it stands to the text that the first opinion finds good."""
+def features(numbered: NumberedPage, opinion: Opinion) -> list[np.ndarray]:
+    """Each block's own traits, and how it stands to the text that the first opinion finds good.
+
+    They come in bands of rows, so that those of a huge page are never held twice.
+    """
     survey, chance = numbered.survey, opinion.chance
     good = chance * survey.size + 1e-6
-    rows = [
-        *opinion.evidence, chance, chance[survey.first_copy], *_surroundings(numbered, opinion),
-        *_sequence_features(survey, chance, good), *_tree_features(survey, good), *_tfidf_features(numbered, chance),
-    ]  # fmt: skip
-    page = np.array(_page_features(numbered, opinion, good), np.float32)
-    return np.concatenate([survey.traits, np.array(rows, np.float32), page[:, None].repeat(len(chance), axis=1)])
+    kind = survey.traits.dtype
+    page = np.array(_page_features(numbered, opinion, good), kind)
+    return [
+        survey.traits,
+        np.array([*opinion.evidence, chance, chance[survey.first_copy]], kind),
+        np.array(_surroundings(numbered, opinion), kind),
+        np.array(_sequence_features(survey, chance, good), kind),
+        np.array(_tree_features(survey, good), kind),
+        np.array(_tfidf_features(numbered, chance), kind),
+        np.broadcast_to(page[:, None], (len(page), len(chance))),
+    ]
 
 
 def _surroundings(numbered: NumberedPage, opinion: Opinion) -> list[np.ndarray]:

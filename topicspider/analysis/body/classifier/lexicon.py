@@ -124,7 +124,7 @@ class LinearWeights:
 
     def page_kinds(self, numbered: NumberedPage) -> np.ndarray:
         """The log odds that the page is of each of PAGE_KINDS, going by its clues and by the names in its markup."""
-        names = np.unique(numbered.names)
+        names = np.flatnonzero(np.bincount(numbered.names) > 0)
         by_clues = self.clue_kind[numbered.clues].sum(axis=0) / np.sqrt(len(numbered.clues))
         return by_clues + self.name_kind[names].sum(axis=0) / np.sqrt(len(names)) + self.kind_bias
 

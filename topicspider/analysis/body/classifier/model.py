@@ -15,6 +15,7 @@ from topicspider.analysis.body.classifier.lexicon import PAGE_KINDS, Lexicon, Li
 from topicspider.analysis.body.classifier.terms import Vocabulary
 
 MODEL_FILE = "body.npz"
+_BATCH = 2048  # blocks
 _SURE = 0.5  # log odds
 _VOCABULARIES = ("words", "names", "clues")
 
@@ -33,11 +34,15 @@ class Network:
     output: np.ndarray
     output_bias: np.ndarray
 
-    def log_odds(self, features: np.ndarray) -> np.ndarray:
-        """`features` has a row for each feature and a column for each block."""
-        units = self.hidden @ np.minimum(np.maximum(features, self.lowest), self.highest)
-        units += self.hidden_bias
-        return self.output @ np.maximum(units, 0, out=units) + self.output_bias
+    def log_odds(self, features: list[np.ndarray]) -> np.ndarray:
+        """`features` are bands with a row for each feature and a column for each block."""
+        found = []
+        for start in range(0, features[0].shape[1], _BATCH):
+            batch = np.concatenate([band[:, start : start + _BATCH] for band in features], dtype=np.float32)
+            units = self.hidden @ np.minimum(np.maximum(batch, self.lowest, out=batch), self.highest, out=batch)
+            units += self.hidden_bias
+            found.append(self.output @ np.maximum(units, 0, out=units))
+        return np.concatenate(found) + self.output_bias
 
 
 @dataclass(slots=True)

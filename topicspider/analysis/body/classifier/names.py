@@ -35,16 +35,6 @@ def label_of(tag: str, attributes: Attributes) -> Label:
     return tag, names[:_LONGEST_LABEL]
 
 
-def opener_label(opener: tuple[str, Attributes] | None) -> Label:
-    """The label of the inline element in which a block begins."""
-    if opener is None:
-        return "none", ""
-    tag, attributes = opener
-    if tag == "a" and (attributes.get("href") or "").startswith("#"):
-        tag = "a#"
-    return tag, (attributes.get("class") or "")[:_LONGEST_LABEL]
-
-
 class Names:
     """The tokens of some labels, in one flat list: token `i` belongs to the label `owner[i]`."""
 
@@ -53,8 +43,9 @@ class Names:
         counts = np.fromiter(map(len, tokens), np.intp, len(tokens))
         self.tokens = list(chain.from_iterable(tokens))
         self.owner = np.repeat(np.arange(len(labels)), counts)
-        self.strength = counts[self.owner] ** -0.35  # an element with many classes says less with each
-        self.is_tag = np.diff(self.owner, prepend=-1) > 0
+        self.strength = (counts**-0.35)[self.owner]  # an element with many classes says less with each
+        self.is_tag = np.zeros(len(self.owner), bool)
+        self.is_tag[counts.cumsum() - counts] = True
         self.label_count = len(labels)
 
     def sums(self, token_values: np.ndarray) -> np.ndarray:
@@ -67,16 +58,17 @@ def page_clues(document: Document) -> list[str]:
     clues = [f"/{part}" for part in re.findall("[a-z]+", (document.url or "")[:_LONGEST_LABEL].lower())]
     clues += [f"meta {name}" for name in islice(document.meta, 100)]
     clues.append(f"og {document.meta.get('og:type', '').lower()}")
-    for script in document.tree.tags("script"):
-        if script.attrs.get("type") == "application/ld+json":
-            clues += [f"@{kind}" for kind in _SCHEMA_TYPE.findall(script.text())]
+    for source in document.linked_data:
+        clues += [f"@{kind}" for kind in _SCHEMA_TYPE.findall(source)]
     return list(dict.fromkeys(clues))
 
 
 @lru_cache(maxsize=4096)
 def _tokens(label: Label) -> tuple[str, ...]:
     """The tag, each word of the names, and each name whole."""
-    tag, names = label
+    tag, names = label[0], label[1][:_LONGEST_LABEL]
+    if not names:
+        return (f"<{tag}>",)
     parts = names if names.islower() else _CAMEL_HUMP.sub(" ", names)
     parts = parts.encode("ascii", "replace").translate(_LETTERS_ONLY).decode()
     return tuple(dict.fromkeys(f"<{tag}> {parts} {names}".lower().split()))

@@ -4,7 +4,7 @@ from string import digits
 
 import numpy as np
 
-from topicspider.analysis.body.classifier.names import HIDDEN, Label, Names, label_of, opener_label
+from topicspider.analysis.body.classifier.names import HIDDEN, Label, Names, label_of
 from topicspider.analysis.html.blocks import Layout
 
 _ENCLOSING = (
@@ -22,27 +22,32 @@ class BoxTree:
     def __init__(self, layout: Layout) -> None:
         labels: dict[Label, int] = {("html", ""): 0}
         paths: dict[tuple[int, str, str], int] = {}
-        boxes = layout.boxes
-        parents = [box.parent.index if box.parent else 0 for box in boxes]
-        box_paths = [0] * len(boxes)
+        boxes, blocks = layout.boxes, layout.blocks
+        parents, box_paths, box_labels = [0], [0], [0]
         for box in boxes[1:]:
-            names = box.attributes.get("class")
-            step = box_paths[parents[box.index]], box.tag, names.partition(" ")[0].rstrip(digits) if names else ""
-            box_paths[box.index] = paths.get(step) or paths.setdefault(step, len(paths) + 1)
-        box_path, self.parent = np.array(box_paths), np.array(parents)
+            parent, tag, attributes = box.parent.index if box.parent else 0, box.tag, box.attributes
+            names = attributes.get("class")
+            step = box_paths[parent], tag, names.partition(" ")[0].rstrip(digits) if names else ""
+            label = label_of(tag, attributes) if attributes else (tag, "")
+            parents.append(parent)
+            box_paths.append(paths.get(step) or paths.setdefault(step, len(paths) + 1))
+            box_labels.append(labels.get(label) or labels.setdefault(label, len(labels)))
+        box_path, self.parent, self.label = np.array(box_paths), np.array(parents), np.array(box_labels)
         self.start, self.end = np.array([box.start for box in boxes]), np.array([box.end for box in boxes])
-        self.label = np.array([labels.setdefault(label_of(box.tag, box.attributes), len(labels)) for box in boxes])
-        self.box = np.array([block.box.index for block in layout.blocks])
-        self.opener = np.array([labels.setdefault(opener_label(block.opener), len(labels)) for block in layout.blocks])
+        self.box = np.array([block.box.index for block in blocks])
+        self.opener = np.array([labels.setdefault(block.opener, len(labels)) for block in blocks])
         self.path = box_path[self.box]  # equal for blocks that the same template set
         self.twins = np.bincount(box_path)[box_path]  # many for cards, comments and posts
         self.names = Names(list(labels))
 
+        hidden, remarks = _FLAG[HIDDEN], _FLAG[REMARKS]
         flags = [
-            _FLAG.get(tag, 0) | _FLAG[HIDDEN] * (HIDDEN in tokens) | _FLAG[REMARKS] * _is_remark(tokens)
-            for (tag, _), tokens in zip(labels, self.names.by_label, strict=True)
+            _FLAG.get(tag, 0)
+            | (hidden if HIDDEN in names else 0)
+            | (0 if _REMARK_NAMES.isdisjoint(tokens) else remarks)
+            for (tag, names), tokens in zip(labels, self.names.by_label, strict=True)
         ]
-        self._own_flags = self._flags = np.array(flags)[self.label]
+        self._own_flags = self._flags = np.array(flags, np.int32)[self.label]
         self.depth = np.minimum(np.arange(len(boxes)), 1)
         # Each step doubles the distance to the ancestor, so a few steps cover any depth.
         self._ancestors = [self.parent]
@@ -61,7 +66,7 @@ class BoxTree:
 
     def enclosures(self) -> np.ndarray:
         """A row for each kind of enclosing element, which is 1 for the blocks inside one."""
-        return self._flags[self.box] >> np.arange(len(_ENCLOSING))[:, None] & 1
+        return self._flags[self.box] & (1 << np.arange(len(_ENCLOSING), dtype=np.int32))[:, None] > 0
 
     def bears(self, names: tuple[str, ...]) -> np.ndarray:
         """Whether each box is one of these elements, or HIDDEN, or REMARKS."""
@@ -73,7 +78,8 @@ class BoxTree:
 
     def inside(self, block_values: np.ndarray) -> np.ndarray:
         """For each box, the sum over its blocks."""
-        running = np.concatenate(([0], block_values.cumsum()))
+        running = np.zeros(len(block_values) + 1)
+        np.add.accumulate(block_values, dtype=float, out=running[1:])
         return running[self.end] - running[self.start]
 
     def above(self, box_values: np.ndarray) -> np.ndarray:
@@ -97,7 +103,3 @@ class BoxTree:
         for _ in self._ancestors:
             found = found[found]
         return found
-
-
-def _is_remark(tokens: tuple[str, ...]) -> bool:
-    return not _REMARK_NAMES.isdisjoint(tokens)

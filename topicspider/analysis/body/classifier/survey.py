@@ -21,6 +21,7 @@ _COUNTED = [
 ]  # fmt: skip
 _ENDINGS = np.array([Kind.STOP, Kind.QUESTION, Kind.EXCLAMATION, Kind.COLON, Kind.QUOTE, Kind.BRACKET, Kind.DIGIT])
 _LONGEST_SUMMARY = 1000
+_MANY_BLOCKS = 20_000  # from here on, features are held at half precision to save memory
 
 
 class BlockSurvey:
@@ -55,7 +56,7 @@ class BlockSurvey:
         self.code = np.bincount(code_marks, minlength=len(blocks))[: len(blocks)] + (tag_group == _TAG_GROUP["pre"])
         self.html_length = document.html_length
         self.text_share = characters.lengths.sum() / document.html_length
-        self.script_count = len(document.tree.tags("script"))
+        self.script_count = len(document.scripts)
         ends_sentence = (characters.last >= Kind.STOP) & (characters.last <= Kind.EXCLAMATION)
         self.images = np.diff([0, *(block.images_before for block in blocks)])
 
@@ -82,11 +83,12 @@ class BlockSurvey:
             np.arange(len(blocks)) == self.headline, np.arange(len(blocks)) < self.headline,
             top_headings > top_headings[self.headline],
         ]  # fmt: skip
-        shares = np.sqrt(characters.counts[_COUNTED] / self.size)
+        shares = np.sqrt(np.divide(characters.counts[_COUNTED], self.size, dtype=np.float32))
         endings = characters.last == _ENDINGS[:, None]
         tags = tag_group == np.arange(len(_TAG_GROUPS))[:, None]
-        self.traits = np.concatenate(
-            [np.array(own), shares, endings, tags, self.outline.enclosures()], dtype=np.float32
+        kind = np.float32 if len(blocks) < _MANY_BLOCKS else np.float16
+        self.traits: np.ndarray = np.concatenate(
+            [np.array(own, kind), shares, endings, tags, self.outline.enclosures()], dtype=kind
         )
 
     def _overlap(self, summary: int) -> tuple[np.ndarray, np.ndarray]:

@@ -38,16 +38,17 @@ class Terms:
         if may_be_chinese:
             texts = [" ".join(words(text)) if has_chinese(text) else text for text in texts]
         tokens = split_words(f" {_END_OF_TEXT} ".join(["", *texts]).lower())
-        numbers = dict(zip(dict.fromkeys(tokens), count(-1)))
-        term = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
+        firsts: dict[str, int] = {}
+        first = np.fromiter(map(firsts.setdefault, tokens, count()), np.int32, len(tokens))
+        term = (np.cumsum(first == np.arange(len(tokens)), dtype=np.int32) - 2)[first]
         is_word = term >= 0
-        self.distinct = list(numbers)[1:]
-        self.term = term[is_word]
-        self.text = np.cumsum(~is_word, dtype=np.int32)[is_word] - 1
+        self.distinct = list(firsts)[1:]
+        self.term = term[is_word].astype(np.intp)
+        self.text = np.cumsum(~is_word)[is_word] - 1
         self.text_count = len(texts)
         self.lengths = np.bincount(self.text, minlength=len(texts))
         self.first_term = np.full(len(texts), -1)
-        opens_text = np.diff(self.text, prepend=-1) > 0
+        opens_text = (self.lengths.cumsum() - self.lengths)[self.lengths > 0]
         self.first_term[self.text[opens_text]] = self.term[opens_text]
         self.is_foreign_stop_word = self._foreign_stop_words()
 
@@ -78,8 +79,10 @@ class Terms:
         english, others = _stop_words()
         # Translations often keep much English, so it need not lose for another language to count.
         foreign = commonest - english
-        best = max(others, key=lambda stop_words: len(foreign & stop_words))
-        if len(foreign & best) < min(_TELLING_STOP_WORDS, len(commonest & english) + 1):
+        least = min(_TELLING_STOP_WORDS, len(commonest & english) + 1)
+        foreign &= _any_stop_words()
+        best = max(others, key=lambda stop_words: len(foreign & stop_words)) if len(foreign) >= least else set()
+        if len(foreign & best) < least:
             return np.zeros(len(self.distinct), bool)
         return np.fromiter(map(best.__contains__, self.distinct), bool, len(self.distinct))
 
@@ -93,3 +96,8 @@ def _stop_words() -> tuple[set[str], list[set[str]]]:
     """Those of English, and those of each other language."""
     others = [stopwordsiso.stopwords(code) for code in sorted(stopwordsiso.langs() - {"en"})]
     return stopwordsiso.stopwords("en") | set(digits), others
+
+
+@cache
+def _any_stop_words() -> set[str]:
+    return set().union(*_stop_words()[1])
