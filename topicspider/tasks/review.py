@@ -2,6 +2,7 @@
 
 import csv
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -46,7 +47,10 @@ class RecordView:
     subtasks: list[Subtask]
     parent_id: int | None
     child_ids: list[int]
-    edit: RecordEdit
+    editable: list[str]  # the names in `values` that were read from the site
+    changes: dict[str, str]  # people's edits, by FILTER.KEY
+    version: int  # of those edits
+    is_deleted: bool
     published_at: float | None
 
 
@@ -69,20 +73,25 @@ def get_record(store: TaskStore, record_id: int) -> RecordView:
 
 def view_of(store: TaskStore, record: Record) -> RecordView:
     gather = Assembler(Task(record.task), store).gather
-    inputs = store.inputs.cascade_of(record.id)
+    parts = _parts(store, record)
+    inputs = [one for part in parts for one in store.inputs.cascade_of(part.id)]
+    edits = [(part, store.edits.get(part.slot)) for part in parts]
     return RecordView(
         id=record.id,
         task=record.task,
         filter=record.filter,
         url=record.url,
         state=record.state,
-        values=Gathered.union(map(gather, store.records.lineage(record))).values,
+        values=Gathered.union(map(gather, parts)).values,
         missing=record.missing,
         error=record.error or record.problem,
         subtasks=[Subtask(one.key, one.kind, one.address, one.state, one.problem, one.result) for one in inputs],
         parent_id=record.parent_id or None,
         child_ids=store.records.child_ids(record.id),
-        edit=store.edits.get(record.slot),
+        editable=[f"{part.filter}.{key}" for part in parts for key in part.found if not _is_page(part)],
+        changes={f"{part.filter}.{key}": value for part, edit in edits for key, value in edit.changes.items()},
+        version=sum(edit.version for _, edit in edits),
+        is_deleted=any(edit.deleted for _, edit in edits),
         published_at=record.published_at,
     )
 
@@ -90,22 +99,45 @@ def view_of(store: TaskStore, record: Record) -> RecordView:
 def edit_record(
     store: TaskStore, task: Task, record_id: int, changes: Mapping[str, str], version: int, deleted: bool = False
 ) -> RecordView:
-    """Replaces all of the record's overrides, from key id to value; passing the earlier ones undoes it.
+    """Replaces all of the record's overrides; passing the earlier `changes` undoes it.
 
-    `version` is that of the `edit` which the person saw. Raises EditConflict if there is a later one.
+    A name is FILTER.KEY, or a key of the record's own filter. `version` is the one that the person saw: EditConflict
+    is raised if there is a later one.
     """
+    Settler(task, store).catch_up()
     with store.db.transaction():
         record = _record(store, record_id)
         if record.filter == KEPT and not task.filter(KEPT):
-            raise UserError("a kept page is edited as a page")
-        own = {name.lower().removeprefix(f"{record.filter}."): value for name, value in changes.items()}
-        if unknown := own.keys() - record.found.keys() - record.localised.keys():
-            raise UserError(f"filter {record.filter} has no key {min(unknown)}")
-        if store.edits.get(record.slot).version != version:
+            raise UserError(Message("a kept page is edited as a page"))
+        parts = {part.filter: part for part in _parts(store, record)}
+        by_filter: dict[str, dict[str, str]] = {name: {} for name in parts}
+        for name, value in changes.items():
+            owner, _, key = name.lower().partition(".")
+            owner, key = (owner, key) if key and owner in parts else (record.filter, name.lower())
+            if key not in parts[owner].found | parts[owner].localised | store.edits.get(parts[owner].slot).changes:
+                raise UserError(Message("filter {filter} has no key {key}", filter=owner, key=key))
+            by_filter[owner][key] = value
+        if view_of(store, record).version != version:
             raise EditConflict(Message("someone else has edited this record since you opened it"))
-        store.edits.put(record.slot, RecordEdit(version + 1, deleted, own))
-        _judge_again(store, task, record)
+        for part in parts.values():
+            earlier = store.edits.get(part.slot)
+            is_deleted = deleted if part.id == record.id else deleted and earlier.deleted
+            if part.id == record.id or (is_deleted, by_filter[part.filter]) != (earlier.deleted, earlier.changes):
+                store.edits.put(part.slot, RecordEdit(earlier.version + 1, is_deleted, by_filter[part.filter]))
+                _judge_again(store, task, part)
     return get_record(store, record_id)
+
+
+def _parts(store: TaskStore, record: Record) -> list[Record]:
+    """What people see as one record: the rows that led to it and, if it joins siblings, the pages that it leads to."""
+    children = filter(None, map(store.records.get, store.records.child_ids(record.id)))
+    latest = [one for one in children if not one.is_replaced and one.state != OUTDATED]
+    filters = Counter(one.filter for one in latest)
+    return [*store.records.lineage(record), *(one for one in latest if filters[one.filter] == 1)]
+
+
+def _is_page(record: Record) -> bool:
+    return record.filter == KEPT and record.found == {"url": record.url}
 
 
 def _judge_again(store: TaskStore, task: Task, edited: Record) -> None:
@@ -132,7 +164,8 @@ def record_rows(store: TaskStore, task_id: str | None = None, state: str | None 
         raise UserError(f"unknown state {state!r}: choose from {', '.join(STATES)}")
     if task_id and task_id not in store.files():
         raise UserError(f"no task {task_id} has run in this crawl")
-    records = (record for record in store.records.each(task_id) if not state or record.state == state.lower())
+    only_listed = (state or "").lower() != OUTDATED
+    records = (record for record in store.records.each(task_id, only_listed) if not state or record.state == state.lower())
     views = (asdict(view_of(store, record)) for record in records)
     return ({name: view[name] for name in (*_COLUMNS, "values", "subtasks")} for view in views)
 

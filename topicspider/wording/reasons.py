@@ -113,6 +113,7 @@ WORDING = {
     "not_fetched": N_("it could not be fetched"),
     "unreadable_for_task": N_("it cannot be read: {error}"),
     "no_record": N_("filter {filter} finds no record on it"),
+    "login_needed": N_("a login is needed"),
     "no_address": N_("{source} holds no address"),
     "not_a_file": N_("the site sent a page or nothing, in place of the file"),
     "file_too_large": N_("larger than TOPIC_FILE_MAXSIZE ({megabytes:g} MB)"),

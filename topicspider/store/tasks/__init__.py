@@ -12,7 +12,8 @@ from topicspider.store.db.sqlite import Sqlite
 from topicspider.store.review.associations import Associations
 from topicspider.store.review.history import Subject
 from topicspider.store.tasks.inputs import TaskInputs
-from topicspider.store.tasks.records import TaskEdits, TaskRecords
+from topicspider.store.tasks.records import Record, TaskEdits, TaskRecords
+from topicspider.store.tasks.sent import SentRecords
 from topicspider.wording.reasons import Reason
 
 _PUBLISHER_LOCK = "1, hashtext(current_schema())"
@@ -30,6 +31,7 @@ class TaskStore:
         self.inputs = TaskInputs(db)
         self.records = TaskRecords(db)
         self.edits = TaskEdits(db)
+        self.sent = SentRecords(db)
         self.pages = KeptPages(db)
 
     def associations(self, owner: Subject) -> Associations:
@@ -52,7 +54,26 @@ class TaskStore:
             if old_digest != digest or not is_open:
                 number += 1
             self.db.upsert("tasks", "id", {"id": task, "digest": digest, "round": number, "is_open": 1})
+            self.db.execute("UPDATE tasks SET begun_at = ? WHERE id = ?", [self.db.now(), task])
         return number
+
+    def begun_at(self, task: str) -> float:
+        """When its latest run began."""
+        return self.db.value("SELECT begun_at FROM tasks WHERE id = ?", [task]) or 0
+
+    def shape(self, task: str) -> str | None:
+        return self.db.value("SELECT shape FROM tasks WHERE id = ?", [task])
+
+    def set_shape(self, task: str, shape: str) -> None:
+        self.db.upsert("tasks", "id", {"id": task, "shape": shape})
+
+    def is_newer(self, record: Record) -> bool:
+        """Whether the record, or the kept page that it stands for, was changed after it was published."""
+        subjects = [record.url, *(one.slot for one in self.records.lineage(record))]
+        changed_at = self.db.value("SELECT max(made_at) FROM edit_history WHERE subject IN ?", [subjects]) or 0
+        if record.found == {"url": record.url}:
+            changed_at = max(changed_at, self.db.value("SELECT changed_at FROM records WHERE url = ?", [record.url]) or 0)
+        return changed_at > (record.published_at or 0)
 
     def close_round(self, task: str) -> None:
         self.db.execute("UPDATE tasks SET is_open = 0 WHERE id = ?", [task])

@@ -82,6 +82,10 @@ class TaskInputs:
             iter(self._where(same, [one.record_id, one.address, one.task, one.filter, one.key, one.kind])), None
         )
 
+    def was_read(self, one: Input) -> bool:
+        """In its own round."""
+        return (known := self.same_as(one)) is not None and known.round == one.round
+
     def done_this_round(self, one: Input) -> Input | None:
         """The same file or related page, fetched for another record."""
         done = "state = 'done' AND key <> '' AND address = ? AND round = ? AND task = ? AND kind = ?"
@@ -124,6 +128,16 @@ class TaskInputs:
     def forget_starts(self, task: str) -> None:
         """Lets the start pages, and those that follow them, be read afresh."""
         self._db.execute("DELETE FROM task_inputs WHERE record_id = 0 AND task = ? AND state <> 'pending'", [task])
+
+    def cut_lists(self, task: str, round_number: int) -> list[Input]:
+        """The last pages that were read of lists that go on. Their result has the `next` page."""
+        cut = "task = ? AND round = ? AND kind = ? AND state = 'done' AND result <> '{}'"
+        return self._where(cut, [task, round_number, FILTER], " ORDER BY id")
+
+    def forget_children(self, record_id: int) -> None:
+        """Lets the pages that the record hands to other filters be read afresh."""
+        forgetting = "DELETE FROM task_inputs WHERE record_id = ? AND kind = ? AND state <> 'pending'"
+        self._db.execute(forgetting, [record_id, FILTER])
 
     def forget_following(self, record_id: int) -> None:
         self._db.execute(f"DELETE FROM task_inputs WHERE record_id = ? AND kind = '{FOLLOWING}'", [record_id])

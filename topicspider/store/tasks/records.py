@@ -22,22 +22,42 @@ WAITING = "waiting"
 SENDING = "sending"
 REFUSED = "refused"
 PUBLISHED = "published"
+CHANGED = "changed"  # since it was published, so its row is out of date
+LOST = "lost"  # it was published, and the database no longer has it
+REMOVABLE = "removable"  # deleted, while its row is still there
 KNOWN = "known"  # another record with its hash was published
 OUTDATED = "outdated"  # never published, and a later round read something else in its place
 DELETED = "deleted"  # by a person
 OUTBOX = [WAITING, SENDING, REFUSED]
-STATES = (READING, READ, INCOMPLETE, HELD, *OUTBOX, PUBLISHED, KNOWN, OUTDATED, DELETED)
+STATES = (READING, READ, INCOMPLETE, HELD, *OUTBOX, PUBLISHED, CHANGED, LOST, REMOVABLE, KNOWN, OUTDATED, DELETED)
+
+# What people count as a record: its latest reading, with a list's row and its detail page as one. Of those two, the
+# one that is published stands for both.
+_LISTED = f"""(r.state IN ('{WAITING}', '{SENDING}', '{REFUSED}') OR r.is_replaced = 0) AND r.state <> '{OUTDATED}'
+    AND (r.state IN ('{REFUSED}', '{REMOVABLE}') OR NOT EXISTS (
+        SELECT 1 FROM task_records same JOIN task_records child ON child.parent_id = same.id
+        WHERE same.identity = r.identity AND child.state <> '{OUTDATED}'
+        AND (r.state IN ('{READ}', '{READING}') OR child.state NOT IN ('{READ}', '{READING}'))))
+    AND (r.state NOT IN ('{READ}', '{READING}') OR NOT EXISTS (
+        SELECT 1 FROM task_records parent WHERE parent.id = r.parent_id AND parent.state NOT IN ('{READ}', '{READING}')))"""
 
 _JSON = ("missing", "found", "joined", "localised")
 _BATCH = 200
 _COUNTED = {
     "read": N_("{count:,} records read"),
     PUBLISHED: N_("{count:,} newly published"),
+    "updated": N_("{count:,} updated"),
+    "removed": N_("{count:,} removed"),
+    CHANGED: N_("{count:,} out of date"),
+    LOST: N_("{count:,} missing from the database"),
+    REMOVABLE: N_("{count:,} deleted but still in the database"),
+    "needs_login": N_("{count:,} not read as a login is needed"),
     INCOMPLETE: N_("{count:,} incomplete"),
     REFUSED: N_("{count:,} refused"),
     WAITING: N_("{count:,} waiting"),
     HELD: N_("{count:,} held for review"),
     "left": N_("{count:,} left for the next run"),
+    "cut": N_("the page limit cut {count:,} of the lists short"),
 }
 
 
@@ -51,10 +71,12 @@ def summary_of(counts: Mapping[str, int]) -> Message | None:
 
 @dataclass(slots=True)
 class Record:
+    """One reading of a record."""
+
     task: str
     filter: str
-    identity: str  # the same for the same values under the same parent
-    slot: str  # the same for what is known to be one thing, whatever its values; edits belong to it
+    digest: str  # the same for the same values under the same parent
+    slot: str  # what edits belong to; a reading takes it over from the one that it replaces
     url: str
     found: dict[str, str | None]  # as read from its page
     parent_id: int = 0
@@ -70,6 +92,8 @@ class Record:
     missing: list[str] = field(default_factory=list)
     joined: dict[str, str | None] = field(default_factory=dict)  # the values that following pages lengthened
     localised: dict[str, str | None] = field(default_factory=dict)  # those that refer to local copies
+    identity: str = ""  # the same for all readings of one record
+    is_replaced: int = 0  # another reading stands for the record
     id: int = 0
 
 
@@ -92,22 +116,35 @@ class TaskRecords:
     def set_state(self, record_id: int, state: str, error: str | None = None) -> None:
         self._db.execute("UPDATE task_records SET state = ?, error = ? WHERE id = ?", [state, error, record_id])
 
-    def mark_published(self, record_id: int, state: str, hashes: list[str]) -> None:
-        with self._db.transaction():
-            self._db.execute_many(
-                "INSERT INTO task_hashes VALUES (?) ON CONFLICT DO NOTHING", [[one] for one in hashes]
-            )
-            marking = "UPDATE task_records SET state = ?, error = NULL, published_at = ? WHERE id = ?"
-            self._db.execute(marking, [state, self._db.now(), record_id])
-
-    def known_hashes(self, hashes: list[str]) -> set[str]:
-        return set(self._db.column("SELECT hash FROM task_hashes WHERE hash IN ?", [hashes]))
+    def mark_published(self, record_id: int) -> None:
+        marking = f"UPDATE task_records SET state = '{PUBLISHED}', error = NULL, published_at = ? WHERE id = ?"
+        self._db.execute(marking, [self._db.now(), record_id])
 
     def get(self, record_id: int) -> Record | None:
         return next(iter(self._where("id = ?", [record_id])), None)
 
-    def find(self, identity: str) -> Record | None:
-        return next(iter(self._where("identity = ?", [identity])), None)
+    def find(self, digest: str) -> Record | None:
+        return next(iter(self._where("digest = ?", [digest])), None)
+
+    def latest(self, identity: str) -> Record | None:
+        return next(iter(self._where("identity = ? AND is_replaced = 0 ORDER BY id DESC", [identity])), None)
+
+    def replace_others(self, record: Record) -> None:
+        """It alone stands for its record from now on."""
+        replacing = "UPDATE task_records SET is_replaced = 1 WHERE identity = ? AND id <> ? AND is_replaced = 0"
+        self._db.execute(replacing, [record.identity, record.id])
+
+    def choose_latest(self, task: str) -> None:
+        """After identities have changed. A reading that failed stands for a record only if all did."""
+        self._db.execute(
+            "UPDATE task_records SET is_replaced = CASE WHEN id IN (SELECT id FROM (SELECT id, row_number() OVER"
+            " (PARTITION BY identity ORDER BY problem IS NULL DESC, round DESC, is_replaced, id) AS place"
+            " FROM task_records WHERE task = ?) ranked WHERE place = 1) THEN 0 ELSE 1 END WHERE task = ?",
+            [task, task],
+        )
+
+    def last_published(self, task: str) -> float:
+        return self._db.value("SELECT max(published_at) FROM task_records WHERE task = ?", [task]) or 0
 
     def lineage(self, record: Record) -> list[Record]:
         """From the topmost ancestor down to the record."""
@@ -144,6 +181,10 @@ class TaskRecords:
     def ids_in(self, task: str, states: list[str]) -> list[int]:
         return self._db.column("SELECT id FROM task_records WHERE state IN ? AND task = ? ORDER BY id", [states, task])
 
+    def listed_ids(self, states: Sequence[str]) -> list[int]:
+        listed = f"SELECT id FROM task_records r WHERE state IN ? AND {_LISTED} ORDER BY id"
+        return self._db.column(listed, [list(states)])
+
     def ids_in_slot(self, slot: str) -> list[int]:
         return self._db.column("SELECT id FROM task_records WHERE slot = ? ORDER BY id", [slot])
 
@@ -175,7 +216,8 @@ class TaskRecords:
 
     def counts(self, task: str | None = None, round_number: int | None = None) -> dict[str, int]:
         condition, values = _equal(task=task, round=round_number)
-        return dict(self._db.rows(f"SELECT state, count(*) FROM task_records WHERE {condition} GROUP BY state", values))
+        counting = f"SELECT state, count(*) FROM task_records r WHERE {condition} AND {_LISTED} GROUP BY state"
+        return dict(self._db.rows(counting, values))
 
     def newest(
         self,
@@ -187,6 +229,7 @@ class TaskRecords:
         round_number: int | None = None,
     ) -> list[Record]:
         condition, values = _equal(task=task, round=round_number)
+        condition += f" AND {_LISTED}"
         if states:
             condition, values = f"{condition} AND state IN ?", [*values, list(states)]
         for word in words:
@@ -194,8 +237,9 @@ class TaskRecords:
             values.append(f"%{word.replace('!', '!!').replace('%', '!%').replace('_', '!_')}%")
         return self._where(f"{condition} ORDER BY id DESC LIMIT ? OFFSET ?", [*values, limit, offset])
 
-    def each(self, task: str | None = None) -> Iterator[Record]:
+    def each(self, task: str | None = None, only_listed: bool = False) -> Iterator[Record]:
         condition, values = _equal(task=task)
+        condition += f" AND {_LISTED}" * only_listed
         last_id = 0
         while batch := self._where(f"{condition} AND id > ? ORDER BY id LIMIT ?", [*values, last_id, _BATCH]):
             yield from batch

@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
+from urllib.parse import urldefrag
 
 from topicspider.store.review.history import Subject
 from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks.records import OUTBOX, Record
 from topicspider.tasks.run.filters import Values
 from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Task
-from topicspider.tasks.spec.statements import ASSOCIATES
+from topicspider.tasks.spec.statements import ASSOCIATES, filter_of
+from topicspider.tasks.spec.tables import columns_of
+from topicspider.store.tasks.sent import RowKey
 from topicspider.tasks.spec.steps import PublishStep, hashes_of, steps_by_filter
 
 
@@ -24,6 +27,7 @@ class Gathered:
     crowded: set[str] = field(default_factory=set)  # the filters whose input gave further records
     absent: set[str] = field(default_factory=set)
     is_deleted: bool = False
+    identified: set[str] = field(default_factory=set)  # the filters whose record has an identifying value
 
     @classmethod
     def union(cls, parts: Iterable["Gathered"]) -> "Gathered":
@@ -33,6 +37,7 @@ class Gathered:
             whole.originals |= part.originals
             whole.crowded |= part.crowded
             whole.absent |= part.absent
+            whole.identified |= part.identified
             whole.is_deleted |= part.is_deleted
         return whole
 
@@ -45,6 +50,12 @@ class Delivery:
     step: PublishStep
     values: Values
     hashes: tuple[str, ...]
+    earlier_hashes: tuple[str, ...] = ()  # that it may have had when 0.1.0 published it
+    row_key: RowKey | None = None  # in a <table>
+
+    @property
+    def known_by(self) -> list[str]:
+        return [*self.hashes, *self.earlier_hashes]
 
 
 @dataclass
@@ -59,6 +70,11 @@ class Assembler:
         self.task, self.store = task, store
         self.steps = steps_by_filter(task)
         self._used_names = {name for steps in self.steps.values() for step in steps for name in step.names}
+        self._columns = columns_of(task) if task.database and task.database.table else {}
+        self._keys = {f"{one.id}.{key.id}" for one in task.filters for key in one.keys}
+        self._links = {one.source for one in task.filters} | {
+            f"{one.id}.{key.id}" for one in task.filters for key in one.keys if key.format == "address"
+        }
 
     def assemble(self, record: Record) -> Assembled:
         gathered = Gathered.union(map(self.gather, self.store.records.lineage(record)))
@@ -68,20 +84,32 @@ class Assembler:
                 if lacking := row.lacks(step.names):
                     missing += lacking
                 else:
-                    deliveries.append(
-                        Delivery(step, row.values, hashes_of(self.task, step, row.originals, row.crowded))
-                    )
+                    deliveries.append(self._delivery(step, row))
         if not self.steps and not self.task.children(record.filter):
             missing = sorted(gathered.absent)
         return Assembled(gathered, deliveries, list(dict.fromkeys(missing)))
 
-    def due(self, deliveries: list[Delivery]) -> list[Delivery]:
-        """Those that have not run. Statements that depend on each other run all together or not at all."""
-        known = self.store.records.known_hashes([each for one in deliveries for each in one.hashes])
-        new = {one.hashes: one for one in deliveries if one.step.names and known.isdisjoint(one.hashes)}
-        if new and not all(one.step.stands_alone and one.step.names for one in deliveries):
-            return list({one.hashes: one for one in deliveries}.values())
-        return list(new.values())
+    def _delivery(self, step: PublishStep, row: Gathered) -> Delivery:
+        hashes = hashes_of(self.task, step, row.originals, row.crowded)
+        # 0.1.0 hashed links without their fragments.
+        bare = {name: urldefrag(value).url for name in self._links if (value := row.originals.get(name))}
+        earlier = hashes_of(self.task, step, row.originals | bare, row.crowded)
+        if not self._columns:
+            return Delivery(step, row.values, hashes, () if earlier == hashes else earlier)
+        earlier += hashes_of(self.task, replace(step, label=step.label.replace("#1", "#2")), row.originals, row.crowded)
+        identifying = self._identifying(row)
+        row_key = {column: row.values[name] for column, name in self._columns.items() if name in identifying}
+        return Delivery(step, row.values, (), hashes + earlier, row_key)
+
+    def _identifying(self, row: Gathered) -> set[str]:
+        """The values that tell a table's row from others: those that make the identities of its records."""
+        names = {f"{KEPT}.url"} if not self.task.filter(KEPT) else set()
+        chosen = {name for name in self.task.identifying_keys if filter_of(name) in row.identified}
+        named = {ancestor for name in chosen for ancestor in self.task.lineage(filter_of(name))}
+        for one in self.task.filters:
+            if one.id not in named and (one.limit != 1 or one.urls):
+                names |= {f"{one.id}.{key.id}" for key in one.keys}
+        return names | (chosen & self._keys)
 
     def joins_siblings(self, filter_id: str) -> bool:
         return any(len(step.tips) > 1 for step in self.steps.get(filter_id, []))
@@ -103,13 +131,15 @@ class Assembler:
         values = originals | record.localised | edit.changes
         absent = {f"{record.filter}.{key}" for key, value in values.items() if value is None}
         for key in reader.keys if reader else ():
-            if key.default == "" and not values.get(key.id):
+            is_new_column = bool(self._columns) and key.id not in values  # the record was read before the key was added
+            if is_new_column or (key.default == "" and not values.get(key.id)):
                 values[key.id] = None
         # What stands in for a value that the site did not give must still tell one record from another.
         originals = {key: record.url if originals.get(key) is None else originals[key] for key in values}
         named = [{f"{record.filter}.{key}": value for key, value in one.items()} for one in (values, originals)]
         crowded = {record.filter} if self.task.hashcode and self.store.records.has_company(record) else set()
-        return Gathered(named[0], named[1], crowded, absent, edit.deleted)
+        is_identified = any(record.found[key] for key in record.found if f"{record.filter}.{key}" in self.task.identifying_keys)
+        return Gathered(named[0], named[1], crowded, absent, edit.deleted, {record.filter} if is_identified else set())
 
     def _gather_page(self, record: Record) -> Gathered:
         """A page is known by its address, unless <hashcode> says otherwise. An unknown field is NULL."""

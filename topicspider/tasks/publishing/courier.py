@@ -29,8 +29,10 @@ class Courier:
         self._store = self._crawl.tasks
         for task in self.tasks:
             self._store.note_file(task.id, task.path)
+            Settler(task, self._store).catch_up()
             if task.database:
                 self._outboxes[task.id] = Outbox(task, self._store, self._destinations[task.id])
+                self._outboxes[task.id].look_for_losses()
         self.deliver(retry=True)
 
     def deliver(self, retry: bool = False, with_pages: bool = False) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks import records as states
+from topicspider.store.tasks.inputs import Input
 from topicspider.tasks.publishing.outbox import PublishResult
 from topicspider.tasks.spec.model import Task
 from topicspider.wording.messages import Message
@@ -24,8 +25,17 @@ def report_lines(store: TaskStore, task: Task, outcome: PublishResult | None, cr
         yield f"Incomplete: record {record.id} of {record.url} lacks {', '.join(record.missing)}"
     for record in store.records.newest(task.id, [states.REFUSED], limit=_SHOWN):
         yield f"Refused: record {record.id} of {record.url}: {record.error}"
+    for one in store.inputs.cut_lists(task.id, round_number)[:_SHOWN]:
+        yield f"Cut short: filter {one.filter} has a <count> of {one.page_number}, and goes on at {one.result['next']}"
+    if any(_needs_login(one) for one in failures):
+        yield "A login is needed: add <login> to the task, and run it again."
     latest, total = store.records.counts(task.id, round_number), store.records.counts(task.id)
-    if total.get(states.HELD):
+    publish = ("publish", crawl) if task.path else ("publish", crawl, "DATABASE_URL")
+    if total.get(states.LOST):
+        yield f"The database no longer has all that was published. Fill it again: {command(*publish, '--again')}"
+    if total.get(states.REMOVABLE):
+        yield f"Remove what was deleted here from the database too: {command(*publish, '--remove')}"
+    if total.get(states.HELD) or total.get(states.CHANGED):
         yield f"Review the held records: {command('serve', crawl)}"
         yield f"Or publish them all: {command('publish', crawl, '--held')}"
     elif failures or latest.get(states.INCOMPLETE) or total.get(states.REFUSED) or (latest and not outcome):
@@ -37,7 +47,8 @@ def report_lines(store: TaskStore, task: Task, outcome: PublishResult | None, cr
 def run_counts(store: TaskStore, task: Task, outcome: PublishResult | None) -> dict[str, int]:
     """Only those that are worth telling."""
     latest, total = store.records.counts(task.id, store.round_of(task.id)), store.records.counts(task.id)
-    counts = {state: total[state] for state in (states.REFUSED, states.WAITING, states.HELD) if state in total}
+    unsettled = (states.REFUSED, states.WAITING, states.HELD, states.CHANGED, states.LOST, states.REMOVABLE)
+    counts = {state: total[state] for state in unsettled if state in total}
     if states.INCOMPLETE in latest:
         counts[states.INCOMPLETE] = latest[states.INCOMPLETE]
     if left := store.inputs.pending(task.id):
@@ -45,5 +56,15 @@ def run_counts(store: TaskStore, task: Task, outcome: PublishResult | None) -> d
     if task.filters:
         counts["read"] = sum(latest.values())
     if outcome:
-        counts[states.PUBLISHED] = len(outcome.published)
-    return counts
+        counts[states.PUBLISHED] = len(outcome.published) - len(outcome.updated)
+    seldom = {
+        "updated": len(outcome.updated) if outcome else 0,
+        "removed": len(outcome.removed) if outcome else 0,
+        "cut": len(store.inputs.cut_lists(task.id, store.round_of(task.id))),
+        "needs_login": sum(map(_needs_login, store.inputs.failures(task.id, store.round_of(task.id)))),
+    }
+    return counts | {name: count for name, count in seldom.items() if count}
+
+
+def _needs_login(failed: Input) -> bool:
+    return failed.problem is not None and failed.problem.code == "login_needed"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from topicspider.analysis.text.words import fold
 from topicspider.store.tasks import TaskStore
@@ -10,32 +11,76 @@ from topicspider.store.tasks.inputs import DONE, FAILED, FOLLOWING, RELATED, Inp
 from topicspider.store.tasks.records import FOUND, SETTLED, WHOLE, Record
 from topicspider.tasks.publishing.assembly import Assembled, Assembler
 from topicspider.tasks.run.cascade import localised
-from topicspider.tasks.run.rounds import page_record
+from topicspider.tasks.run.identity import identity_of, page_record
+from topicspider.tasks.spec.steps import digest
+from topicspider.tasks.publishing.mirror import Difference, Mirror
 from topicspider.tasks.spec.model import KEPT, Filter, Key, Task
 from topicspider.wording.reasons import Reason
 
 _BATCH = 100
 _INHERITED_CHARACTERS = 300  # of each ancestor's value, for search
+_FOLLOWING = [states.PUBLISHED, states.KNOWN, states.CHANGED, states.LOST, states.REMOVABLE, states.HELD]
 
 
 class Settler:
     def __init__(self, task: Task, store: TaskStore) -> None:
         self.task, self.store = task, store
         self.assembler = Assembler(task, store)
+        self.mirror = Mirror(task, store)
 
     def settle(self, with_pages: bool = True) -> None:
-        """Kept pages are left out while a crawl runs, as later pages may still be merged into them."""
+        """Kept pages are left out while a crawl runs, as their verdicts and their later pages may still change."""
+        self.catch_up()
         if with_pages and (KEPT in self.assembler.steps or self.task.children(KEPT)):
             for url, changed_at in self.store.pages.changes():
                 self.note_page(url, changed_at)
         self._each(self.store.records.whole_ids(self.task.id), self._make_whole)
         self._each(self.store.records.unsettled_ids(self.task.id), self._settle)
+        if with_pages:
+            self.compare_pages()
+
+    def catch_up(self) -> None:
+        """Works out identities and states anew if the task, or the store's format, has changed since they were."""
+        task, records = self.task, self.store.records
+        keys = [(one.id, one.limit == 1, [key.id for key in one.keys]) for one in task.filters]
+        shape = digest(keys, task.identifying_keys, self.mirror.destination)
+        if self.store.shape(task.id) == shape:
+            return
+        with self.store.db.transaction():
+            self._identify()
+            ids = records.ids_in(task.id, list(states.STATES))
+            if not self.store.sent.all(self.mirror.destination):
+                published = [(one.published_at, one.id) for one in records.each(task.id) if one.published_at]
+                for record in filter(None, (records.get(number) for _, number in sorted(published))):
+                    self.mirror.adopt(record, self.assembler.assemble(record))
+            for record in filter(None, map(records.get, ids)):
+                if not task.filter(record.filter) and record.filter != KEPT:
+                    records.set_state(record.id, states.OUTDATED)
+                elif self.mirror.is_table and record.stage == SETTLED:
+                    record.state = states.READ if record.state == states.LOST else record.state
+                    self.judge(record)
+            self.store.set_shape(task.id, shape)
+
+    def compare_pages(self) -> None:
+        """A kept page can be edited, cropped or judged anew without a word to its record."""
+
+        def compare(record: Record) -> None:
+            if record.stage == SETTLED and self.state_of(record) != record.state:
+                self.judge(record)
+
+        if any(step.replaces for step in self.assembler.steps.get(KEPT, [])) or self.task.children(KEPT):
+            self._each(self.store.records.ids_in(self.task.id, _FOLLOWING), compare)
+
+    def state_of(self, record: Record) -> str:
+        """As it would be judged now."""
+        assembled = self.assembler.assemble(record)
+        return self._state(record, assembled, self.mirror.compare(record, assembled))
 
     def note_page(self, url: str, changed_at: float) -> Record:
         """Gives a kept page its record, to be settled if it is new or has changed."""
         with self.store.db.transaction():
-            new = page_record(self.task, url)
-            record = self.store.records.find(new.identity) or new
+            new = page_record(self.task.id, url)
+            record = self.store.records.find(new.digest) or new
             if record.stage == FOUND or record.seen_at < changed_at or record.state == states.DELETED:
                 record.stage, record.seen_at = WHOLE, self.store.db.now()
                 self.store.records.save(record)
@@ -44,7 +89,10 @@ class Settler:
     def judge(self, record: Record) -> None:
         assembled = self.assembler.assemble(record)
         record.stage, record.missing = SETTLED, assembled.missing
-        record.state = self._state(record, assembled)
+        difference = self.mirror.compare(record, assembled)
+        record.state = self._state(record, assembled, difference)
+        if difference.wanted and not difference.due and not self.mirror.is_table:
+            self.mirror.note_current(record, assembled.deliveries, difference.wanted)
         if record.state not in states.OUTBOX:
             record.error = None
         self.store.records.save(record)
@@ -54,20 +102,44 @@ class Settler:
             for name, value in assembled.gathered.values.items()
             if value
         ]
+        if self.assembler.joins_siblings(record.filter):  # it is listed in place of its children
+            texts += [value for one in assembled.deliveries for value in one.values.values() if value]
         self.store.records.index(record.id, fold("\n".join(texts)))
 
-    def _state(self, record: Record, assembled: Assembled) -> str:
+    def _state(self, record: Record, assembled: Assembled, difference: Difference) -> str:
+        if record.is_replaced and self.mirror.is_table and self.assembler.steps.get(record.filter):
+            return states.OUTDATED
         if assembled.gathered.is_deleted:
+            if self.mirror.is_table:
+                return states.REMOVABLE if difference.sent and not record.is_replaced else states.DELETED
             return states.PUBLISHED if record.published_at else states.DELETED
-        if self.assembler.due(assembled.deliveries):
+        if difference.due:
             if record.state in states.OUTBOX:
                 return record.state
+            if difference.sent:
+                return states.CHANGED
             return states.HELD if self.task.database and self.task.database.review else states.WAITING
         if assembled.missing:
             return states.INCOMPLETE
-        if record.published_at:
+        if record.state == states.LOST and assembled.deliveries:
+            return states.LOST
+        if assembled.deliveries and self.mirror.is_table:
+            return states.PUBLISHED
+        if record.published_at and not self.mirror.is_table:
             return states.PUBLISHED
         return states.KNOWN if assembled.deliveries else states.READ
+
+    def _identify(self) -> None:
+        """Parents come before their children."""
+        records, renamed = self.store.records, {}
+        for record in records.each(self.task.id):
+            identity = identity_of(self.task, record, records.get(record.parent_id))
+            if identity != record.identity:
+                if not record.is_replaced:
+                    renamed[record.identity] = identity
+                records.save(replace(record, identity=identity))
+        self.store.sent.rename(renamed)
+        records.choose_latest(self.task.id)
 
     def _make_whole(self, record: Record) -> None:
         reader = self.task.filter(record.filter)
@@ -131,5 +203,5 @@ def _join(key: Key, record: Record, inputs: list[Input]) -> None:
     copies = {one.address: str(one.result["path"]) for one in done if one.is_file}
     if value and copies and key.format == "html":
         record.localised[key.id] = localised(value, copies)
-    elif value in copies:
-        record.localised[key.id] = copies[value]
+    elif value and key.format != "html" and (copy := copies.get(value.partition("#")[0])):
+        record.localised[key.id] = copy

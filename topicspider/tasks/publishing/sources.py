@@ -5,22 +5,14 @@ import re
 from topicspider.errors import UserError
 from topicspider.store.tasks import TaskStore
 from topicspider.tasks.spec.loader import choose_tasks, load_tasks
-from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Task, TaskDatabase
-from topicspider.tasks.spec.statements import ASSOCIATES, check_table_name, is_mysql
+from topicspider.tasks.spec.model import KEPT, Task, TaskDatabase
 from topicspider.tasks.spec.steps import digest, steps_by_filter
 
 
-def page_task(url: str, table: str = "pages") -> Task:
-    """A task that publishes each kept page as a row of `table`, which is made if need be."""
-    check_table_name(table)
-    text = "LONGTEXT" if is_mysql(url) else "TEXT"
-    keys = (*KEPT_KEYS, ASSOCIATES)
-    columns = ", ".join(f"{key} {'REAL' if key == 'score' else text}" for key in keys)
-    values = ", ".join(f"${{{KEPT}.{key}}}" for key in keys)
-    create = f"CREATE TABLE IF NOT EXISTS {table} ({columns})"
-    insert = f"INSERT INTO {table} ({', '.join(keys)}) VALUES ({values})"
+def page_task(url: str) -> Task:
+    """A task that keeps a row for each kept page in the table `pages`."""
     place = url.rpartition("@")[2].partition("?")[0].rpartition("//")[2]  # without any password
-    return Task(f"{table.lower().replace('.', '-')}-{digest(place)[:6]}", database=TaskDatabase(url, (create, insert)))
+    return Task(f"pages-{digest(place)[:6]}", database=TaskDatabase(url, table="pages"))
 
 
 def load_page_tasks(file_or_url: str) -> list[Task]:

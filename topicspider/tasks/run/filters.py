@@ -43,7 +43,7 @@ def value_of(key: Key, match: Match | None, page: TaskPage, is_address: bool = F
     if match is None:
         return key.default
     if is_address or key.format == "address":
-        return page.address(match.href) or key.default
+        return page.link(match.href, may_be_own=not is_address) or key.default
     return absolute_html(match, page) if key.format == "html" else match.text
 
 

@@ -1,6 +1,7 @@
 """A fetched page, as filters see it."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,10 +12,18 @@ from parsel import Selector
 
 from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.urls import resolve
+from topicspider.analysis.urls.signs import offers_logout
 from topicspider.wording.reasons import Reason
 
 if TYPE_CHECKING:
     from topicspider.analysis import extraction
+
+_LOGIN_PAGE_TEXT, _BARE_FORM_TEXT = 600, 100  # characters outside the form and the site's frame
+_PASSWORD_FIELD = re.compile(r"""type\s*=\s*["']?password""", re.IGNORECASE)
+_SAYS_LOGIN = re.compile(r"\b(?:log|sign)[ -]?[io]n\b|members only|anmeld|connexion|iniciar sesi|登[录錄入]|ログイン", re.IGNORECASE)
+_HAS_PASSWORD = ".//input[re:test(@type, '^password$', 'i')]"
+_AROUND_CONTENT = "ancestor::header or ancestor::nav or ancestor::aside or ancestor::footer"
+_UNREAD = "ancestor::script or ancestor::style or ancestor::label or ancestor::button"
 
 
 class Unusable(Exception):
@@ -71,6 +80,26 @@ class TaskPage:
         """The absolute form of a link, or None if it leads to no other web page."""
         href = href.strip()
         return self._resolve(href, self.base_url) if href and not href.startswith("#") else None
+
+    def link(self, href: str, may_be_own: bool = True) -> str | None:
+        """Like `address`, with the fragment. `may_be_own` admits a link to a place on this very page."""
+        address, _, fragment = href.strip().partition("#")
+        target = self.address(address) if address else self.url if fragment and may_be_own else None
+        return f"{target}#{fragment}" if target and fragment else target
+
+    @cached_property
+    def asks_for_login(self) -> bool:
+        """Whether it is a login form in place of a page. A login box beside the content, however short, is none."""
+        if not _PASSWORD_FIELD.search(self.html) or offers_logout(self.html):
+            return False
+        if not self.selector.xpath(f"//form[{_HAS_PASSWORD}][not({_AROUND_CONTENT})]"):
+            return False
+        words = self.selector.xpath(f"//body//text()[not({_AROUND_CONTENT} or {_UNREAD})]").getall()
+        length = len(" ".join("".join(words).split()))
+        headings = self.selector.xpath(f"//title | //h1[not({_AROUND_CONTENT})]").xpath("normalize-space()").getall()
+        if any(map(_SAYS_LOGIN.search, headings)):
+            return length <= _LOGIN_PAGE_TEXT
+        return length <= _BARE_FORM_TEXT and not self.selector.xpath(f"//h1[not({_AROUND_CONTENT} or {_UNREAD})]")
 
     def _resolve(self, href: str, base: str) -> str | None:
         try:

@@ -130,7 +130,7 @@ class TaskReader:
         """The inputs that the records will hand over, as far as this very reply serves them."""
         for record in extract.records:
             for child in self.tasks[one.task].children(one.filter):
-                if record.values.get(child.source_key) == url:
+                if (record.values.get(child.source_key) or "").partition("#")[0] == url:
                     yield Input(one.task, 0, FILTER, child.id, url)
             for key, referred in record.cascades.items():
                 if url in referred.kinds:
@@ -149,6 +149,8 @@ class TaskReader:
         reader = task.filter(one.filter)
         try:
             with unusable_if_faulty():
+                if reply.page.asks_for_login:
+                    raise Unusable(Reason("login_required" if task.login else "login_needed"))
                 if one.kind == RELATED:
                     return Extract(result={"title": reply.page.fields.title, "text": reply.page.fields.text})
                 if reader and one.kind == FILTER:

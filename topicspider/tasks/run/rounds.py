@@ -3,12 +3,14 @@
 import re
 from collections import deque
 from dataclasses import replace
+from urllib.parse import urldefrag
 
+from topicspider.analysis.urls.signs import signs_in
 from topicspider.store import Store
 from topicspider.store.frontier.urls import PART_PRIORITY, SEED_PRIORITY
 from topicspider.store.tasks.inputs import DONE, FAILED, FILTER, FOLLOWING, PENDING, Input
 from topicspider.store.tasks.records import FOUND, Record
-from topicspider.tasks.run.filters import Values
+from topicspider.tasks.run.identity import new_record, page_record
 from topicspider.tasks.run.page import Unusable
 from topicspider.tasks.run.reading import Extract, Findings, FoundRecord, Referred
 from topicspider.tasks.spec.model import KEPT, Filter, Task
@@ -48,6 +50,7 @@ class _RoundWriter:
     def __init__(self, store: Store, task: Task, url_id: int | None = None) -> None:
         self.task, self.store, self.frontier = task, store.tasks, store.frontier
         self.round = self.store.round_of(task.id)
+        self.begun_at = self.store.begun_at(task.id)
         self.page = self.frontier.get(url_id) if url_id else None
         self._url = ""
         self._inputs_here: deque[Input] = deque()
@@ -66,7 +69,7 @@ class _RoundWriter:
     def write(self, findings: Findings, pending: list[Input], feeds_filters: bool) -> None:
         self._url, self._inputs_here = findings.url, deque(pending)
         if feeds_filters:
-            self._store(page_record(self.task, findings.url))
+            self._store(page_record(self.task.id, findings.url))
         while self._inputs_here:
             one = self._inputs_here.popleft()
             if one.purpose not in findings.by_purpose:
@@ -98,6 +101,8 @@ class _RoundWriter:
     def _redirect(self, one: Input, target: str, is_permanent: bool) -> None:
         if one.hops >= MAX_REDIRECTS:
             raise Unusable(Reason("redirect_loop"))
+        if signs_in(target) and not signs_in(one.address) and not self.task.login:
+            raise Unusable(Reason("login_needed"))
         if self._denies(target):
             raise Unusable(Reason("redirect_denied", target=target))
         if is_permanent and (not one.hops or one.moved_to == one.url):
@@ -107,6 +112,8 @@ class _RoundWriter:
 
     def _fail(self, one: Input, problem: Reason) -> None:
         one.state, one.problem = FAILED, problem
+        if problem.code == "login_needed":  # it is asked for again, however many runs pass until the login is given
+            one.setbacks = 1
         if one.is_start:
             if not one.setbacks:  # the address in the file may work again
                 self.store.set_move(self.task.id, one.address, None)
@@ -133,11 +140,16 @@ class _RoundWriter:
                     self._want_referred(first, referred)
         if one.is_start and one.moved_to:
             self.store.set_move(self.task.id, one.address, one.moved_to)
-        if reader.paging and len(found) != room and one.page_number != reader.paging.count:
-            if extract.problem:
-                raise Unusable(extract.problem)
-            if extract.referred.following:
-                self._want(one.next_page(extract.referred.following, len(found)))
+        if not reader.paging or len(found) == room:
+            return
+        following = extract.referred.following
+        if one.page_number == reader.paging.count:
+            if following and not self.store.inputs.was_read(one.next_page(following)):
+                one.result = {"next": following}
+        elif extract.problem:
+            raise Unusable(extract.problem)
+        elif following:
+            self._want(one.next_page(following, len(found)))
 
     def _store_following(self, one: Input, reader: Filter, extract: Extract) -> None:
         key, record = reader.key(one.key), self.store.records.get(one.record_id)
@@ -154,21 +166,44 @@ class _RoundWriter:
 
     def _store(self, record: Record) -> Record | None:
         """Stores the record and starts its children. None if this round has read it before."""
-        if known := self.store.records.find(record.identity):
-            if known.round == self.round:
+        records = self.store.records
+        known, latest = records.find(record.digest), records.latest(record.identity)
+        yields = self._yields(record, latest)
+        if known:
+            if known.round == self.round and (yields or not known.is_replaced):
                 return None
-            record = replace(known, url=record.url, position=record.position, problem=record.problem, stage=FOUND)
+            read = {name: getattr(record, name) for name in ("url", "position", "problem", "identity")}
+            record = replace(known, **read, stage=FOUND)
             self.store.inputs.forget_following(record.id)
+            if known.round == self.round:  # the site has gone back to these values since a run was stopped
+                self.store.inputs.forget_children(record.id)
+        record.slot, record.is_replaced = (latest or record).slot, int(yields)
         record.round, record.seen_at = self.round, self.store.db.now()
-        self.store.records.save(record)
+        records.save(record)
+        if latest and not yields:
+            records.replace_others(record)
         for child in self.task.children(record.filter):
-            address = record.found.get(child.source_key)
+            address = urldefrag(record.found.get(child.source_key) or "").url
             if not address:
                 problem = record.problem or Reason("no_address", source=child.source)
                 self._store_blank(child, record, record.url, problem)
             elif record.filter == KEPT or self._allows(address):
                 self._want(Input(self.task.id, self.round, FILTER, child.id, address, record.id, record.root_id))
         return record
+
+    def _yields(self, record: Record, latest: Record | None) -> bool:
+        """Whether another reading goes on standing for the record: one that did not fail, or this run's first."""
+        if latest and latest.digest == record.digest:
+            return False
+        parent = self.store.records.get(record.parent_id) if record.parent_id else None
+        if parent and parent.is_replaced:
+            return True
+        if latest is None or latest.problem:
+            return False
+        return bool(record.problem) or (latest.seen_at >= self.begun_at and not self._is_orphaned(latest))
+
+    def _is_orphaned(self, record: Record) -> bool:
+        return any(one.is_replaced for one in self.store.records.lineage(record))
 
     def _store_blank(self, reader: Filter | None, parent: Record | None, url: str, problem: Reason) -> None:
         """Stands in for the record that could not be read, so that it is reported and can be filled in by hand."""
@@ -210,27 +245,3 @@ class _RoundWriter:
     def _allows(self, address: str) -> bool:
         allow = self.task.rules.allow
         return not allow or any(re.search(pattern, address) for pattern in allow)
-
-
-def new_record(
-    task: Task, reader: Filter, parent: Record | None, values: Values, url: str, origin: str, position: int
-) -> Record:
-    """Says when two readings are one record. `origin` is the filter's address, and `url` the page with the values."""
-    identity = digest(task.id, reader.id, parent.id if parent else origin, values)
-    hashed = [values[key.id] for key in reader.keys if f"{reader.id}.{key.id}" in task.hashcode]
-    if reader.limit == 1:
-        slot = digest(task.id, reader.id, origin)
-    elif hashed and None not in hashed:
-        slot = digest(task.id, reader.id, origin, hashed)
-    else:
-        slot = digest(task.id, reader.id, origin, values)
-    record = Record(task.id, reader.id, identity, slot, url, values, position=position)
-    if parent:
-        record.parent_id, record.root_id = parent.id, parent.root_id
-    return record
-
-
-def page_record(task: Task, url: str) -> Record:
-    """A kept page's fields are not copied: they are read when it is published."""
-    identity = digest(task.id, KEPT, url)
-    return Record(task.id, KEPT, identity, identity, url, {"url": url})

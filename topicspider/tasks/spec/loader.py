@@ -13,6 +13,7 @@ from topicspider.tasks.spec.filter_loader import read_address, read_class, read_
 from topicspider.tasks.spec.model import KEPT, Task, TaskDatabase, TaskLogin, TaskUrlRules, TopicArguments
 from topicspider.tasks.spec.schedule import trigger_for
 from topicspider.tasks.spec.statements import check_name, parse_statement, tips_of
+from topicspider.tasks.spec.tables import check_table_name, columns_of
 
 _TOPIC_TAGS = [field.name for field in fields(TopicArguments)]
 
@@ -102,7 +103,7 @@ def _check_tree(task: Task, elements: list[Element]) -> None:
 def _database(task: Task, element: Element | None) -> TaskDatabase | None:
     if element is None:
         return None
-    element.expect("url", "driver", "username", "password", "sqls", "review", "class")
+    element.expect("url", "driver", "username", "password", "sqls", "table", "review", "class")
     statements = element.listed("sqls", "sql")
     for child in statements:
         try:
@@ -110,8 +111,16 @@ def _database(task: Task, element: Element | None) -> TaskDatabase | None:
         except ValueError as error:
             child.refuse(error)
     class_name = read_class(element)
-    if not class_name and not any(parse_statement(child.text).names for child in statements):
-        element.refuse("<database> needs <sqls> with a statement that uses ${FILTER.KEY}, or a <class>")
+    if table := element.value("table"):
+        if statements or class_name:
+            element.at("table").refuse("<table> stands in place of <sqls> and <class>: give only one of them")
+        try:
+            check_table_name(table)
+            columns_of(task)
+        except (UserError, ValueError) as error:
+            element.at("table").refuse(error)
+    elif not class_name and not any(parse_statement(child.text).names for child in statements):
+        element.refuse("<database> needs <sqls> with a statement that uses ${FILTER.KEY}, a <table>, or a <class>")
     return TaskDatabase(
         element.value("url") if class_name else element.required("url"),
         tuple(child.text for child in statements),
@@ -120,6 +129,7 @@ def _database(task: Task, element: Element | None) -> TaskDatabase | None:
         element.value("password"),
         read_flag(element, "review"),
         class_name,
+        table,
     )
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from topicspider.errors import UserError
@@ -88,6 +89,7 @@ class TaskDatabase:
     password: str = field(default="", repr=False)
     review: bool = False  # records wait for a person
     class_name: str = ""
+    table: str = ""  # in place of statements
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,7 @@ class TopicArguments:
     depth: str = ""
     max_pages: str = ""
     threshold: str = ""
+    render: str = ""
 
 
 @dataclass(frozen=True)
@@ -139,6 +142,18 @@ class Task:
     def roots(self) -> list[Filter]:
         return [one for one in self.filters if one.urls]
 
+    @cached_property
+    def identifying_keys(self) -> tuple[str, ...]:
+        """<hashcode>. For a <table> without one, the link of the list's rows."""
+        if self.hashcode or not (self.database and self.database.table):
+            return self.hashcode
+        return tuple(f"{root.id}.{link}" for root in self.roots if (link := self.link_key(root)))
+
+    def link_key(self, one: Filter) -> str | None:
+        """The key whose pages another filter reads, or else the first that holds an address."""
+        followed = [key.id for key in one.keys if key.id in self.fetched_keys(one.id)]
+        return next(iter(followed + [key.id for key in one.keys if key.format == "address" and not key.cascade]), None)
+
     def filter(self, filter_id: str) -> Filter | None:
         return next((one for one in self.filters if one.id == filter_id), None)
 
@@ -157,6 +172,10 @@ class Task:
             found = self.filter(filter_id)
             filter_id = found.parent if found else ""
         return ids
+
+    def common_ancestor(self, filter_ids: list[str]) -> str:
+        levels = zip(*map(self.lineage, filter_ids), strict=False)
+        return [level[0] for level in levels if len(set(level)) == 1][-1]
 
 
 def reveal(text: str) -> str:

@@ -5,9 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from topicspider.errors import UserError
 from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Task
-from topicspider.wording.messages import Message
 
 # What a key's cascade fetched, as JSON: ${FILTER.KEY.files}
 CASCADE_RESULTS = ("files", "related")
@@ -22,7 +20,7 @@ _TOKEN = re.compile(
     |(?P<name>\$\{[^{}]*\})
     |(?P<unclosed>\$\{|'|/\*)
     |(?P<end>;)
-    |(?P<space>[\xa0\u3000])
+    |(?P<space>[\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff])
     |:""",
     re.VERBOSE | re.DOTALL,
 )
@@ -119,12 +117,3 @@ def _fill(template: str, values: Mapping[str, str | None]) -> str | None:
     if whole := _NAME.fullmatch(template):
         return values[whole[1].lower()]
     return _NAME.sub(lambda name: values[name[1].lower()] or "", template)
-
-
-def check_table_name(table: str) -> None:
-    if not re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)?", table, re.ASCII):
-        raise UserError(Message("{table!r} cannot name a table: use letters, digits and underscores", table=table))
-
-
-def is_mysql(url: str) -> bool:
-    return bool(re.match(r"(jdbc:)?(mysql|mariadb)", url, re.IGNORECASE))

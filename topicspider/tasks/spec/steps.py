@@ -11,19 +11,22 @@ from dataclasses import dataclass
 from topicspider.errors import UserError
 from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Task, reveal
 from topicspider.tasks.spec.statements import CASCADE_RESULTS, Statement, filter_of, parse_statement, tips_of
+from topicspider.tasks.spec.tables import columns_of
 
 _TABLE = re.compile(r"\b(?:into|from|update|call)\s+([^\s(]+)", re.IGNORECASE)
+_UPSERT = re.compile(r"\bdo\s+update\b|\bon\s+duplicate\s+key\s+update\b|^insert\s+or\s+replace\b", re.IGNORECASE)
 _USES_EARLIER_STATEMENT = re.compile(r"last_insert|lastval|currval", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class PublishStep:
-    """One statement, or one call of a publisher class."""
+    """One statement, a row of a <table>, or one call of a publisher class."""
 
     statement: Statement | None
     names: tuple[str, ...]
     tips: tuple[str, ...]  # the lowest filters that it takes values from; several, if it joins siblings
     label: str  # survives edits to the statement, so that mending it publishes nothing twice
+    replaces: bool = False  # running it again changes its row, and adds none
 
     @property
     def stands_alone(self) -> bool:
@@ -39,19 +42,30 @@ def steps_by_filter(task: Task) -> dict[str, list[PublishStep]]:
         return {}
     if task.database.class_name:
         return {leaf: [PublishStep(None, lineage_names(task, leaf), (leaf,), leaf)] for leaf in leaves(task)}
+    if table := task.database.table:
+        names = tuple(columns_of(task).values())
+        tips = tips_of(task, names)
+        return {task.common_ancestor(tips): [PublishStep(None, names, tuple(tips), f"{table.lower()}#1", True)]}
     statements = [one for one in map(parse_statement, task.database.statements) if not is_setup(one)]
     tips = tips_of(task, next(one.names for one in statements if one.names))
     steps: dict[str, list[PublishStep]] = defaultdict(list)
     labels: Counter[str] = Counter()
+    cleared = set()
     for statement in statements:
         tips = tips_of(task, statement.names) or tips  # a statement without values goes with its neighbour
-        table = _TABLE.search(statement.sql)
-        label = re.sub(r"[^\w.]", "", table[1].lower()) if table else ""
+        label, owner = table_in(statement).lower(), task.common_ancestor(tips)
         labels[label] += 1
-        steps[_common_ancestor(task, tips)].append(
-            PublishStep(statement, statement.names, tuple(tips), f"{label}#{labels[label]}")
-        )
+        if statement.verb == "delete":
+            cleared.add((owner, label))
+        replaces = statement.verb in ("replace", "update", "merge") or bool(_UPSERT.search(statement.sql))
+        replaces |= (owner, label) in cleared
+        steps[owner].append(PublishStep(statement, statement.names, tuple(tips), f"{label}#{labels[label]}", replaces))
     return dict(steps)
+
+
+def table_in(statement: Statement) -> str:
+    table = _TABLE.search(statement.sql)
+    return re.sub(r"[^\w.]", "", table[1]) if table else ""
 
 
 def is_setup(statement: Statement) -> bool:
@@ -80,7 +94,7 @@ def hashes_of(task: Task, step: PublishStep, values: Mapping[str, str | None], c
 
     def hash_of(names: Iterable[str]) -> str:
         hashed = {name: values[name] for name in names if name in values}
-        return digest(task.id, _database_name(task), step.label, hashed)
+        return digest(task.id, database_name(task), step.label, hashed)
 
     chosen = [name for name in task.hashcode if name in values]
     if not chosen:
@@ -94,7 +108,13 @@ def hashes_of(task: Task, step: PublishStep, values: Mapping[str, str | None], c
     return hash_of(chosen + own), hash_of(chosen)  # a lone record may get company later
 
 
-def _database_name(task: Task) -> list[str]:
+def destination_of(task: Task) -> str:
+    """Stands for the task's database and tables, and holds nothing secret."""
+    tables = {step.label.partition("#")[0] for steps in steps_by_filter(task).values() for step in steps if step.replaces}
+    return digest(task.id, database_name(task), sorted(tables), bool(task.database and task.database.table))
+
+
+def database_name(task: Task) -> list[str]:
     """Another kind or name is another database, which has nothing yet. Another host is the same one, moved."""
     address = task.database.url if task.database else ""
     with suppress(UserError):  # without its variables nothing is published, so no hash is stored
@@ -106,8 +126,3 @@ def _database_name(task: Task) -> list[str]:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
-
-
-def _common_ancestor(task: Task, tips: list[str]) -> str:
-    levels = zip(*(task.lineage(tip) for tip in tips), strict=False)
-    return [level[0] for level in levels if len(set(level)) == 1][-1]

@@ -88,6 +88,7 @@ def _database(database: TaskDatabase) -> Lines:
         _leaf("username", database.username),
         _leaf("userpassword", database.password),
         _leaf("class", database.class_name),
+        _leaf("table", database.table),
         ["<review>true</review>"] if database.review else [],
         _group("sqls", *(_leaf("sql", statement) for statement in database.statements)),
     )
