@@ -224,7 +224,7 @@ def test_the_check_names_every_missing_deleted_and_unpublished_associate(reviewe
         with closing(sqlite3.connect(reviewer.folder / "tasks/out.db")) as database:
             return sorted(title for (title,) in database.execute("SELECT title FROM pages"))
 
-    form = check.fields("main > form")
+    form = check.fields("main > form.stack")
     assert "Nothing was published" in reviewer.post("publish", form).problem
     assert published() == ["sound"]
     reviewer.post("publish", form, anyway=1)
@@ -236,19 +236,20 @@ def test_the_check_names_every_missing_deleted_and_unpublished_associate(reviewe
     assert found.texts(".rows .thing a") == ["owner"]
 
 
-def test_pages_wait_while_their_database_refuses_and_reach_postgresql_later(home, postgresql_url):
+def test_a_destination_is_tested_before_it_is_saved(home, postgresql_url):
     import psycopg
 
     with open_store(home / "sky", create=True) as store:
         url_id = put(store, "halley")
     visitor = Visitor.at(home)
-    typed = {"kind": "page", "id": url_id, "database": f"{postgresql_url}_mistyped", "table": "pages"}
+    typed = {"kind": "page", "id": url_id, "database": f"{postgresql_url}_mistyped", "table": "pages", "name": "Shop"}
     refused = visitor.post("/crawls/sky/publish", typed, database_password="open-sesame")
-    assert refused.texts(".empty h2") == ["Nothing was published"] and "does not exist" in refused.texts(".cause")[0]
-    assert "open-sesame" not in refused.reply.text
-    visitor.post("/tasks/sky-pages", visitor.get("/tasks/sky-pages").fields("form.card"), database=postgresql_url)
-    check = visitor.post("/crawls/sky/publish/check", kind="page", all=1)
-    assert visitor.post("/crawls/sky/publish", check.fields("main > form")).texts(".empty h2") == ["1 published"]
+    assert refused.problem.startswith("Database: ") and "does not exist" in refused.problem
+    assert "open-sesame" not in refused.reply.text and not list(home.glob("tasks/*"))
+    mended = refused.fields("main > form.stack") | {"database": postgresql_url, "database_password": "open-sesame"}
+    assert visitor.post("/crawls/sky/publish", mended).texts(".empty h2") == ["1 published"]
+    assert [file.name for file in home.rglob("*") if file.is_file() and b"sesame" in file.read_bytes()] == ["shop.xml"]
+    form = visitor.get("/tasks/shop").fields("form.card")
+    assert "does not exist" in visitor.post("/tasks/shop", form, database=typed["database"]).problem
     with psycopg.connect(postgresql_url) as database:
         assert database.execute("SELECT title FROM pages").fetchall() == [("halley",)]
-    assert visitor.get("/crawls/sky/publish/check").path == "/crawls/sky/"  # as after a change of language

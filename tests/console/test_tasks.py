@@ -83,10 +83,10 @@ def test_suggested_rules_are_saved_and_changed_later(visitor, site):
     settle(visitor, "harbour-news", database="news.db")
     draft = visitor.post("/rules/of/harbour-news")
     visitor.post(draft.path, action="remove:title")
-    assert "name a new one" in visitor.post(draft.path, action="save").reply.text
+    visitor.post(draft.path, action="save")
     [task] = load_tasks(visitor.folder / "tasks/harbour-news.xml")
     assert [key.id for key in task.filter("list").keys] == ["url"]
-    assert "list.title" not in task.database.statements[1]
+    assert (task.database.table, task.hashcode) == ("records", ("list.url",))
     assert visitor.post("/tasks/harbour-news/delete").texts(".empty h2") == ["No tasks yet"]
 
 

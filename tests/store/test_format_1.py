@@ -108,7 +108,7 @@ def test_a_crawl_and_a_task_open_whole_and_continue_without_fetching_or_publishi
     out, site.hits[:] = f"{out}#shop" if is_shared(out) else f"{out}-shop", []
     exported = stored(out, "task")[1]
     listed = scrapy("task", "records", out, "-O", "records.jsonl", cwd=site.folder)
-    assert read_json_lines(site.folder / "records.jsonl") == exported, listed.stderr
+    assert read_json_lines(site.folder / "records.jsonl") == exported[2:], listed.stderr  # two rows go with their pages
     with open_store(out) as store:
         failed = [*store.tasks.inputs.failures("shop", 1), *store.tasks.records.newest(states=["incomplete"])]
     assert [one.problem.code for one in failed] == ["http_error"] * 2

@@ -165,7 +165,9 @@ def record_rows(store: TaskStore, task_id: str | None = None, state: str | None 
     if task_id and task_id not in store.files():
         raise UserError(f"no task {task_id} has run in this crawl")
     only_listed = (state or "").lower() != OUTDATED
-    records = (record for record in store.records.each(task_id, only_listed) if not state or record.state == state.lower())
+    records = (
+        record for record in store.records.each(task_id, only_listed) if not state or record.state == state.lower()
+    )
     views = (asdict(view_of(store, record)) for record in records)
     return ({name: view[name] for name in (*_COLUMNS, "values", "subtasks")} for view in views)
 

@@ -1,16 +1,16 @@
-import sqlite3
-from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
+from sqlalchemy import create_engine, text
 
 from topicspider.errors import UserError
 from topicspider.tasks.induce import suggest_task, with_database
+from topicspider.tasks.publishing.table import MirrorTable
 from topicspider.tasks.run.filters import next_address, read_records
 from topicspider.tasks.run.page import TaskPage
 from topicspider.tasks.spec.loader import parse_tasks
 from topicspider.tasks.spec.model import Filter, Key, Locator, Task
-from topicspider.tasks.spec.statements import parse_statement
+from topicspider.tasks.spec.tables import columns_of
 from topicspider.tasks.spec.writer import task_xml
 
 SITE = "https://news.example"
@@ -83,12 +83,11 @@ def test_the_written_task_reads_back():
 
 def test_any_key_can_be_a_column():
     keys = tuple(Key(name, Locator(css="a")) for name in ("order", "list-price", "标题"))
-    task = with_database(Task("shop", (Filter("list", keys, urls=(SITE,)),)), "sqlite://")
-    create, insert = map(parse_statement, task.database.statements)
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(create.sql)
-        database.execute(insert.sql, insert.parameters({name: name for name in insert.names}))
-        assert database.execute('SELECT "order", "标题" FROM records').fetchall() == [("list.order", "list.标题")]
+    task = with_database(Task("shop", (Filter("list", keys, urls=(SITE,)),)), "sqlite://", "order")
+    with create_engine("sqlite://").begin() as database:
+        row = columns_of(task)
+        MirrorTable(task, "order", database).replace(database, [], [({"标题": "list.标题"}, row)])
+        assert database.execute(text('SELECT "order", "标题" FROM "order"')).all() == [("list.order", "list.标题")]
 
 
 def test_a_title_that_only_the_text_gives_gets_a_selector():

@@ -1,9 +1,11 @@
 from contextlib import closing
 from pathlib import Path
 
+import certifi
 import pytest
 
 from topicspider.errors import UserError
+from topicspider.tasks.publishing.assembly import Delivery
 from topicspider.tasks.publishing.destination import RecordRejected, Unavailable, open_destination
 from topicspider.tasks.spec.database_url import database_url
 from topicspider.tasks.spec.model import Filter, Key, Locator, Task, TaskDatabase
@@ -18,7 +20,7 @@ def send(database, statements, *records):
     task = Task("t", (Filter("f", keys, urls=("https://example.org/",)),), database=TaskDatabase(database, statements))
     with closing(open_destination(task)) as destination:
         for a, b in records:
-            destination.send([(step, {"f.a": a, "f.b": b}) for step in steps_by_filter(task)["f"]])
+            destination.send([Delivery(step, {"f.a": a, "f.b": b}, ()) for step in steps_by_filter(task)["f"]])
 
 
 def test_values_are_bound_however_they_are_written(any_database):
@@ -95,3 +97,47 @@ def test_casts_and_semicolons_in_strings_are_left_alone():
 
 def test_no_break_spaces_count_as_spaces_outside_strings():
     assert parse_statement("DELETE\xa0FROM a WHERE b = '\xa0';\xa0").sql == "DELETE FROM a WHERE b = '\xa0'"
+
+
+@pytest.mark.parametrize("space", "\xa0\u2007\u202f\u2009\u3000\ufeff\u200b")
+def test_a_statement_pasted_with_any_kind_of_space_runs(sqlite_database, space):
+    statements = ("CREATE TABLE IF NOT EXISTS one (a TEXT)", " INSERT INTO one VALUES (${f.a}); ")
+    send(sqlite_database.typed_url, tuple(one.replace(" ", space) for one in statements), ("a", ""))
+    assert sqlite_database.sql("SELECT * FROM one") == [("a",)]
+
+
+ENCRYPTED = {"ssl_check_hostname": "false"}
+SIGNED = {"ssl_ca": certifi.where(), "ssl_check_hostname": "false"}
+NAMED = {"ssl_ca": certifi.where(), "ssl_check_hostname": "true"}
+
+
+@pytest.mark.parametrize(
+    ("options", "wanted"),
+    [
+        ("sslMode=REQUIRED", ENCRYPTED),
+        ("sslMode=trust", ENCRYPTED),
+        ("useSSL=true&requireSSL=true&verifyServerCertificate=false", ENCRYPTED),
+        ("useSsl=true&trustServerCertificate=true", ENCRYPTED),
+        ("useSSL=true&verifyServerCertificate=false", {}),
+        ("sslMode=DISABLED&requireSSL=true", {}),
+        ("sslMode=VERIFY_CA", SIGNED),
+        ("useSSL=true&verifyServerCertificate=true", SIGNED),
+        ("sslMode=VERIFY_IDENTITY&verifyServerCertificate=false", NAMED),
+        ("sslMode=verify-full&serverSslCert=ca.pem", NAMED | {"ssl_ca": str(Path("/tasks/ca.pem"))}),
+        ("useSsl=true&serverSslCert=ca.pem", NAMED | {"ssl_ca": str(Path("/tasks/ca.pem"))}),
+    ],
+)
+def test_jdbc_options_demand_as_much_of_tls_as_the_java_drivers_do(options, wanted):
+    assert database_url(TaskDatabase(f"jdbc:mysql://db/shop?{options}"), Path("/tasks")).query == wanted
+
+
+@pytest.mark.parametrize("options", ["sslMode=verify", "sslMode=verify-ca&serverSslCert=classpath:ca.pem"])
+def test_tls_options_that_cannot_be_obeyed_are_refused(options):
+    with pytest.raises(UserError, match=r"sslMode|serverSslCert"):
+        database_url(TaskDatabase(f"jdbc:mariadb://db/shop?{options}"), Path("/tasks"))
+
+
+def test_a_demand_for_tls_refuses_a_server_without_it(mariadb_server):
+    url = "jdbc:" + mariadb_server.set(drivername="mysql").render_as_string(False) + "?sslMode=REQUIRED"
+    with pytest.raises(Unavailable, match="SSL is required"):
+        send(url, ("INSERT INTO a VALUES (${f.a})",), "ab")

@@ -1,6 +1,8 @@
 """Reads a task's schedule, login and database from a form. A saved password is never sent back to the browser."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -8,33 +10,40 @@ from flask import request
 
 from topicspider.analysis.urls import origin_of
 from topicspider.analysis.urls.seeds import typed_url
-from topicspider.console.context import typed
+from topicspider.console.context import typed, workspace
 from topicspider.console.forms.entries import digest
 from topicspider.console.language import _
 from topicspider.errors import UserError
 from topicspider.store import printable
-from topicspider.tasks.induce import with_database
-from topicspider.tasks.publishing.sources import page_task
-from topicspider.tasks.spec.model import REFERENCE, Key, Locator, Task, TaskDatabase, TaskLogin
+from topicspider.tasks.publishing.destination import try_database
+from topicspider.tasks.spec.model import REFERENCE, Task, TaskDatabase, TaskLogin, TopicArguments
+from topicspider.tasks.spec.restricted import check_restricted
 from topicspider.tasks.spec.schedule import trigger_for
+from topicspider.tasks.spec.tables import check_table_name, table_of
 from topicspider.tasks.spec.writer import task_xml
-from topicspider.wording.messages import words_of
+from topicspider.wording.messages import Message
 
 _HIDDEN = "********"
 _PASSWORD_IN_URL = re.compile(r"://[^:/@]*:(.*)@|[?&]password=([^&#]*)")
 _FILE_NAME = re.compile(r"\w[\w -]{0,79}(?P<suffix>\.(?:db|sqlite3?))?")
 _SERVER = re.compile(r"(jdbc:)?(postgres|mysql|mariadb)", re.IGNORECASE)
-_TABLE = re.compile(r"CREATE TABLE IF NOT EXISTS ([\w.]+) ")
+
+
+@contextmanager
+def naming(field: str) -> Iterator[None]:
+    """An error inside names the field."""
+    try:
+        yield
+    except (UserError, ValueError) as error:
+        raise UserError(Message("{field}: {cause}", field=field, cause=error)) from None
 
 
 def typed_schedule() -> str:
     choice = typed("schedule")
     autotime = typed(choice) if choice in ("minutes", "daily", "cron") else "-1"
-    try:
+    with naming(_("Schedule")):
         if trigger_for(autotime) is None and autotime != "-1":
             raise UserError(_("Say when the task should run."))
-    except ValueError as error:
-        raise UserError(words_of(error)) from None
     return autotime
 
 
@@ -46,7 +55,9 @@ def schedule_kind(autotime: str) -> str:
 def typed_login(saved: TaskLogin | None) -> TaskLogin | None:
     if not typed("login"):
         return None
-    url, password = typed_url(typed("login")), request.form.get("password", "")
+    with naming(_("Address of the login page")):
+        url = typed_url(typed("login"))
+    password = request.form.get("password", "")
     is_same_site = saved and origin_of(url) == origin_of(saved.url)
     is_same_user = saved and is_same_site and typed("username") == saved.username
     _refuse_variables(password, "" if is_same_user else typed("username"))
@@ -57,42 +68,37 @@ def typed_login(saved: TaskLogin | None) -> TaskLogin | None:
     return TaskLogin(url, typed("username"), password)
 
 
+def typed_rendering(saved: TopicArguments) -> TopicArguments:
+    is_on = saved.render not in ("", "never")
+    return saved if is_on == ("render" in request.form) else replace(saved, render="" if is_on else "always")
+
+
 def typed_database(task: Task) -> TaskDatabase | None:
     if not (url := typed("database")):
         return None
     saved, password = task.database, request.form.get("database_password", "")
-    _refuse_variables(password)
+    with naming(_("Database password")):
+        _refuse_variables(password)
     if saved and url == database_address(saved):
         database = replace(saved, password=password or saved.password)
     else:
-        database = _new_database(url, password)
-    is_own = saved and not table_of(task)  # statements that a person wrote stay as they are
-    statements = saved.statements if saved and is_own else statements_for(task, database.url, typed("table"))
-    return replace(database, statements=statements, review="review" in request.form)
+        with naming(_("Database")):
+            database = _new_database(url, password)
+    database = replace(database, review="review" in request.form)
+    if saved and not table_of(task):  # statements that a person wrote stay as they are
+        return replace(database, statements=saved.statements)
+    with naming(_("Table")):
+        check_table_name(table := typed("table") or ("records" if task.filters else "pages"))
+    return replace(database, statements=(), table=table)
 
 
-def statements_for(task: Task, url: str, table: str) -> tuple[str, ...]:
-    """They make the table, and write a row for each record or kept page."""
-    table = table or "records"
-    if not task.filters:
-        pages = page_task(url, table).database
-        assert pages
-        create, insert = pages.statements
-        return create, f"DELETE FROM {table} WHERE url = ${{page.url}}", insert  # a page sent again replaces its row
-    *others, last = task.filters
-    if not last.key("associates"):
-        last = replace(last, keys=(*last.keys, Key("associates", Locator())))
-    records = with_database(replace(task, filters=(*others, last)), url, table).database
-    assert records
-    return records.statements
-
-
-def table_of(task: Task) -> str | None:
-    """The table, if the task's statements are just those that `statements_for` writes."""
-    database = task.database
-    named = _TABLE.match(database.statements[0]) if database and database.statements else None
-    is_ours = database and named and database.statements == statements_for(task, database.url, named[1])
-    return named[1] if named and is_ours else None
+def check_database(task: Task) -> Task:
+    """Returns the task if its database lets it in."""
+    with naming(_("Database")):
+        check_restricted(task, workspace().folder)
+        task.folder.mkdir(exist_ok=True)
+        try_database(task)
+    return task
 
 
 def database_address(database: TaskDatabase | None) -> str:

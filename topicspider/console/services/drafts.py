@@ -1,54 +1,61 @@
 """A task's rules while someone makes them by pointing."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from urllib.parse import urldefrag
 
-from topicspider.analysis.formats.sniff import kind_of
-from topicspider.analysis.html.limits import Unreadable, check_limits
 from topicspider.console.language import _
 from topicspider.errors import UserError
-from topicspider.fetch import WebPage, fetch
-from topicspider.guard import Guard
+from topicspider.fetch import WebPage
 from topicspider.tasks.induce import pointing
 from topicspider.tasks.induce.elements import Element
+from topicspider.tasks.induce.selectors import select
 from topicspider.tasks.induce.suggest import PAGES_TO_READ, detail_keys
 from topicspider.tasks.run.filters import Values, next_address, read_records, read_rows, whole_page
-from topicspider.tasks.run.matches import find_all
+from topicspider.tasks.run.matches import Match, find_all
 from topicspider.tasks.run.page import TaskPage
 from topicspider.tasks.spec.model import Filter, Key, Locator, Paging, Task
 from topicspider.wording.messages import Message
+from topicspider.wording.reasons import Reason
 
 _SAMPLES = 3
+_MOST_UNDONE = 100
+_DATETIME = "::attr(datetime)"
+_SHORTEST_PASSAGE = 40
+
+
+class LoginNeeded(UserError):
+    def __init__(self, url: str, form_url: str) -> None:
+        super().__init__(Message("cannot study {url}: {cause}", url=url, cause=Reason("login_needed")))
+        self.form_url = form_url
 
 
 @dataclass
 class Draft:
+    id: str
     task: Task
-    guard: Guard
-    settings: Mapping[str, str]
+    fetch: Callable[[Sequence[str]], WebPage]  # gives the first; the others will be wanted next
     saved: Task | None = None  # as it was, if it is being edited
-    _fetched: dict[str, WebPage] = field(default_factory=dict)
+    name: str = ""  # as typed
+    earlier: list[Task] = field(default_factory=list)  # what each change replaced, latest last
+    _pages: dict[str, TaskPage] = field(default_factory=dict)
 
-    def fetch(self, url: str) -> WebPage:
-        """Each page is fetched once, so that its elements keep their numbers."""
-        if url not in self._fetched:
-            fetched = fetch(url, self.guard, self.settings)
-            if kind_of(fetched.body, fetched.content_type) != "html":
-                raise UserError(_("{url} is not a web page.", url=url))
-            try:
-                check_limits(fetched.text)
-            except Unreadable as error:
-                raise UserError(Message("cannot study {url}: {cause}", url=url, cause=error)) from None
-            self._fetched[url] = self._fetched[fetched.url] = fetched
-        return self._fetched[url]
+    def remember(self, before: Task) -> None:
+        if before != self.task:
+            self.earlier = [*self.earlier, before][-_MOST_UNDONE:]
+
+    def undo(self) -> None:
+        if not self.earlier:
+            raise UserError(Message("there is nothing to undo"))
+        self.task = self.earlier.pop()
 
     def page_of(self, one: Filter) -> TaskPage:
         addresses = self._addresses(one)
         if not addresses:
             raise UserError(_("No row has a link to follow."))
-        return self._page(addresses[0])
+        return self._page(*addresses[: _SAMPLES if one.source else 1])
 
     def preview(self, one: Filter) -> list[Values]:
         """The records of the first page, or of the first few that rows lead to."""
@@ -65,35 +72,89 @@ class Draft:
             "key": [match for row in (read_rows(one, page) if one.keys else []) for match in row.values() if match],
             "next": find_all(one.paging.next, whole_page(page), page) if one.paging else [],
         }
+        found["missed"] = [Match(row) for rows in self.missed(one).values() for row in rows]
         return {
             kind: pointing.numbers_of(page, [match.node for match in matches if match.node is not None])
             for kind, matches in found.items()
         }
 
+    def missed(self, one: Filter) -> dict[str, list[Element]]:
+        """For each key, the rows in which it finds nothing."""
+        page = self.page_of(one)
+        rows = find_all(one.row, whole_page(page), page) if one.row else []
+        keys = [key for key in one.keys if not key.locator.field]
+        return {key.id: [row.node for row in rows if not find_all(key.locator, row, page)] for key in keys}
+
+    def body_parts(self, one: Filter) -> list[str]:
+        """The keys that hold only a passage of the page's article."""
+        page, keys = self.page_of(one), [key.id for key in one.keys if key.locator.css and key.format == "text"]
+        records = read_records(one, page) if keys and not one.row else []
+        body = "".join((page.fields.text or "").split()) if records else ""
+        passages = {key: "".join((records[0][key] or "").split()) for key in keys if records}
+        return [
+            key
+            for key, text in passages.items()
+            if _SHORTEST_PASSAGE <= len(text) < 0.9 * len(body) and text[:_SHORTEST_PASSAGE] in body
+        ]
+
+    def take_body(self, one: Filter, key: Key) -> None:
+        self._put_key(one, replace(key, locator=Locator(field="text"), crops=()))
+
     def next_page(self, one: Filter, page: TaskPage) -> str | None:
         return next_address(one.paging.next, page) if one.paging else None
 
     def pick_rows(self, one: Filter, element: int) -> None:
+        """The keys stay. Those that find nothing in the new rows show that."""
         row = Locator(css=pointing.selector_for_rows(self.page_of(one), element))
-        if row != one.row:  # the keys were parts of the old rows
-            self.put(replace(one, row=row, keys=(), limit=None))
+        if row != one.row:
+            self.put(replace(one, row=row, limit=None))
 
     def pick_key(self, one: Filter, element: int, name: str, as_link: bool) -> None:
-        """The first click in a list also finds its rows."""
-        page = self.page_of(one)
+        """The first click in a list also finds its rows. A second example of a key widens it."""
+        page, key_id = self.page_of(one), _key_id(name)
         if not one.row and not one.keys and not one.source:
             with suppress(UserError):
                 one = replace(one, row=Locator(css=pointing.selector_for_rows(page, element)))
         if as_link:
             element = _link_at(page, element)
-        if one.row and one.row.css:
-            css = pointing.selector_for_key(page, one.row.css, element)
-        else:
-            css = pointing.selector_for_one(page, element)
-        key_id = _key_id(name) or _free_id(one, as_link)
+        clicked, rows = pointing.element_at(page, element), one.row.css if one.row else ""
+        if rows and (key := self._key_to_widen(one, clicked, key_id, as_link)):
+            self._widen(one, key, element)
+            return
+        css = pointing.selector_for_key(page, rows, element) if rows else pointing.selector_for_one(page, element)
+        scopes = select(page.selector.root, rows) if rows else [page.selector.root]
+        parts = [part for scope in scopes for part in select(scope, css)[:1]]
+        if not as_link and parts and all(part.tag == "time" and part.get("datetime") for part in parts):
+            css += _DATETIME
+        key_id = key_id or _free_id(one, as_link)
         default = "" if one.keys and one.keys[0].id != key_id else None  # a row without its first key is no record
-        key = Key(key_id, Locator(css=css), "address" if as_link else "text", default)
-        self.put(replace(one, keys=tuple(({old.id: old for old in one.keys} | {key_id: key}).values())))
+        self._put_key(one, Key(key_id, Locator(css=css), "address" if as_link else "text", default))
+
+    def _key_to_widen(self, one: Filter, clicked: Element, key_id: str, as_link: bool) -> Key | None:
+        """The named key or else the latest, if it finds nothing in the clicked row."""
+        assert one.row
+        key = one.key(key_id) if key_id else next(reversed(one.keys), None)
+        if not key or not key.locator.css or (key.format == "address") != as_link:
+            return None
+        around = {clicked, *clicked.iterancestors()}
+        if around.isdisjoint(select(self.page_of(one).selector.root, one.row.css)):
+            return key if key_id else None
+        return key if around.intersection(self.missed(one)[key.id]) else None
+
+    def _widen(self, one: Filter, key: Key, element: int) -> None:
+        assert one.row
+        page, rows = self.page_of(one), one.row.css
+        clicked = pointing.element_at(page, element)
+        if {clicked, *clicked.iterancestors()}.isdisjoint(select(page.selector.root, rows)):
+            rows = pointing.widened_rows(page, rows, element)
+        css = pointing.widened_key(page, rows, key.locator.css.replace(_DATETIME, ""), element)
+        if _DATETIME in key.locator.css:
+            own = pointing.selector_for_key(page, rows, element)
+            css = f"{key.locator.css}, {own}{_DATETIME if clicked.get('datetime') else ''}"
+        self._put_key(replace(one, row=Locator(css=rows)), replace(key, locator=Locator(css=css)))
+
+    def _put_key(self, one: Filter, key: Key) -> None:
+        self.put(replace(one, keys=tuple(({old.id: old for old in one.keys} | {key.id: key}).values())))
 
     def pick_cut(self, one: Filter, element: int) -> None:
         """Leaves a part out of the collected value that holds it."""
@@ -104,8 +165,7 @@ class Draft:
             nodes = {match.node for scope in scopes for match in find_all(key.locator, scope, page)}
             holder = next((around for around in clicked.iterancestors() if around in nodes), None)
             if holder is not None:
-                cropped = replace(key, crops=(*key.crops, _locator_within(holder, clicked)))
-                self.put(replace(one, keys=tuple(cropped if other is key else other for other in one.keys)))
+                self._put_key(one, replace(key, crops=(*key.crops, _locator_within(holder, clicked))))
                 return
         raise UserError(_("Click inside a text that you have chosen."))
 
@@ -119,16 +179,12 @@ class Draft:
         child = Filter(name, detail_keys([]), source=f"{one.id}.{key_id}", limit=1)
         self.page_of(child)
         self.put(child)
-        if not self.task.hashcode and not one.source:  # a record is then known by its address, whatever else changes
-            self.task = replace(self.task, hashcode=(child.source,))
         return child
 
     def put(self, changed: Filter) -> None:
         self._keep({one.id: one for one in self.task.filters} | {changed.id: changed})
 
     def unfollow(self, child: Filter) -> None:
-        if self.task.hashcode == (child.source,):  # rows without a link would all be one record
-            self.task = replace(self.task, hashcode=())
         self._keep({one.id: one for one in self.task.filters if one.id != child.id})
 
     def _keep(self, filters: dict[str, Filter]) -> None:
@@ -146,11 +202,16 @@ class Draft:
         if parent is None:
             return list(one.urls)
         records = read_records(parent, self.page_of(parent), {one.source_key})
-        return list(dict.fromkeys(url for record in records if (url := record.get(one.source_key))))
+        return list(dict.fromkeys(urldefrag(url).url for record in records if (url := record.get(one.source_key))))
 
-    def _page(self, url: str) -> TaskPage:
-        fetched = self.fetch(url)
-        return TaskPage(fetched.text, fetched.url, fetched.encoding)
+    def _page(self, url: str, *next_urls: str) -> TaskPage:
+        if url not in self._pages:
+            fetched = self.fetch([url, *next_urls])
+            page = TaskPage(fetched.text, fetched.url, fetched.encoding)
+            if page.asks_for_login:
+                raise LoginNeeded(url, page.url)
+            self._pages[url] = page
+        return self._pages[url]
 
 
 def _link_at(page: TaskPage, element: int) -> int:

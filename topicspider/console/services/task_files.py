@@ -36,9 +36,9 @@ def task_or_404(task_id: str) -> Task:
     return all_tasks()[0].get(task_id) or abort(404)
 
 
-def task_of(task_id: str) -> Task:
+def task_of(task_id: str, home: Crawl | None = None) -> Task:
     """A task that has run in this crawl. Its file may lie elsewhere, if the command line ran it."""
-    file = store().tasks.files().get(task_id)
+    file = store(home).tasks.files().get(task_id)
     if file and Path(file).is_file():
         folder = workspace().folder if Path(file).is_relative_to(workspace().folder) else Path(file).parent
         return choose_tasks(load_restricted(Path(file), folder), task_id)[0]
@@ -67,6 +67,8 @@ def change_task(task_id: str, change: Callable[[Task], Task]) -> Task:
         task = task_or_404(task_id)
         assert task.path
         tasks = [change(one) if one.id == task_id else one for one in load_restricted(task.path, workspace().folder)]
+        if task in tasks:
+            return task
         if "<!--" in (text := read_task_file(task.path)):  # writing the file anew loses its comments
             write_file(task.path.with_suffix(".xml.bak"), text, private=True)
         return choose_tasks(_write(tasks, task.path), task_id)[0]

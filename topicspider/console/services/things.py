@@ -1,12 +1,13 @@
 """Pages, task records and sub-tasks under one form, for associating and publishing them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from flask import abort, url_for
 
 from topicspider.console.context import crawl, store, workspace
+from topicspider.console.services.destinations import UNPUBLISHED, Copy, copy_of
 from topicspider.console.services.workspace import Crawl
 from topicspider.errors import UserError
 from topicspider.items import KEPT
@@ -16,10 +17,10 @@ from topicspider.store.tasks import records as states
 from topicspider.store.tasks.inputs import DONE
 from topicspider.store.tasks.records import Record
 from topicspider.tasks.review import Subtask, view_of
-from topicspider.tasks.run.rounds import page_record
+from topicspider.tasks.run.identity import page_record
 from topicspider.tasks.spec import model
 
-SOUND = ("published", "done")
+SOUND = (states.PUBLISHED, states.CHANGED, "done")
 _TITLE_LENGTH = 120
 
 
@@ -30,7 +31,15 @@ class Thing:
     id: int = field(compare=False)
     title: str = field(compare=False)
     url: str = field(compare=False)
-    standing: str = field(compare=False)  # published, unpublished, deleted or missing; done for a sub-task
+    standing: str = field(compare=False)  # as a copy's, or unpublished, deleted or missing; done for a sub-task
+    copies: tuple[Copy, ...] = field(default=(), compare=False)
+    database: str = field(default="", compare=False)  # that it is about to go to
+
+    def seen_from(self, database: str, task: str | None = None) -> "Thing":
+        """As it stands in that one database or, if given, at that one task's destination."""
+        copies = [one for one in self.copies if (one.task == task if task else one.database == database)]
+        is_sound = self.standing not in ("deleted", "missing", "done")
+        return replace(self, database=database, standing=_standing(copies) if is_sound else self.standing)
 
     @property
     def href(self) -> str | None:
@@ -53,23 +62,33 @@ def thing_at(kind: str, number: int, home: Crawl | None = None) -> Thing:
 
 def page_thing(page: dict[str, Any], home: Crawl | None = None) -> Thing:
     tasks = store(home).tasks
-    records = (tasks.records.find(page_record(model.Task(task), page["url"]).identity) for task in tasks.files())
-    standing = "published" if any(record and record.published_at for record in records) else "unpublished"
+    records = (tasks.records.find(page_record(task, page["url"]).digest) for task in tasks.files())
+    copies = tuple(copy for record in records if record and (copy := copy_of(record, home)))
+    standing = _standing(copies)
     if page["verdict"] != KEPT:
         standing = "deleted" if page["crawl_verdict"] == KEPT else "missing"
     subject = Subject(PAGE, page["url"])
-    return Thing((home or crawl()).name, subject, page["id"], page["title"] or page["url"], page["url"], standing)
+    return Thing(
+        (home or crawl()).name, subject, page["id"], page["title"] or page["url"], page["url"], standing, copies
+    )
 
 
 def record_thing(record: Record, home: Crawl | None = None) -> Thing:
     if record.filter == model.KEPT and (row := store(home).frontier.find(record.url)):
         return thing_at(PAGE, row.id, home)
     view = view_of(store(home).tasks, record)
-    is_out = record.published_at or record.state == states.KNOWN
-    standing = "deleted" if view.edit.deleted else "published" if is_out else "unpublished"
+    latest = store(home).tasks.records.latest(record.identity) or record
+    copies = tuple(filter(None, [copy_of(latest, home)]))
+    standing = "deleted" if view.is_deleted else _standing(copies)
     title = title_of(view.values, record.filter) or record.url
     url = view.values.get(f"{record.filter}.url") or record.url
-    return Thing((home or crawl()).name, Subject(RECORD, record.slot), record.id, title, url, standing)
+    return Thing((home or crawl()).name, Subject(RECORD, record.slot), record.id, title, url, standing, copies)
+
+
+def _standing(copies: Sequence[Copy]) -> str:
+    """What needs attention shows first."""
+    standings = {copy.standing for copy in copies}
+    return next((one for one in (states.CHANGED, states.LOST, states.PUBLISHED) if one in standings), UNPUBLISHED)
 
 
 def title_of(values: dict[str, str | None], filter_id: str) -> str:
@@ -94,11 +113,12 @@ def associates_of(owner: Thing) -> dict[int, Thing]:
 
 
 def troubles(chosen: Sequence[Thing]) -> Iterator[tuple[Thing, Thing]]:
-    """Each associate that is missing, deleted or unpublished, after its owner. Those that go out together will do."""
+    """Each associate that is missing, deleted or not in its owner's database. Those that go out together will do."""
     together = set(chosen)
     for owner in chosen:
-        for associate in associates_of(owner).values():
-            if associate.standing not in SOUND and not (associate.standing == "unpublished" and associate in together):
+        for associate in (one.seen_from(owner.database) for one in associates_of(owner).values()):
+            goes_along = associate.standing in (UNPUBLISHED, states.LOST) and associate in together
+            if associate.standing not in SOUND and not goes_along:
                 yield owner, associate
 
 

@@ -57,19 +57,25 @@ function step(event) {
 
 // Changes on this page are sent in the background, so that the frame keeps its place.
 async function change(event) {
-  if (event.target !== rules() || /^(save|follow|unfollow)/.test(event.submitter.value)) return;
+  if (event.target !== rules() || /^(save|discard|show|follow|unfollow)/.test(event.submitter.value)) return;
   event.preventDefault();
   const body = new URLSearchParams(new FormData(rules(), event.submitter));
   stage.ariaBusy = "true";
   try {
-    const [, page] = await fetchPage(rules().getAttribute("action"), { method: "POST", body });
+    const [reply, page] = await fetchPage(rules().getAttribute("action"), { method: "POST", body });
     if (!page.getElementById("rules")) return location.reload();
+    if (new URL(reply.url).pathname !== location.pathname) return location.assign(reply.url); // its filter was undone
     for (const id of ["notices", "filters", "preview", "rules"]) swap(document.getElementById(id), page.getElementById(id));
-    if (body.get("name")) rules().elements.name.value = body.get("name");
     showMarks();
   } finally {
     stage.ariaBusy = null;
   }
+}
+
+// What is typed is noted at once, so that it outlasts a reload or a restart.
+function keepTyped(event) {
+  if (!["name", "count", "identity"].includes(event.target.name)) return;
+  fetch(rules().getAttribute("action"), { method: "POST", body: new URLSearchParams(new FormData(rules())), redirect: "manual" });
 }
 
 function begin() {
@@ -82,6 +88,7 @@ frame.addEventListener("load", begin);
 begin();
 addEventListener("resize", fit);
 document.addEventListener("submit", change);
+document.addEventListener("change", keepTyped);
 stage.addEventListener("keydown", step);
 stage.addEventListener("mousemove", pointAt);
 stage.addEventListener("mouseleave", () => point(null));

@@ -8,12 +8,14 @@ from flask.typing import ResponseReturnValue
 from topicspider.console.context import came_from, crawl, crawl_views, number, store, typed, workspace
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen
+from topicspider.console.services.task_files import task_of
 from topicspider.console.services.things import Thing, associates_of, subtasks_of, thing_at
 from topicspider.errors import StoreError, UserError
 from topicspider.search import search
 from topicspider.store.review.associations import SUBTASK
 from topicspider.store.review.history import PAGE, RECORD
-from topicspider.store.tasks.records import PUBLISHED
+from topicspider.store.tasks.records import CHANGED, PUBLISHED
+from topicspider.tasks.publishing.settling import Settler
 from topicspider.tasks.review import list_records
 
 views = crawl_views("associates")
@@ -49,13 +51,23 @@ def add(kind: str, owner_id: int) -> ResponseReturnValue:
     if other == owner:
         raise UserError(_("Nothing can be associated with itself."))
     store().associations(owner.subject).add(other.as_associate())
+    _compare_again(owner)
     return redirect(came_from())
 
 
 @views.post(f"{_OWNER}/remove")
 def remove(kind: str, owner_id: int) -> ResponseReturnValue:
-    store().associations(thing_at(kind, owner_id).subject).remove(number("association"))
+    owner = thing_at(kind, owner_id)
+    store().associations(owner.subject).remove(number("association"))
+    _compare_again(owner)
     return redirect(url_for(".show", kind=kind, owner_id=owner_id))
+
+
+def _compare_again(owner: Thing) -> None:
+    """Its associates are part of its row."""
+    for copy in owner.copies:
+        if copy.is_at_hand:
+            Settler(task_of(copy.task), store().tasks).judge_again(copy.record_id)
 
 
 def _here() -> list[Thing]:
@@ -73,7 +85,7 @@ def _published() -> list[Thing]:
     found: list[Thing] = []
     for home in dict.fromkeys([crawl(), *workspace().crawls().values()]):
         with suppress(StoreError):  # the list of crawls names it
-            records = list_records(store(home).tasks, states=[PUBLISHED], query=typed("q"), limit=_FOUND)
+            records = list_records(store(home).tasks, states=[PUBLISHED, CHANGED], query=typed("q"), limit=_FOUND)
             found += [thing_at(RECORD, view.id, home) for view in records]
         if len(found) >= _FOUND:
             break

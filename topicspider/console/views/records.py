@@ -1,6 +1,6 @@
 """A task's records: listing, reading and correcting them."""
 
-from dataclasses import asdict, replace
+from collections import Counter
 
 from flask import abort, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,16 +14,26 @@ from topicspider.console.services.task_files import task_of
 from topicspider.console.services.things import associates_of, record_thing, subtasks_of, title_of
 from topicspider.store.review.history import PAGE, RECORD, History, Subject
 from topicspider.store.tasks import records as states
-from topicspider.store.tasks.records import Record, RecordEdit
+from topicspider.store.tasks.records import Record
 from topicspider.tasks.review import edit_record, list_records, view_of
 
 views = crawl_views("records")
 
 PER_SCREEN = 30
-# What people look for first comes first. Rows that only lead to other pages come last.
+# What people look for first comes first.
 _STATES = (
-    *(states.HELD, states.REFUSED, states.INCOMPLETE, states.WAITING, states.SENDING, states.PUBLISHED),
-    *(states.KNOWN, states.READ, states.READING, states.DELETED, states.OUTDATED),
+    *(
+        states.HELD,
+        states.CHANGED,
+        states.LOST,
+        states.REMOVABLE,
+        states.REFUSED,
+        states.INCOMPLETE,
+        states.WAITING,
+        states.SENDING,
+        states.PUBLISHED,
+    ),
+    *(states.KNOWN, states.READ, states.READING, states.DELETED),
 )
 
 
@@ -48,6 +58,8 @@ def index() -> str:
 def show(record_id: int) -> ResponseReturnValue:
     record = _record(record_id)
     thing = record_thing(record)
+    if record.id != record_id:
+        return redirect(url_for(".show", record_id=record.id))
     if thing.subject.kind == PAGE:
         return redirect(url_for("pages.show", url_id=thing.id))
     return crawl_screen(
@@ -65,14 +77,15 @@ def show(record_id: int) -> ResponseReturnValue:
 def edit(record_id: int) -> str:
     record = _record(record_id)
     view = view_of(store().tasks, record)
-    values = {key: view.values.get(f"{record.filter}.{key}") or "" for key in record.found}
+    keys = Counter(name.partition(".")[2] for name in view.editable)
+    labels = {name: key if keys[key := name.partition(".")[2]] == 1 else name for name in view.editable}
     return crawl_screen(
         "edit.html",
         "records",
         heading=record_thing(record).title,
         back=url_for(".show", record_id=record_id),
-        version=view.edit.version,
-        fields=[(key, key, value, digest(value)) for key, value in values.items()],
+        version=view.version,
+        fields=[(name, labels[name], view.values[name] or "", digest(view.values[name] or "")) for name in labels],
     )
 
 
@@ -80,19 +93,17 @@ def edit(record_id: int) -> str:
 @or_again(edit)
 def save(record_id: int) -> ResponseReturnValue:
     record = _record(record_id)
-    g.changes = changed_fields(record.found)
-    earlier = store().tasks.edits.get(record.slot)
-    _change(record, "edit", replace(earlier, changes=earlier.changes | g.changes))
-    flash(_("Saved."))
+    view = view_of(store().tasks, record)
+    g.changes = changed_fields(view.editable)
+    is_changed = _change(record, "edit", view.changes | g.changes, view.is_deleted)
+    flash(*([_("Saved.")] if is_changed else [_("Nothing was changed."), "note"]))
     return redirect(url_for(".show", record_id=record_id))
 
 
 @views.post("/records/<int:record_id>/delete")
 def delete(record_id: int) -> ResponseReturnValue:
     record, restores = _record(record_id), "restore" in request.form
-    _change(
-        record, "restore" if restores else "delete", replace(store().tasks.edits.get(record.slot), deleted=not restores)
-    )
+    _change(record, "restore" if restores else "delete", view_of(store().tasks, record).changes, not restores)
     return redirect(url_for(".show", record_id=record_id))
 
 
@@ -100,25 +111,30 @@ def delete(record_id: int) -> ResponseReturnValue:
 def undo(record_id: int) -> ResponseReturnValue:
     record = _record(record_id)
     with store().db.transaction():
-        _put(record, RecordEdit(**_history(record).take_back()))
+        earlier = _history(record).take_back()
+        _put(record, earlier["changes"], earlier["deleted"])
     flash(_("Undone."))
     return redirect(url_for(".show", record_id=record_id))
 
 
-def _change(record: Record, action: str, changed: RecordEdit) -> None:
+def _change(record: Record, action: str, changes: dict[str, str], deleted: bool) -> bool:
     with store().db.transaction():
-        earlier = store().tasks.edits.get(record.slot)
-        if changed != earlier:
-            _history(record).add(action, asdict(earlier))
-            _put(record, changed)
+        view = view_of(store().tasks, record)
+        if is_changed := (changes, deleted) != (view.changes, view.is_deleted):
+            _put(record, changes, deleted)
+            _history(record).add(action, {"changes": view.changes, "deleted": view.is_deleted})
+    return is_changed
 
 
-def _put(record: Record, changed: RecordEdit) -> None:
-    edit_record(store().tasks, task_of(record.task), record.id, changed.changes, number("version"), changed.deleted)
+def _put(record: Record, changes: dict[str, str], deleted: bool) -> None:
+    edit_record(store().tasks, task_of(record.task), record.id, changes, number("version"), deleted)
 
 
 def _record(record_id: int) -> Record:
-    return store().tasks.records.get(record_id) or abort(404)
+    """The address of an earlier reading leads to the latest, unless that reading is still to be published."""
+    records = store().tasks.records
+    record = records.get(record_id) or abort(404)
+    return record if record.state in states.OUTBOX else records.latest(record.identity) or record
 
 
 def _history(record: Record) -> History:

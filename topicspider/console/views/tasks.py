@@ -11,8 +11,10 @@ from topicspider.console.context import came_from, typed, workspace
 from topicspider.console.failures import or_again
 from topicspider.console.forms import tasks as task_forms
 from topicspider.console.language import _
+from topicspider.console.services.draft_files import unsaved_drafts
 from topicspider.console.services.starting import run_task
 from topicspider.console.services.task_files import all_tasks, change_task, crawl_of, remove_task, task_or_404
+from topicspider.console.views import pointing
 from topicspider.errors import UserError
 from topicspider.tasks.spec.model import Task
 from topicspider.timetable import is_serving, next_start, past_runs
@@ -28,7 +30,9 @@ def index() -> str:
     tasks, faults = all_tasks()
     crawls = workspace().crawls_folder
     rows = [(task, past_runs(task.id, crawls, 1), next_start(task, crawls)) for task in tasks.values()]
-    return render_template("tasks.html", rows=rows, faults=faults)
+    return render_template(
+        "tasks.html", rows=rows, faults=faults, drafts=unsaved_drafts(), is_serving=is_serving(crawls)
+    )
 
 
 @views.get("/<task_id>")
@@ -49,8 +53,17 @@ def show(task_id: str) -> str:
 @views.post("/<task_id>")
 @or_again(show)
 def save(task_id: str) -> ResponseReturnValue:
-    change_task(task_id, _as_typed)
-    flash(_("Saved."))
+    """The screen's other buttons send its form too, so that nothing typed is lost."""
+    earlier = task_or_404(task_id)
+    is_changed = change_task(task_id, _as_typed) != earlier
+    if is_changed or not typed("then"):
+        flash(*([_("Saved.")] if is_changed else [_("Nothing was changed."), "note"]))
+    if typed("then") == "run":
+        return run(task_id)
+    if typed("then") == "rules":
+        return pointing.edit(task_id)
+    if typed("then") in ("on", "off"):
+        _switch_timetable(typed("then") == "on")
     return redirect(url_for(".show", task_id=task_id))
 
 
@@ -75,8 +88,13 @@ def delete(task_id: str) -> ResponseReturnValue:
 
 @views.post("/.timetable")
 def timetable() -> ResponseReturnValue:
-    """Turns it on or off. Like a crawl, it outlives the console."""
-    folder, crawls, wanted = workspace().folder, workspace().crawls_folder, bool(typed("on"))
+    _switch_timetable(bool(typed("on")))
+    return redirect(came_from())
+
+
+def _switch_timetable(wanted: bool) -> None:
+    """Like a crawl, it outlives the console."""
+    folder, crawls = workspace().folder, workspace().crawls_folder
     if wanted:
         places = [str(place) for place in (folder / "tasks", folder / "RDF.xml") if place.exists()]
         command = ["timetable", *places, f"--crawls={crawls}", *launch.options("-s", workspace().settings)]
@@ -86,15 +104,19 @@ def timetable() -> ResponseReturnValue:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while is_serving(crawls) != wanted and time.monotonic() < deadline:
         time.sleep(0.2)
-    return redirect(came_from())
 
 
 def _as_typed(task: Task) -> Task:
     if typed("version") != task_forms.version_of(task):
         raise UserError(_("Someone else has changed this task meanwhile. Save again to replace their settings."))
-    return replace(
+    changed = replace(
         task,
+        topic=task_forms.typed_rendering(task.topic),
         autotime=task_forms.typed_schedule(),
         login=task_forms.typed_login(task.login),
         database=task_forms.typed_database(task),
     )
+    old, new = task.database, changed.database
+    if new and (not old or (old.url, old.password) != (new.url, new.password)):
+        task_forms.check_database(changed)
+    return changed

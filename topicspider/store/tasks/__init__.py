@@ -12,7 +12,7 @@ from topicspider.store.db.sqlite import Sqlite
 from topicspider.store.review.associations import Associations
 from topicspider.store.review.history import Subject
 from topicspider.store.tasks.inputs import TaskInputs
-from topicspider.store.tasks.records import Record, TaskEdits, TaskRecords
+from topicspider.store.tasks.records import CHANGED, PUBLISHED, REMOVABLE, Record, TaskEdits, TaskRecords
 from topicspider.store.tasks.sent import SentRecords
 from topicspider.wording.reasons import Reason
 
@@ -72,7 +72,9 @@ class TaskStore:
         subjects = [record.url, *(one.slot for one in self.records.lineage(record))]
         changed_at = self.db.value("SELECT max(made_at) FROM edit_history WHERE subject IN ?", [subjects]) or 0
         if record.found == {"url": record.url}:
-            changed_at = max(changed_at, self.db.value("SELECT changed_at FROM records WHERE url = ?", [record.url]) or 0)
+            changed_at = max(
+                changed_at, self.db.value("SELECT changed_at FROM records WHERE url = ?", [record.url]) or 0
+            )
         return changed_at > (record.published_at or 0)
 
     def close_round(self, task: str) -> None:
@@ -122,3 +124,11 @@ class KeptPages:
         """Each whole kept page's address, and when its text last changed."""
         kept = f"SELECT url, changed_at FROM records WHERE verdict = 'kept' AND id NOT IN ({_UNFINISHED}) ORDER BY id"
         return self._db.rows(kept)
+
+    def dropped(self, task: str) -> list[int]:
+        """The records of the pages that the task has published, and that are no longer kept."""
+        return self._db.column(
+            "SELECT id FROM task_records t WHERE task = ? AND state IN ? AND NOT EXISTS"
+            " (SELECT 1 FROM records WHERE url = t.url AND verdict = 'kept') ORDER BY id",
+            [task, [PUBLISHED, CHANGED, REMOVABLE]],
+        )

@@ -39,7 +39,8 @@ _LISTED = f"""(r.state IN ('{WAITING}', '{SENDING}', '{REFUSED}') OR r.is_replac
         WHERE same.identity = r.identity AND child.state <> '{OUTDATED}'
         AND (r.state IN ('{READ}', '{READING}') OR child.state NOT IN ('{READ}', '{READING}'))))
     AND (r.state NOT IN ('{READ}', '{READING}') OR NOT EXISTS (
-        SELECT 1 FROM task_records parent WHERE parent.id = r.parent_id AND parent.state NOT IN ('{READ}', '{READING}')))"""
+        SELECT 1 FROM task_records parent
+        WHERE parent.id = r.parent_id AND parent.state NOT IN ('{READ}', '{READING}')))"""
 
 _JSON = ("missing", "found", "joined", "localised")
 _BATCH = 200
@@ -142,6 +143,10 @@ class TaskRecords:
             " FROM task_records WHERE task = ?) ranked WHERE place = 1) THEN 0 ELSE 1 END WHERE task = ?",
             [task, task],
         )
+
+    def was_read_later(self, record: Record) -> bool:
+        later = "SELECT 1 FROM task_records WHERE slot = ? AND round > ? AND problem IS NULL LIMIT 1"
+        return self._db.row(later, [record.slot, record.round]) is not None
 
     def last_published(self, task: str) -> float:
         return self._db.value("SELECT max(published_at) FROM task_records WHERE task = ?", [task]) or 0

@@ -65,6 +65,31 @@ def selector_for_key(page: TaskPage, row_selector: str, place: Place) -> str:
     return shared if select(row, shared)[:1] == [element] else selector_within(pairs[:1])
 
 
+def widened_key(page: TaskPage, row_selector: str, selector: str, place: Place) -> str:
+    """Finds what `selector` finds in each row, and the clicked part too, with its like in the rows that had nothing."""
+    element, rows = element_at(page, place), select(page.selector.root, row_selector)
+    further = selector_for_key(page, row_selector, place)
+    known = {row: found[0] for row in rows if (found := select(row, selector))}
+    own = next(around for around in [element, *element.iterancestors()] if around in rows)
+    wanted = {row: found[0] for row in rows if (found := select(row, further))} | known | {own: element}
+    shared = selector_within([(row, wanted[row]) for row in [own, *sample_of(list(wanted))]])
+    fits = all(select(row, shared)[:1] == [part] for row, part in wanted.items())
+    return shared if fits else f"{selector}, {further}"
+
+
+def widened_rows(page: TaskPage, row_selector: str, place: Place) -> str:
+    """The rows so far, and those like the clicked one."""
+    root, element = page.selector.root, element_at(page, place)
+    rows = select(root, row_selector)
+    twin = next((around for around in [element, *element.iterancestors()] if rows and around.tag == rows[0].tag), None)
+    if twin is None or not set(twin.iterdescendants()).isdisjoint(rows):
+        return f"{row_selector}, {selector_for_rows(page, place)}"
+    further = [other for other in twin.getparent() if other.tag == twin.tag]
+    wanted = list(dict.fromkeys([*rows, *further]))
+    shared = selector_for_all(wanted)
+    return shared if set(select(root, shared)) == set(wanted) else f"{row_selector}, {selector_for_all(further)}"
+
+
 def selector_for_next_page(page: TaskPage, place: Place) -> str:
     element = element_at(page, place)
     links = element.xpath("ancestor-or-self::a[@href] | descendant::a[@href]")

@@ -23,6 +23,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _PRICE = re.compile(r"[$€£¥￥₹]\s?\d|\d\s?(?:[€元]|USD|EUR|GBP)")
+_COUNT = re.compile(r"[\d.,]+k?\s*(?:[a-z]+s|[^\W\da-z]{1,3})|\d+[.,]\d+", re.IGNORECASE)  # 12 points, 3 评论, 4.50
 _AUTHOR = re.compile(r"author|byline|user-?_?name|creator|poster|nickname|hnuser|comment-user")
 _UNSEEN = re.compile(r"sr-only|-sr\b|-sr_|visually-?hidden|screen-reader|signature")
 _BODY = re.compile(r"body|content|message|text|post|summary|excerpt|desc|cooked")
@@ -61,6 +62,14 @@ def find_cells(rows: Sequence[Element]) -> dict[str, int]:
     if len(set(names) - {""}) < width:
         names = [f"column{number + 1}" for number in range(width)]
     return {name: number for number, name in enumerate(names, 1)}
+
+
+def is_fleeting(values: Sequence[str]) -> bool:
+    """Whether most are dates, prices or counts, which change while their rows stay the same."""
+    fleeting = [
+        one for one in values if len(one) <= 40 and (_DATE.search(one) or _PRICE.search(one) or _COUNT.fullmatch(one))
+    ]
+    return len(fleeting) > 0.5 * sum(map(bool, values))
 
 
 def _are_headlines(links: Column, texts: dict[Element, str]) -> bool:

@@ -13,6 +13,7 @@ from topicspider.analysis.urls import host_of, origin_of
 from topicspider.analysis.urls.robots import RobotsRules
 from topicspider.errors import UserError
 from topicspider.tasks.induce.elements import HEADINGS, Element, text_of
+from topicspider.tasks.induce.identifying import with_identity
 from topicspider.tasks.induce.measures import PageMeasures
 from topicspider.tasks.induce.paging import find_next_link, selectors_for_next
 from topicspider.tasks.induce.row_keys import Column, find_cells, find_parts
@@ -21,8 +22,9 @@ from topicspider.tasks.induce.selectors import select, selector_for_all, selecto
 from topicspider.tasks.run.filters import next_address, read_records
 from topicspider.tasks.run.page import TaskPage
 from topicspider.tasks.spec.model import Filter, Key, Locator, Paging, Task, TaskDatabase
-from topicspider.tasks.spec.statements import check_table_name, is_mysql
+from topicspider.tasks.spec.tables import check_table_name
 from topicspider.wording.messages import Message
+from topicspider.wording.reasons import Reason
 
 DETAILS_STUDIED = 4
 PAGES_TO_READ = 5  # a first run should not walk through a site's whole archive
@@ -53,7 +55,11 @@ def suggest_task(url: str, fetch: Fetch) -> Task:
         # Dates such as "2 days ago" and prices change while the record stays the same.
         lasting = tuple(f"list.{key.id}" for key in list_filter.keys if key.id not in ("date", "price"))
         has_words = list_filter.key("title") or list_filter.key("body")
-        return Task(name, (list_filter,), hashcode=lasting if has_words else ())
+        return (
+            Task(name, (list_filter,), hashcode=lasting)
+            if has_words
+            else with_identity(Task(name, (list_filter,)), page)
+        )
     titles = {record["url"]: record.get("title") or "" for record in records if record["url"]}
     addresses = list(titles)[:: max(1, len(titles) // DETAILS_STUDIED)][:DETAILS_STUDIED]
     samples = [(found, titles[address]) for address in addresses if (found := _try_page(address, fetch))]
@@ -65,6 +71,8 @@ def suggest_list(page: TaskPage) -> Filter:
     """The filter that reads the page's rows."""
     measures = PageMeasures(page)
     rows = find_rows(measures)
+    if page.asks_for_login:
+        raise UserError(Message("cannot study {url}: {cause}", url=page.url, cause=Reason("login_needed")))
     if not rows:
         raise UserError(
             Message(
@@ -84,15 +92,7 @@ def suggest_list(page: TaskPage) -> Filter:
 def with_database(task: Task, url: str, table: str = "records") -> Task:
     """The task, publishing each record as a row of `table`, which is made if need be."""
     check_table_name(table)
-    values: dict[str, str] = {}
-    for one in reversed(task.filters):
-        for key in one.keys:
-            values[f"{one.id}_{key.id}" if key.id in values else key.id] = f"${{{one.id}.{key.id}}}"
-    kind, quote = ("LONGTEXT", "`") if is_mysql(url) else ("TEXT", '"')
-    columns = [f"{quote}{name}{quote}" for name in values]  # a key may be called "order", or have a dash
-    create = f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(f'{column} {kind}' for column in columns)})"
-    insert = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(values.values())})"
-    return replace(task, database=TaskDatabase(url, (create, insert)))
+    return replace(task, database=TaskDatabase(url, table=table))
 
 
 def _name_for(url: str) -> str:

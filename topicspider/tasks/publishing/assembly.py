@@ -9,12 +9,12 @@ from urllib.parse import urldefrag
 from topicspider.store.review.history import Subject
 from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks.records import OUTBOX, Record
+from topicspider.store.tasks.sent import RowKey
 from topicspider.tasks.run.filters import Values
 from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Task
 from topicspider.tasks.spec.statements import ASSOCIATES, filter_of
-from topicspider.tasks.spec.tables import columns_of
-from topicspider.store.tasks.sent import RowKey
 from topicspider.tasks.spec.steps import PublishStep, hashes_of, steps_by_filter
+from topicspider.tasks.spec.tables import columns_of
 
 
 @dataclass
@@ -138,7 +138,9 @@ class Assembler:
         originals = {key: record.url if originals.get(key) is None else originals[key] for key in values}
         named = [{f"{record.filter}.{key}": value for key, value in one.items()} for one in (values, originals)]
         crowded = {record.filter} if self.task.hashcode and self.store.records.has_company(record) else set()
-        is_identified = any(record.found[key] for key in record.found if f"{record.filter}.{key}" in self.task.identifying_keys)
+        is_identified = any(
+            record.found[key] for key in record.found if f"{record.filter}.{key}" in self.task.identifying_keys
+        )
         return Gathered(named[0], named[1], crowded, absent, edit.deleted, {record.filter} if is_identified else set())
 
     def _gather_page(self, record: Record) -> Gathered:

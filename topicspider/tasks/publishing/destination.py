@@ -10,15 +10,15 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, text
 from sqlalchemy.exc import ArgumentError, DataError, IntegrityError, SQLAlchemyError
 
 from topicspider.errors import UserError
+from topicspider.store.tasks.sent import RowKey
+from topicspider.tasks.publishing.assembly import Delivery
+from topicspider.tasks.publishing.table import MirrorTable, UnfitTable
 from topicspider.tasks.run.extensions import Publisher, describe, make_instance
 from topicspider.tasks.spec.database_url import database_url
 from topicspider.tasks.spec.model import REFERENCE, Task, TaskDatabase, reveal
 from topicspider.tasks.spec.statements import parse_statement
 from topicspider.tasks.spec.steps import is_setup, steps_by_filter, table_in
 from topicspider.tasks.spec.tables import columns_of
-from topicspider.store.tasks.sent import RowKey
-from topicspider.tasks.publishing.assembly import Delivery
-from topicspider.tasks.publishing.table import MirrorTable, UnfitTable
 from topicspider.wording.messages import Message, words_of
 
 CONNECT_SECONDS = 10
@@ -27,7 +27,6 @@ STATEMENT_SECONDS = 120
 _LOCKED = re.compile(r"database is locked|lock timeout|lock wait timeout", re.IGNORECASE)
 _NO_TABLE = re.compile(r"no such table|(relation|table) \S+ (does not|doesn't) exist", re.IGNORECASE)
 _EXTRAS = {"psycopg": "postgresql", "pymysql": "mysql"}
-
 
 
 class RecordRejected(Exception):
@@ -108,7 +107,9 @@ class SqlDestination:
             try:
                 for table in tables:
                     folded = table.lower() if connection.dialect.name == "postgresql" else table
-                    if connection.execute(text(f"SELECT 1 FROM {'.'.join(map(quote, folded.split('.')))} LIMIT 1")).all():
+                    if connection.execute(
+                        text(f"SELECT 1 FROM {'.'.join(map(quote, folded.split('.')))} LIMIT 1")
+                    ).all():
                         return False
             except SQLAlchemyError as error:
                 return len(tables) == 1 and folded == table and bool(_NO_TABLE.search(self._cause(error)))
@@ -134,7 +135,10 @@ class SqlDestination:
 
     def _write(self, connection: Connection, work: Sequence[Delivery], earlier: Sequence[RowKey]) -> None:
         if self._table:
-            rows = [(one.row_key or {}, {column: one.values[name] for column, name in self._columns.items()}) for one in work]
+            rows = [
+                (one.row_key or {}, {column: one.values[name] for column, name in self._columns.items()})
+                for one in work
+            ]
             self._table.replace(connection, earlier, rows)
         for one in work:
             if statement := one.step.statement:

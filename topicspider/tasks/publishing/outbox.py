@@ -8,15 +8,21 @@ from dataclasses import dataclass, field
 from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks import records as states
 from topicspider.store.tasks.records import Record
-from topicspider.tasks.publishing.destination import Destination, SqlDestination, RecordRejected, Unavailable, open_destination
+from topicspider.store.tasks.sent import Sent
+from topicspider.tasks.publishing.assembly import Delivery
+from topicspider.tasks.publishing.destination import (
+    Destination,
+    RecordRejected,
+    SqlDestination,
+    Unavailable,
+    open_destination,
+)
+from topicspider.tasks.publishing.mirror import Difference
 from topicspider.tasks.publishing.settling import Settler
 from topicspider.tasks.publishing.sources import check_publishes_pages
 from topicspider.tasks.spec.model import Task
-from topicspider.wording.messages import Message, words_of
 from topicspider.tasks.spec.steps import digest
-from topicspider.store.tasks.sent import Sent
-from topicspider.tasks.publishing.mirror import Difference
-from topicspider.tasks.publishing.assembly import Delivery
+from topicspider.wording.messages import Message, words_of
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +66,7 @@ class Outbox:
         with self.store.publishing():
             chosen = sorted(self._with_held_ancestors(record_ids))
             for record_id in chosen:
-                self._judge_again(record_id)  # a page may have been edited since
+                self.settler.judge_again(record_id)  # a page may have been edited since
                 record = self.store.records.get(record_id)
                 if record and record.task == self.task.id and record.state in (states.HELD, states.CHANGED):
                     self.store.records.set_state(record_id, states.WAITING)
@@ -71,7 +77,7 @@ class Outbox:
         """Removes the rows of those that were deleted, from a <table>."""
         with self.store.publishing():
             for record_id in record_ids:
-                self._judge_again(record_id)
+                self.settler.judge_again(record_id)
                 record = self.store.records.get(record_id)
                 if record is None or record.task != self.task.id or record.state != states.REMOVABLE:
                     continue
@@ -81,7 +87,7 @@ class Outbox:
                     self.outcome.problems[record_id] = self.outcome.unavailable = words_of(error)
                     return
                 self.store.sent.put(self.mirror.destination, record.identity, None)
-                self._judge_again(record_id)
+                self.settler.judge_again(record_id)
                 self.outcome.removed.append(record_id)
 
     def look_for_losses(self) -> None:
@@ -137,7 +143,7 @@ class Outbox:
         difference = self.mirror.compare(record, assembled, again)
         lacking = Message("it lacks {keys}", keys=", ".join(assembled.missing)) if assembled.missing else None
         if assembled.gathered.is_deleted or not difference.due:
-            self._judge_again(record.id)
+            self.settler.judge_again(record.id)
             return Message("it was deleted, or is not kept") if assembled.gathered.is_deleted else lacking
         if record.state == states.SENDING and not all(one.step.replaces for one in difference.due):
             logger.warning("A run died while it published the record of %s, which may now arrive twice", record.url)
@@ -180,12 +186,6 @@ class Outbox:
             if ancestor.state in (states.HELD, *states.OUTBOX):
                 return Message("it waits for its parent record")
         return None
-
-    def _judge_again(self, record_id: int) -> None:
-        with self.store.db.transaction():
-            record = self.store.records.get(record_id)
-            if record and record.task == self.task.id and record.stage == states.SETTLED:
-                self.settler.judge(record)
 
     def _note_refusal(self, record: Record, error: RecordRejected, again: bool) -> None:
         self.store.records.set_state(

@@ -10,11 +10,11 @@ from topicspider.store.tasks import records as states
 from topicspider.store.tasks.inputs import DONE, FAILED, FOLLOWING, RELATED, Input
 from topicspider.store.tasks.records import FOUND, SETTLED, WHOLE, Record
 from topicspider.tasks.publishing.assembly import Assembled, Assembler
+from topicspider.tasks.publishing.mirror import Difference, Mirror
 from topicspider.tasks.run.cascade import localised
 from topicspider.tasks.run.identity import identity_of, page_record
-from topicspider.tasks.spec.steps import digest
-from topicspider.tasks.publishing.mirror import Difference, Mirror
 from topicspider.tasks.spec.model import KEPT, Filter, Key, Task
+from topicspider.tasks.spec.steps import digest
 from topicspider.wording.reasons import Reason
 
 _BATCH = 100
@@ -105,6 +105,12 @@ class Settler:
         if self.assembler.joins_siblings(record.filter):  # it is listed in place of its children
             texts += [value for one in assembled.deliveries for value in one.values.values() if value]
         self.store.records.index(record.id, fold("\n".join(texts)))
+
+    def judge_again(self, record_id: int) -> None:
+        with self.store.db.transaction():
+            record = self.store.records.get(record_id)
+            if record and record.task == self.task.id and record.stage == SETTLED:
+                self.judge(record)
 
     def _state(self, record: Record, assembled: Assembled, difference: Difference) -> str:
         if record.is_replaced and self.mirror.is_table and self.assembler.steps.get(record.filter):

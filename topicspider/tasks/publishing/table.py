@@ -87,7 +87,7 @@ class MirrorTable:
         changes = ", ".join(f"{self._quote(column)} = :v{number}" for number, column in enumerate(row))
         return self._where(connection, f"UPDATE {self._name} SET {changes}", key, row).rowcount
 
-    def _where(self, connection: Connection, statement: str, key: RowKey, row: Row = {}) -> CursorResult:
+    def _where(self, connection: Connection, statement: str, key: RowKey, row: Row | None = None) -> CursorResult:
         conditions = []
         for number, (column, value) in enumerate(key.items()):
             quoted = self._quote(column)
@@ -95,7 +95,7 @@ class MirrorTable:
             if value is not None and self._dialect == "mysql":  # whose usual collations ignore case and accents
                 conditions.append(f"CONVERT({quoted} USING utf8mb4) COLLATE utf8mb4_bin = :k{number}")
         query = text(f"{statement} WHERE {' AND '.join(conditions)}")
-        return connection.execute(query, _bound("k", key) | _bound("v", row))
+        return connection.execute(query, _bound("k", key) | _bound("v", row or {}))
 
     def _definition(self, column: str) -> str:
         words = "LONGTEXT" if self._dialect == "mysql" else "TEXT"

@@ -32,7 +32,8 @@ def read_rows(one: Filter, page: TaskPage) -> list[Row]:
 
 def read_key(key: Key, page: TaskPage) -> Match | None:
     """The key's first cropped match."""
-    return _cropped(key, next(iter(find_all(key.locator, whole_page(page), page)), None), page)
+    rows = _rows((key,), whole_page(page), page, single=True)
+    return _cropped(key, rows[0][key.id], page) if rows else None
 
 
 def values_of(one: Filter, row: Row, page: TaskPage, addresses: Collection[str] = ()) -> Values:
@@ -63,7 +64,7 @@ def _rows(keys: tuple[Key, ...], context: Match, page: TaskPage, single: bool) -
     columns = {key.id: find_all(key.locator, context, page) for key in keys if not key.locator.start}
     lead = next((key for key in keys if not key.locator.field), keys[0])
     if marked:
-        by_markers = marker_rows(marked, context.html, single)
+        by_markers = marker_rows(marked, context.html, single, is_page=context.markup is page.html)
         columns |= {key.id: [match for row in by_markers if (match := row[key.id])] for key in marked}
         if lead in marked and by_markers:
             return _joined(by_markers, columns[lead.id], columns)

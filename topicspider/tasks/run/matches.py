@@ -11,6 +11,7 @@ from lxml.html import HtmlElement, tostring
 from parsel import Selector
 from parsel.csstranslator import css2xpath
 
+from topicspider.tasks.run.markers import find_end
 from topicspider.tasks.run.page import TaskPage, parse_html
 from topicspider.tasks.spec.model import Locator
 
@@ -79,7 +80,7 @@ def spans(locator: Locator, source: str) -> list[tuple[int, int]]:
     found, cursor = [], 0
     while (start := source.find(locator.start, cursor)) >= 0:
         begin = start + len(locator.start)
-        end = source.find(locator.end, begin)
+        end = find_end(locator, source, begin)
         if end < 0:
             break
         found.append((begin, end))

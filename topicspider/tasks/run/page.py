@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 _LOGIN_PAGE_TEXT, _BARE_FORM_TEXT = 600, 100  # characters outside the form and the site's frame
 _PASSWORD_FIELD = re.compile(r"""type\s*=\s*["']?password""", re.IGNORECASE)
-_SAYS_LOGIN = re.compile(r"\b(?:log|sign)[ -]?[io]n\b|members only|anmeld|connexion|iniciar sesi|登[录錄入]|ログイン", re.IGNORECASE)
+_SAYS_LOGIN = re.compile(
+    r"\b(?:log|sign)[ -]?[io]n\b|members only|anmeld|connexion|iniciar sesi|登[录錄入]|ログイン", re.IGNORECASE
+)
 _HAS_PASSWORD = ".//input[re:test(@type, '^password$', 'i')]"
 _AROUND_CONTENT = "ancestor::header or ancestor::nav or ancestor::aside or ancestor::footer"
 _UNREAD = "ancestor::script or ancestor::style or ancestor::label or ancestor::button"

@@ -6,6 +6,7 @@ from collections import Counter
 
 from lxml.html import HtmlElement
 
+from topicspider.tasks.run.markers import find_end, footer_start, list_end
 from topicspider.tasks.run.matches import Match, after
 from topicspider.tasks.spec.model import Key
 
@@ -15,27 +16,47 @@ _CELLS = ("<td>", "<th>", "<TD>", "<TH>")
 _ROW_EDGE = re.compile(r"</?tr\b|\Z", re.IGNORECASE)
 
 
-def marker_rows(keys: list[Key], source: str, single: bool) -> list[Row]:
-    """Reads the keys in order, again and again. A row ends where the first key's start marker comes again."""
+def marker_rows(keys: list[Key], source: str, single: bool, is_page: bool = False) -> list[Row]:
+    """Reads the keys in order, again and again. A row ends where the first key's start marker comes again.
+
+    A page's footer is left out, unless a marker names it or the filter finds nothing else.
+    """
+    if is_page and not any("footer" in key.locator.start.lower() for key in keys):
+        content = source[: footer_start(source)]
+        if len(content) < len(source) and (rows := marker_rows(keys, content, single)):
+            return rows
+    found = _read_rows(keys, source, single)
+    if len(found) > 1 and len(keys) > 1:  # no further row ends the last one, so the end of the list must
+        last = found[-1][0]
+        found[-1:] = _read_rows(keys, source[last : list_end(source, found[0][0], last)], single)[:1] or found[-1:]
+    return [row for _, row in found]
+
+
+def _read_rows(keys: list[Key], source: str, single: bool) -> list[tuple[int, Row]]:
+    """Each with the position of its first marker."""
     text, opening = _Text(source), keys[0].locator.start
-    rows: list[Row] = []
+    rows: list[tuple[int, Row]] = []
     cursor = 0
     while True:
         row: Row = {}
+        position = text.find(opening, cursor)
         for key in keys:
             start = text.find(key.locator.start, cursor)
             begin = start + len(key.locator.start)
+            is_beyond = bool(row) and not single and start > text.next_row(opening, cursor)
             end = text.find(key.locator.end, begin)
+            if end < len(source) and not is_beyond and (end := find_end(key.locator, source, begin)) < 0:
+                end = len(source)
             if end >= len(source) and not row and not single:
                 return rows
-            if end >= len(source) or (row and not single and start > text.next_row(opening, cursor)):
+            if end >= len(source) or is_beyond:
                 row[key.id] = None
                 continue
             row[key.id] = Match(markup=source[begin:end])
             cursor = after(key.locator, end)
         if single:
-            return [row] if any(row.values()) else []
-        rows.append(row)
+            return [(position, row)] if any(row.values()) else []
+        rows.append((position, row))
 
 
 class _Text:

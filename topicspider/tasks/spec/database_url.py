@@ -9,6 +9,7 @@ from sqlalchemy.exc import ArgumentError
 
 from topicspider.errors import UserError
 from topicspider.tasks.spec.model import REFERENCE, TaskDatabase, reveal
+from topicspider.wording.messages import Message
 
 DRIVERS = {
     "sqlite": "sqlite",
@@ -19,7 +20,11 @@ DRIVERS = {
 }
 _TRUE = ("true", "1", "yes", "")
 _TLS_OPTIONS = ("sslmode", "sslrootcert", "sslcert", "sslkey")
-_FORMS = "write it as sqlite:///FILE, postgresql://HOST/NAME, mysql://HOST/NAME or their jdbc: forms"
+_MYSQL_MODES = (
+    *("disabled", "preferred", "required", "verify-ca", "verify-identity"),
+    *("disable", "trust", "verify-full"),  # MariaDB's
+)
+_FORMS = Message("write it as sqlite:///FILE, postgresql://HOST/NAME, mysql://HOST/NAME or their jdbc: forms")
 
 
 def database_url(database: TaskDatabase, folder: Path) -> URL:
@@ -29,7 +34,7 @@ def database_url(database: TaskDatabase, folder: Path) -> URL:
     try:
         url = make_url(_from_jdbc(text[len("jdbc:") :]) if is_jdbc else text)
     except (ArgumentError, ValueError):
-        raise UserError(f"the database's <url> is malformed: {_FORMS}") from None
+        raise UserError(Message("the database's <url> is malformed: {cause}", cause=_FORMS)) from None
     if "@" in (url.host or ""):
         raise UserError("the database's <url> is malformed: give a password that holds @ in <userpassword>")
     url = url.set(drivername=_driver(url.drivername.lower(), database.driver.lower()))
@@ -43,7 +48,7 @@ def database_url(database: TaskDatabase, folder: Path) -> URL:
         password=reveal(database.password) or url.password or options.get("password"),
     )
     if is_jdbc:
-        return url.set(query=_jdbc_options(url.get_backend_name(), options))
+        return url.set(query=_jdbc_options(url.get_backend_name(), options, folder))
     return url.difference_update_query(["user", "password"])
 
 
@@ -69,7 +74,7 @@ def _driver(scheme: str, driver: str) -> str:
     return f"{DRIVERS.get(scheme, scheme).partition('+')[0]}+{driver.rpartition('+')[2]}"
 
 
-def _jdbc_options(backend: str, options: dict[str, str]) -> dict[str, str]:
+def _jdbc_options(backend: str, options: dict[str, str], folder: Path) -> dict[str, str]:
     """Most JDBC options tune the Java driver. Those that choose a schema or demand TLS are carried over."""
     if backend == "postgresql":
         kept = {name: value for name, value in options.items() if name in _TLS_OPTIONS}
@@ -78,10 +83,32 @@ def _jdbc_options(backend: str, options: dict[str, str]) -> dict[str, str]:
         if "currentschema" in options:
             kept["options"] = f"-csearch_path={options['currentschema']}"
         return kept
-    mode = options.get("sslmode", "").lower()
-    demands = ("requiressl", "verifyservercertificate")
-    if mode.startswith(("verify", "required", "trust")) or any(
-        options.get(name, "no").lower() in _TRUE for name in demands
-    ):
-        return {"ssl_ca": certifi.where(), "ssl_check_hostname": "true"}
-    return {}
+    mode = _mysql_tls_mode(options)
+    if not mode.startswith("verify"):
+        return {"ssl_check_hostname": "false"} if mode in ("required", "trust") else {}  # PyMySQL then demands TLS
+    authority = options.get("serversslcert", "")
+    if authority.startswith(("classpath:", "-----BEGIN")):
+        raise UserError(Message("serverSslCert must be the path of a certificate file"))
+    file = str(folder / Path(authority).expanduser()) if authority else certifi.where()
+    return {"ssl_ca": file, "ssl_check_hostname": str(mode != "verify-ca").lower()}
+
+
+def _mysql_tls_mode(options: dict[str, str]) -> str:
+    """sslMode, as MySQL's and MariaDB's drivers spell it, or what their older options amount to."""
+
+    def is_on(name: str) -> bool:
+        return options.get(name, "no").lower() in _TRUE
+
+    if mode := options.get("sslmode", "").lower().replace("_", "-"):
+        if mode not in _MYSQL_MODES:
+            raise UserError(Message("sslMode must be one of {modes}", modes=", ".join(_MYSQL_MODES)))
+        return mode
+    if "usessl" in options and not is_on("usessl"):
+        return "disabled"
+    if is_on("trustservercertificate"):
+        return "trust"
+    if is_on("verifyservercertificate") or ("serversslcert" in options and is_on("disablesslhostnameverification")):
+        return "verify-ca"
+    if "serversslcert" in options:
+        return "verify-full"
+    return "required" if is_on("requiressl") else "preferred"

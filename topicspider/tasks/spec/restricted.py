@@ -20,7 +20,7 @@ from topicspider.wording.messages import Message
 VARIABLE_PREFIX = "TOPIC_"
 _DRIVERS = ("sqlite", "postgresql+psycopg", "mysql+pymysql")
 # Other options name files, sockets or plug-ins.
-_OPTIONS = {"charset", "connect_timeout", "sslmode", "options", "ssl_check_hostname"}
+_OPTIONS = {"charset", "connect_timeout", "sslmode", "options", "ssl_check_hostname", "ssl_ca"}
 _VERBS = ("insert", "replace", "update", "delete", "merge", "with", "create")
 _CREATES = re.compile(r"create\s+(table|(unique\s+)?index)\b", re.IGNORECASE)
 _READS_FILES = re.compile(
@@ -81,7 +81,9 @@ def _check_database(task: Task, database: TaskDatabase, folder: Path) -> None:
     is_passwordless = url.get_backend_name() == "postgresql" and not (url.password or database.password.strip())
     if is_passwordless and os.environ.get("PGPASSWORD"):  # which the driver would send to whatever host is named
         raise UserError(f"task {task.id} must give its database's password")
-    if options := {name for name, value in url.query.items() if value != certifi.where()} - _OPTIONS:
+    if (authority := url.query.get("ssl_ca", certifi.where())) != certifi.where():
+        _check_inside(Path(str(authority)), folder, "serverSslCert")
+    if options := set(url.query) - _OPTIONS:
         raise UserError(f"task {task.id} uses the database option {min(options)}, which is not allowed here")
     for statement in map(parse_statement, database.statements):
         is_allowed = _CREATES.match(statement.sql) if statement.verb == "create" else statement.verb in _VERBS

@@ -110,7 +110,9 @@ def hashes_of(task: Task, step: PublishStep, values: Mapping[str, str | None], c
 
 def destination_of(task: Task) -> str:
     """Stands for the task's database and tables, and holds nothing secret."""
-    tables = {step.label.partition("#")[0] for steps in steps_by_filter(task).values() for step in steps if step.replaces}
+    tables = {
+        step.label.partition("#")[0] for steps in steps_by_filter(task).values() for step in steps if step.replaces
+    }
     return digest(task.id, database_name(task), sorted(tables), bool(task.database and task.database.table))
 
 

@@ -39,7 +39,9 @@ def table_of(task: Task) -> str:
         return ""
     *removal, insert = others
     pattern = rf"INSERT INTO {re.escape(named[1])} \([^()]+\) VALUES \((\$\{{[\w.-]+\}}(, )?)+\)"
-    is_ours = re.fullmatch(pattern, insert) and re.fullmatch(r"(\S+ (LONGTEXT|TEXT|REAL)(, |\)))+", create[named.end() :])
+    is_ours = re.fullmatch(pattern, insert) and re.fullmatch(
+        r"(\S+ (LONGTEXT|TEXT|REAL)(, |\)))+", create[named.end() :]
+    )
     if not is_ours or removal not in ([], [f"DELETE FROM {named[1]} WHERE url = ${{page.url}}"]):
         return ""
     written = dict(zip(re.findall(r"[\w-]+", insert.split("(")[1])[:-1], parse_statement(insert).names, strict=False))

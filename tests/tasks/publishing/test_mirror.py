@@ -1,0 +1,270 @@
+"""The user's database follows the records."""
+
+import random
+from contextlib import suppress
+from dataclasses import replace
+
+import pytest
+
+from tests.filling import address, put
+from tests.tasks.newsroom import HOME, LIST, STORY, Killed, Newsroom
+from topicspider.tasks.publishing.destination import SqlDestination
+from topicspider.tasks.publishing.outbox import publish_waiting
+from topicspider.tasks.publishing.sources import page_task
+from topicspider.tasks.review import list_records, record_rows
+from topicspider.tasks.run.reading import TaskReply
+from topicspider.tasks.spec.model import KEPT_KEYS, Key, Locator, Paging, TaskDatabase
+from topicspider.tasks.spec.tables import table_of
+
+CREATE = "CREATE TABLE IF NOT EXISTS news (url TEXT, title TEXT)"
+KEYED = "CREATE TABLE IF NOT EXISTS news (url TEXT PRIMARY KEY, title TEXT)"
+INSERT = "INSERT INTO news VALUES (${list.url}, ${story.title})"
+LOGIN = "<title>Sign in</title><h1>Sign in</h1><form><input name=user><input type=password name=word></form>"
+
+
+@pytest.fixture
+def newsroom(tmp_path):
+    made = []
+
+    def make(database, **options):
+        made.append(Newsroom(tmp_path, database, **options))
+        return made[-1]
+
+    yield make
+    for one in made:
+        one.crawl.close()
+
+
+def dying(monkeypatch, sends, commits):
+    """Kills the run at a later delivery, just before or just after the database commits it."""
+    send, left = SqlDestination.send, iter(range(sends))
+
+    def send_and_die(self, *arguments):
+        is_last = next(left, None) is None
+        if commits or not is_last:
+            send(self, *arguments)
+        if is_last:
+            raise Killed
+
+    monkeypatch.setattr(SqlDestination, "send", send_and_die)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_after_any_changes_edits_deletions_kills_and_runs_the_table_equals_the_records(
+    newsroom, any_database, seed, monkeypatch, request
+):
+    out = request.getfixturevalue("postgresql_url") if seed == 1 and any_database.url.drivername == "sqlite" else None
+    room, chance = newsroom(any_database, out=out), random.Random(seed)
+    names, titles = ["a", "A", "b", "b?page=2", "c", "d"], ["10", "8", "Rope", "rope", "船锚 🚀"]
+    deleted, edited = set(), {}
+    room.post("a", "10")
+    for step in range(1, 41):
+        action = chance.choice(["post"] * 4 + ["drop", "fail", "edit", "delete", "kill", "kill", "stop", "run"])
+        name = chance.choice(names)
+        if action == "post":
+            room.post(name, chance.choice(titles), f"{chance.randrange(3)} hours ago")
+        elif action == "drop" and len(room.listed) > 1:
+            room.listed.pop(name, None)
+        elif action == "fail":
+            room.titles.pop(name, None)
+        elif action in ("edit", "delete") and "story.title" in getattr(room.records().get(name), "values", ()):
+            deleted ^= {name} if action == "delete" else set()
+            edited |= {name: f"Edit {step}"} if action == "edit" else {}
+            room.edit(name, name in deleted, **({"title": edited[name]} if name in edited else {}))
+        elif action in ("kill", "stop", "run"):
+            with monkeypatch.context() as patch, suppress(Killed):
+                if action == "kill":
+                    dying(patch, chance.randrange(2), commits=chance.random() < 0.7)
+                room.run(pages=chance.randrange(1, 4) if action == "stop" else None)
+        if step % 10:
+            continue
+        room.run()
+        room.run()  # the first may only have continued a stopped one
+        publish_waiting(room.store, room.task, remove=True)
+        records = room.records()
+        assert len(records) == sum(room.store.records.counts().values())
+        whole = {name: one.values for name, one in records.items() if one.values["story.title"] and name not in deleted}
+        wanted = [(name, values["story.title"], values["list.when"]) for name, values in whole.items()]
+        quoted = "`when`" if any_database.url.drivername.startswith("mysql") else '"when"'
+        assert sorted(room.rows(f"title, {quoted}")) == sorted(wanted)
+        for name in room.listed.keys() & room.titles.keys() - deleted:  # and the records equal the site
+            assert (name, edited.get(name, room.titles[name]), room.listed[name]) in wanted
+    report = room.run()
+    assert "0 newly published" in report and "updated" not in report
+
+
+@pytest.mark.parametrize("hashcode", [(), ("list.url",)])
+@pytest.mark.parametrize(
+    "statements",
+    [
+        (KEYED, f"{INSERT} ON CONFLICT (url) DO UPDATE SET title = excluded.title"),
+        (KEYED, INSERT.replace("INSERT", "REPLACE")),
+        (CREATE, "DELETE FROM news WHERE url = ${list.url} AND ${story.title} <> ''", INSERT),
+        (),
+    ],
+)
+def test_a_value_that_returns_is_published_and_so_is_an_edit(newsroom, sqlite_database, statements, hashcode):
+    room = newsroom(sqlite_database, statements=statements, hashcode=hashcode)
+    for hour, price in enumerate(["10", "8", "10", "8", "8"]):
+        room.post("rope", price, f"{hour} hours ago")
+        report = room.run()
+        assert room.rows() == [("rope", price)]
+    assert report.endswith("0 newly published." if statements else "1 updated.")
+    assert room.edit("rope", title="9").state == "changed"
+    assert room.run().endswith("0 newly published, 1 updated.") and room.rows() == [("rope", "9")]
+
+
+def test_a_plain_insert_beside_an_upsert_still_runs_once(newsroom, sqlite_database):
+    log = ("CREATE TABLE IF NOT EXISTS log (title TEXT)", "INSERT INTO log VALUES (${story.title})")
+    statements = (KEYED, INSERT.replace("INSERT", "REPLACE"), *log)
+    room = newsroom(sqlite_database, statements=statements, hashcode=("list.url",))
+    for price in "10", "8":
+        room.post("rope", price)
+        room.run()
+    assert room.rows() == [("rope", "8")] and sqlite_database.sql("SELECT * FROM log") == [("10",)]
+
+
+def test_a_row_and_its_page_are_one_record_in_lists_counts_search_and_export(newsroom, sqlite_database):
+    room = newsroom(sqlite_database)
+    for when in "8 hours ago", "9 hours ago":
+        room.post("a", "Tides", when)
+        room.post("b", "Winds", when)
+        assert "2 records read" in room.run()
+    assert room.store.records.counts() == {"published": 2}
+    assert len(list_records(room.store, query="hours")) == 2 and not list_records(room.store, query="8 hours")
+    assert [row["values"]["story.title"] for row in record_rows(room.store)] == ["Tides", "Winds"]
+    assert room.edit("a", list_when="at noon").editable == ["list.url", "list.when", "story.title"]
+    room.post("a", "Tides", "10 hours ago")
+    room.run()
+    assert room.rows('"when"') == [("a", "at noon"), ("b", "9 hours ago")]
+
+
+def test_sibling_pages_are_one_record_with_their_row(newsroom, sqlite_database):
+    room = newsroom(sqlite_database)
+    room.post("a", "Tides")
+    assert "1 records read" in room.run(task=replace(room.task, filters=(LIST, STORY, replace(STORY, id="other"))))
+    room.edit("a", other_title="Neap")
+    room.run()
+    assert room.rows("title, story_title") == [("a", "Neap", "Tides")]
+
+
+def test_a_new_key_gets_a_column_and_an_edited_link_keeps_its_row(newsroom, any_database):
+    room = newsroom(any_database)
+    room.post("old", "Old")
+    room.run()
+    room.listed.clear()
+    room.post("new", "New")
+    room.run()
+    story = replace(STORY, keys=(*STORY.keys, Key("heading", Locator(css="h1"))))
+    assert room.run(task=replace(room.task, filters=(LIST, story))).endswith("0 newly published, 1 updated.")
+    room.edit("new", list_url=f"{HOME}newer")
+    room.run()
+    assert room.rows("heading") == [("newer", "New"), ("old", None)]
+
+
+def test_a_table_of_the_users_is_filled_but_never_altered(newsroom, any_database):
+    any_database.sql("CREATE TABLE news (url VARCHAR(99), title INTEGER, note TEXT)")
+    room = newsroom(any_database)
+    room.post("a", "10")
+    room.run()
+    assert "the table news has no column when" in room.records()["a"].error
+    task = replace(room.task, filters=(replace(LIST, keys=LIST.keys[:1]), STORY))
+    room.run(task=task)
+    any_database.sql("UPDATE news SET note = 'mine'")
+    room.post("a", "8")
+    room.run()
+    assert room.rows("title, note") == [("a", 8, "mine")]
+
+
+@pytest.mark.parametrize("loss", ["DROP TABLE news", "DELETE FROM news"])
+@pytest.mark.parametrize("statements", [(), (CREATE, INSERT)])
+def test_an_emptied_destination_is_noticed_and_filled_again(newsroom, any_database, statements, loss):
+    room = newsroom(any_database, statements=statements)
+    room.post("a", "Tides")
+    room.run()
+    any_database.sql(loss)
+    report = room.run()
+    assert "--again" in report and report.endswith("1 missing from the database.") and not room.rows()
+    publish_waiting(room.store, room.task, again=True)
+    assert room.rows() == [("a", "Tides")] and "missing" not in room.run()
+
+
+def test_a_task_that_is_made_again_doubles_nothing_in_a_table_with_a_reserved_name(newsroom, any_database, tmp_path):
+    for out in "first", "second":
+        room = newsroom(any_database, out=tmp_path / out)
+        room.post("a", out)
+        room.run(task=replace(room.task, database=replace(room.task.database, table="Order")))
+    name = {"mysql": "`Order`"}.get(any_database.url.get_backend_name(), '"order"')
+    assert any_database.sql(f"SELECT title FROM {name}") == [("second",)]
+
+
+def test_other_identifying_keys_keep_rows_and_edits(newsroom, sqlite_database):
+    room = newsroom(sqlite_database)
+    room.post("a", "Tides", "noon")
+    room.run()
+    room.edit("a", title="Spring tides")
+    room.listed = {"moved": "noon"}
+    room.titles["moved"] = "Tides"
+    room.run(task=replace(room.task, hashcode=("list.when",)))
+    assert room.rows() == [("moved", "Spring tides")] and list(room.records()) == ["moved"]
+
+
+@pytest.mark.parametrize("reply", [LOGIN, TaskReply(f"{HOME}a", target=f"{HOME}login?next=/a")])
+def test_a_login_form_is_never_published_and_the_record_is_mended_later(newsroom, sqlite_database, reply):
+    room = newsroom(sqlite_database, statements=(CREATE, INSERT), hashcode=("list.url",))
+    room.post("a", "Tides")
+    room.pages["a"] = reply
+    assert "A login is needed" in room.run() and room.records()["a"].error == "a login is needed"
+    room.listed = {"b": "now"}  # it has left the list meanwhile
+    for _ in range(6):
+        room.run()
+    room.pages.clear()
+    room.run()
+    assert room.rows() == [("a", "Tides")] and room.records()["a"].state == "published"
+
+
+def test_a_run_says_when_its_page_limit_cut_a_list_short(newsroom, sqlite_database):
+    room = newsroom(sqlite_database)
+    task = replace(room.task, filters=(replace(LIST, paging=Paging(Locator(css="p a"), 1)),))
+    room.pages[""] = "<li><a href='/a'>A</a></li><p><a href='/older'>Older</a></p>"
+    report = room.run(task=task)
+    assert f"goes on at {HOME}older" in report and "the page limit cut 1 of the lists short" in report
+    room.pages[""] = "<li><a href='/a'>A</a></li>"
+    assert "short" not in room.run()
+
+
+def forget_what_was_sent(store):
+    """Leaves what the conversion of a crawl of 0.1.0 has: hashes alone."""
+    for statement in "DELETE FROM task_sent", "UPDATE task_hashes SET round = NULL", "UPDATE tasks SET shape = NULL":
+        store.db.execute(statement)
+
+
+def test_links_that_were_published_without_their_fragments_are_not_sent_again(newsroom, sqlite_database):
+    room = newsroom(sqlite_database, statements=(CREATE, INSERT))
+    room.post("a", "Tides")
+    room.run()
+    forget_what_was_sent(room.store)
+    room.listed = {"a#top": "now", "b#end": "now"}
+    room.titles["b"] = "Winds"
+    room.run()
+    assert room.rows() == [("a", "Tides"), ("b#end", "Winds")]
+
+
+def test_pages_that_a_plain_insert_published_are_taken_over_by_the_table(store, sqlite_database):
+    ids, task = {name: put(store, name) for name in ("same", "edited", "deleted")}, page_task(sqlite_database.typed_url)
+    keys = (*KEPT_KEYS, "associates")
+    create = f"CREATE TABLE IF NOT EXISTS pages ({', '.join(f'{key} TEXT' for key in keys)})"
+    insert = f"INSERT INTO pages ({', '.join(keys)}) VALUES ({', '.join(f'${{page.{key}}}' for key in keys)})"
+    earlier = replace(task, database=TaskDatabase(task.database.url, (create, insert)))
+    assert table_of(earlier) == "pages" and not table_of(replace(task, database=TaskDatabase("", (CREATE, insert))))
+    publish_waiting(store.tasks, earlier)
+    forget_what_was_sent(store)
+    store.edits(ids["edited"]).change(0, "edit", title="Mended")
+    outcome = publish_waiting(store.tasks, task)
+    assert len(outcome.published) == 1
+    store.edits(ids["deleted"]).change(0, "delete", deleted=1)
+    assert len(publish_waiting(store.tasks, task, remove=True).removed) == 1
+    assert sqlite_database.sql("SELECT url, title FROM pages") == [
+        (address("edited"), "Mended"),
+        (address("same"), "same"),
+    ]
