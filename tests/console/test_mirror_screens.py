@@ -81,7 +81,7 @@ def test_a_task_runs_with_what_was_typed_and_its_records_are_edited_whole(site, 
     tab.get_by_label("Database", exact=True).fill("news.db")
     tab.get_by_label("Table").fill("the order")
     press(tab, "Run now")
-    expect(tab.locator(".notice.problem")).to_contain_text("Table: ")
+    expect(tab.locator("#notices")).to_contain_text("Table: ")
     tab.get_by_label("Table").fill("order")
     press(tab, "Run now")
     expect(tab.locator("#runs")).to_contain_text("2 records read, 2 newly published")

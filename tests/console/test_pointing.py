@@ -31,9 +31,11 @@ def test_a_second_example_widens_a_key_and_every_click_can_be_undone(visitor, si
     html = CONTENTS.replace("<a href='/text#part2'>", "<b>").replace("2 of the manual</a>", "2 of the manual</b>")
     site.pages = {"/": html}
     draft = click(visitor, visitor.post("/rules/", url=site.url()), html, "number 0")
-    assert "Not found in 1 of 6 rows" in draft.texts(".hint.missed")[0]
-    draft = click(visitor, draft, html, "number 2")
-    assert column(draft, 1) == [f"The part number {n} of the manual" for n in range(6)] and not draft.css(".hint.missed")
+    assert "Not found in 2 of 6 rows" in draft.texts(".hint.missed")[0]
+    draft = click(visitor, click(visitor, draft, html, "number 4"), html, "number 2")
+    assert column(draft, 1) == [f"The part number {n} of the manual" for n in range(6)] and not draft.css(
+        ".hint.missed"
+    )
     draft = click(visitor, draft, html, "1 days", key="day")
     assert column(draft, 2) == [f"2024-03-0{n + 1}" for n in range(6)]
     assert click(visitor, draft, html, "number 1", "row").texts("#preview th") == ["title", "day"]
@@ -50,6 +52,7 @@ def test_a_named_key_is_widened_to_rows_of_another_list(visitor, site):
     html = f"<div id='main'>{CONTENTS}</div><div id='more'><dl><dt><i>An afterword</i></dt></dl></div>"
     site.pages = {"/": html}
     draft = click(visitor, visitor.post("/rules/", url=site.url()), html, "number 0")
+    draft = click(visitor, draft, html, "number 2")
     assert "outside the rows" in click(visitor, draft, html, "afterword").problem
     assert column(click(visitor, draft, html, "afterword", key="title"), 1)[5:] == [
         "The part number 5 of the manual",
@@ -57,11 +60,12 @@ def test_a_named_key_is_widened_to_rows_of_another_list(visitor, site):
     ]
 
 
-@pytest.mark.parametrize(("link", "wanted"), [("/text#part", "list.url"), ("/same?", "list.title")])
+@pytest.mark.parametrize(("link", "wanted"), [("/text#part", "list.url"), ("one for two rows", "list.title")])
 def test_rows_are_known_by_their_link_unless_they_share_it(visitor, site, link, wanted):
     html = CONTENTS if link == "/text#part" else CONTENTS.replace("#part1", "#part0")
     site.pages = {"/": html}
     draft = click(visitor, visitor.post("/rules/", url=site.url()), html, "number 0")
+    draft = click(visitor, draft, html, "number 2")
     visitor.post(click(visitor, draft, html, "1 days").path, action="save", name="manual")
     assert load_tasks(visitor.folder / "tasks/manual.xml")[0].hashcode == (wanted,)
     unchanged = visitor.post(visitor.post("/rules/of/manual").path, action="save")
@@ -70,7 +74,8 @@ def test_rows_are_known_by_their_link_unless_they_share_it(visitor, site, link, 
 
 def test_typed_values_are_kept_or_refused_and_a_paragraph_offers_the_whole_article(visitor, site):
     html = f"{CONTENTS}<p><a href='/older'>Older</a></p>"
-    article = f"<title>Tides</title><article><h1>Tides</h1><p>The first words of this long text on the tides of our harbour.</p>{prose('tides')}</article>"
+    lead = "<p>The first words of this long text on the tides of our harbour.</p>"
+    article = f"<title>Tides</title><article><h1>Tides</h1>{lead}{prose('tides')}</article>"
     site.pages = {"/": html, "/text": article}
     draft = click(visitor, visitor.post("/rules/", url=site.url()), html, "number 0", "link", name="Manual")
     draft = click(visitor, draft, html, "Older", "next")
@@ -101,7 +106,18 @@ def test_a_members_list_that_scripts_build_can_be_pointed_at_and_run(visitor, si
     assert "a login is needed" in refused.problem and refused.fields("form.card")["login"] == [site.url("/login")]
     draft = visitor.post("/rules/", refused.fields("form.card"), username="ann", password="open-sesame", render=1)
     shown = visitor.get(f"{draft.path}/frame").css("a")[0].attrib["data-element"]
-    assert len(column(visitor.post(draft.path, action="pick", element=shown), 1)) == 6
+    assert len(column(visitor.post(draft.path, action="pick", element=shown), 1)) == 4
     task = visitor.post(draft.path, action="save", name="members")
     visitor.post(task.path, task.fields("form.card"), then="run")
-    assert visitor.wait("members").message == "6 records read"
+    assert visitor.wait("members").message == "4 records read"
+
+
+def test_rows_that_look_alike_are_counted_and_join_at_a_click(visitor, site):
+    def part(name):
+        chapters = "".join(f"<dt><span><a href='/{name}{n}'>Chapter {name}{n} of it</a></span></dt>" for n in range(5))
+        return f"<dt><span><a href='/{name}'>Part {name}</a></span></dt><dd><dl>{chapters}</dl></dd>"
+
+    site.pages = {"/": (html := f"<dl class='toc'>{part('A')}{part('B')}</dl>")}
+    draft = click(visitor, visitor.post("/rules/", url=site.url()), html, "Chapter A1")
+    assert "look like rows: 2." in draft.texts(".hint.missed")[0]
+    assert click(visitor, draft, html, "Part B").texts("#preview .count") == ["12 records"]

@@ -37,8 +37,8 @@ def test_held_records_are_edited_associated_and_published(visitor, site):
     ids = {title: link.rpartition("/")[2] for title, link in links.items()}
 
     stale = visitor.get(f"{links['tides']}/edit").fields("form.card")
-    visitor.post(f"{links['tides']}/edit", stale | {"field.title": "Spring tides"})
-    assert "Someone else" in visitor.post(f"{links['tides']}/edit", stale | {"field.title": "Neap"}).problem
+    visitor.post(f"{links['tides']}/edit", stale | {"field.item.title": "Spring tides"})
+    assert "Someone else" in visitor.post(f"{links['tides']}/edit", stale | {"field.item.title": "Neap"}).problem
     visitor.post(f"{links['tides']}/delete", version=1)
     assert visitor.post(f"{links['tides']}/undo", version=2).texts("h1") == ["Spring tides"]
 

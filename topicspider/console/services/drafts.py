@@ -72,7 +72,7 @@ class Draft:
             "key": [match for row in (read_rows(one, page) if one.keys else []) for match in row.values() if match],
             "next": find_all(one.paging.next, whole_page(page), page) if one.paging else [],
         }
-        found["missed"] = [Match(row) for rows in self.missed(one).values() for row in rows]
+        found["missed"] = [Match(row) for rows in (self.left_out(one), *self.missed(one).values()) for row in rows]
         return {
             kind: pointing.numbers_of(page, [match.node for match in matches if match.node is not None])
             for kind, matches in found.items()
@@ -84,6 +84,10 @@ class Draft:
         rows = find_all(one.row, whole_page(page), page) if one.row else []
         keys = [key for key in one.keys if not key.locator.field]
         return {key.id: [row.node for row in rows if not find_all(key.locator, row, page)] for key in keys}
+
+    def left_out(self, one: Filter) -> list[Element]:
+        """What looks like a row, and is none."""
+        return pointing.rows_left_out(self.page_of(one), one.row.css) if one.row and one.row.css else []
 
     def body_parts(self, one: Filter) -> list[str]:
         """The keys that hold only a passage of the page's article."""
@@ -104,8 +108,13 @@ class Draft:
         return next_address(one.paging.next, page) if one.paging else None
 
     def pick_rows(self, one: Filter, element: int) -> None:
-        """The keys stay. Those that find nothing in the new rows show that."""
-        row = Locator(css=pointing.selector_for_rows(self.page_of(one), element))
+        """A row that was left out joins the others. The keys stay; those that now find nothing show that."""
+        page = self.page_of(one)
+        clicked = pointing.element_at(page, element)
+        if one.row and {clicked, *clicked.iterancestors()}.intersection(self.left_out(one)):
+            row = Locator(css=pointing.widened_rows(page, one.row.css, element))
+        else:
+            row = Locator(css=pointing.selector_for_rows(page, element))
         if row != one.row:
             self.put(replace(one, row=row, limit=None))
 
@@ -138,7 +147,7 @@ class Draft:
             return None
         around = {clicked, *clicked.iterancestors()}
         if around.isdisjoint(select(self.page_of(one).selector.root, one.row.css)):
-            return key if key_id else None
+            return key if key_id or around.intersection(self.left_out(one)) else None
         return key if around.intersection(self.missed(one)[key.id]) else None
 
     def _widen(self, one: Filter, key: Key, element: int) -> None:

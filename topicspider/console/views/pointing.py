@@ -78,6 +78,7 @@ def show(draft_id: str, filter_id: str) -> str:
         marks=draft.marks(one, page),
         records=draft.preview(one),
         missed={key: len(rows) for key, rows in draft.missed(one).items()},
+        left_out=len(draft.left_out(one)),
         body_parts=draft.body_parts(one),
         next_page=draft.next_page(one, page),
     )

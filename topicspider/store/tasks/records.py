@@ -144,9 +144,14 @@ class TaskRecords:
             [task, task],
         )
 
-    def was_read_later(self, record: Record) -> bool:
-        later = "SELECT 1 FROM task_records WHERE slot = ? AND round > ? AND problem IS NULL LIMIT 1"
-        return self._db.row(later, [record.slot, record.round]) is not None
+    def replace_earlier(self, task: str, slot: str | None = None) -> None:
+        """For a task without identifying keys, in which a page that is read under a changed row has a new identity."""
+        condition, values = _equal(slot=slot) if slot else _equal(task=task)
+        self._db.execute(
+            f"UPDATE task_records AS r SET is_replaced = 1 WHERE {condition} AND is_replaced = 0 AND EXISTS (SELECT 1"
+            " FROM task_records later WHERE later.slot = r.slot AND later.round > r.round AND later.problem IS NULL)",
+            values,
+        )
 
     def last_published(self, task: str) -> float:
         return self._db.value("SELECT max(published_at) FROM task_records WHERE task = ?", [task]) or 0

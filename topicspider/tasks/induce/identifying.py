@@ -10,6 +10,8 @@ from topicspider.tasks.run.filters import read_records
 from topicspider.tasks.run.page import TaskPage
 from topicspider.tasks.spec.model import Filter, Key, Locator, Task
 
+_LINKED = 0.8  # the share of rows that must have the link
+
 
 def with_identity(task: Task, page: TaskPage) -> Task:
     """The task with a <hashcode>: the rows' link, which is collected for that if need be, or else their lasting values.
@@ -22,7 +24,7 @@ def with_identity(task: Task, page: TaskPage) -> Task:
     linked = root if task.link_key(root) else _with_link(root, page)
     link = task.link_key(linked)
     records = read_records(linked, page, task.fetched_keys(root.id))
-    lasting = [key.id for key in root.keys if not is_fleeting([one[key.id] or "" for one in records])]
+    lasting = [key.id for key in root.keys if key.id == link or not is_fleeting([one[key.id] or "" for one in records])]
 
     def distinct(keys: list[str]) -> int:
         """A row that has none of the keys is known by all its values."""
@@ -38,11 +40,18 @@ def with_identity(task: Task, page: TaskPage) -> Task:
 
 
 def _with_link(one: Filter, page: TaskPage) -> Filter:
+    """The link that a collected text is part of, or else the one that the rows seem to be about."""
     rows = select(page.selector.root, one.row.css) if one.row and one.row.css else []
-    measures = PageMeasures(page)
-    rows = [row for row in rows if row in measures.by_element]
-    links = find_parts(rows, measures).get("url") if len(rows) > 1 else None
-    if not links or one.key("url"):
+    if len(rows) < 2 or one.key("url"):
         return one
-    selector = selector_within([(row, links[row]) for row in sample_of(list(links))])
-    return replace(one, keys=(*one.keys, Key("url", Locator(css=selector), "address", default="")))
+    selectors = [key.locator.css for key in one.keys[:1] if key.locator.css and "::" not in key.locator.css]
+    measures = PageMeasures(page)
+    measured = [row for row in rows if row in measures.by_element]
+    if links := find_parts(measured, measures).get("url") if measured else None:
+        selectors.append(selector_within([(row, links[row]) for row in sample_of(list(links))]))
+    for selector in selectors:
+        linked = replace(one, keys=(*one.keys, Key("url", Locator(css=selector), "address", default="")))
+        records = read_records(linked, page)
+        if sum(bool(record["url"]) for record in records) >= _LINKED * len(records):
+            return linked
+    return one

@@ -7,7 +7,7 @@ from lxml.etree import XPathError
 from lxml.html import tostring
 
 from topicspider.errors import UserError
-from topicspider.tasks.induce.elements import Element
+from topicspider.tasks.induce.elements import Element, children, classes_of, text_of
 from topicspider.tasks.induce.measures import PageMeasures
 from topicspider.tasks.induce.paging import selectors_for_next
 from topicspider.tasks.induce.rows import best_group, groups_of, sample_of
@@ -65,6 +65,24 @@ def selector_for_key(page: TaskPage, row_selector: str, place: Place) -> str:
     return shared if select(row, shared)[:1] == [element] else selector_within(pairs[:1])
 
 
+def rows_left_out(page: TaskPage, row_selector: str) -> list[Element]:
+    """Elements that stand as the rows do, at any depth of the same list, and that the selector does not find."""
+    rows = select(page.selector.root, row_selector)
+    if len(rows) < 2:
+        return []
+
+    def shape(element: Element) -> tuple[str, ...]:
+        return element.tag, element.getparent().tag, *(child.tag for child in children(element)[:1])
+
+    holders = {around for row in rows for around in row.iterancestors()}
+    shared = set.intersection(*(set(row.iterancestors()) for row in rows))
+    whole = next((around for around in rows[0].iterancestors() if around in shared), None)
+    shapes = {shape(row) for row in rows if row.getparent() is not None}
+    covered = {part for row in rows for part in row.iter()}
+    others = [] if whole is None else [one for one in whole.iterdescendants("*") if one not in covered]
+    return [one for one in others if one not in holders and shape(one) in shapes and text_of(one)]
+
+
 def widened_key(page: TaskPage, row_selector: str, selector: str, place: Place) -> str:
     """Finds what `selector` finds in each row, and the clicked part too, with its like in the rows that had nothing."""
     element, rows = element_at(page, place), select(page.selector.root, row_selector)
@@ -81,13 +99,18 @@ def widened_rows(page: TaskPage, row_selector: str, place: Place) -> str:
     """The rows so far, and those like the clicked one."""
     root, element = page.selector.root, element_at(page, place)
     rows = select(root, row_selector)
+    left_out = rows_left_out(page, row_selector)
     twin = next((around for around in [element, *element.iterancestors()] if rows and around.tag == rows[0].tag), None)
     if twin is None or not set(twin.iterdescendants()).isdisjoint(rows):
         return f"{row_selector}, {selector_for_rows(page, place)}"
-    further = [other for other in twin.getparent() if other.tag == twin.tag]
+    further = left_out if twin in left_out else [other for other in twin.getparent() if other.tag == twin.tag]
     wanted = list(dict.fromkeys([*rows, *further]))
     shared = selector_for_all(wanted)
-    return shared if set(select(root, shared)) == set(wanted) else f"{row_selector}, {selector_for_all(further)}"
+    if set(select(root, shared)) == set(wanted):
+        return shared
+    kinds = {classes_of(one)[:1] for one in further}
+    groups = ([one for one in further if classes_of(one)[:1] == kind] for kind in sorted(kinds))
+    return ", ".join([row_selector, *map(selector_for_all, groups)])
 
 
 def selector_for_next_page(page: TaskPage, place: Place) -> str:

@@ -34,7 +34,7 @@ class Mirror:
         """With `again`, all that the record has is due."""
         deliveries = assembled.deliveries
         following = [one for one in deliveries if one.step.replaces]
-        if following and self._is_old(record):  # an old reading must not overwrite a later one
+        if following and record.is_replaced:  # an old reading must not overwrite a later one
             deliveries, following = [one for one in deliveries if not one.step.replaces], []
             deliveries = deliveries if all(one.step.stands_alone for one in deliveries) else []
         sent = self.store.sent.get(self.destination, record.identity) if following or self.is_table else None
@@ -49,12 +49,6 @@ class Mirror:
         elif has_changed or (not self.task.hashcode and _has_returned(record, following, known)):
             new = [one for one in deliveries if one.step.replaces or one in new]
         return Difference(sent, wanted, list({one.hashes: one for one in new}.values()))
-
-    def _is_old(self, record: Record) -> bool:
-        """Without identifying keys, a page that was read again under a changed row counts as another record."""
-        if record.is_replaced or self.is_table or self.task.hashcode:
-            return bool(record.is_replaced)
-        return self.store.records.was_read_later(record)
 
     def note_current(self, record: Record, deliveries: list[Delivery], wanted: Sent | None) -> None:
         """The destination has these."""

@@ -146,6 +146,8 @@ class Settler:
                 records.save(replace(record, identity=identity))
         self.store.sent.rename(renamed)
         records.choose_latest(self.task.id)
+        if not self.task.identifying_keys:
+            records.replace_earlier(self.task.id)
 
     def _make_whole(self, record: Record) -> None:
         reader = self.task.filter(record.filter)

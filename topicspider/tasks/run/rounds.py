@@ -182,6 +182,8 @@ class _RoundWriter:
         records.save(record)
         if latest and not yields:
             records.replace_others(record)
+        if record.parent_id and not self.task.identifying_keys:
+            records.replace_earlier(self.task.id, record.slot)
         for child in self.task.children(record.filter):
             address = urldefrag(record.found.get(child.source_key) or "").url
             if not address:
