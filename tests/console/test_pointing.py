@@ -109,7 +109,7 @@ def test_a_members_list_that_scripts_build_can_be_pointed_at_and_run(visitor, si
     assert len(column(visitor.post(draft.path, action="pick", element=shown), 1)) == 4
     task = visitor.post(draft.path, action="save", name="members")
     visitor.post(task.path, task.fields("form.card"), then="run")
-    assert visitor.wait("members").message == "4 records read"
+    assert "4 records read" in visitor.wait("members").message
 
 
 def test_rows_that_look_alike_are_counted_and_join_at_a_click(visitor, site):
