@@ -11,9 +11,10 @@ from topicspider.tasks.spec.writer import task_xml, tasks_xml
 
 def test_a_second_run_adds_only_what_is_new(site, any_database):
     shop = Shop(site, any_database)
-    assert shop.run().last_line == "Task shop: 4 records read, 4 newly published, the page limit cut 1 of the lists short."
+    summary = "4 records read, 4 newly published, the page limit cut 1 of the lists short"
+    assert shop.run().last_line == f"Task shop: {summary}."
     with shop.store() as store:
-        assert Runs(store.db).latest()[0].message == "4 records read, 4 newly published, the page limit cut 1 of the lists short"
+        assert Runs(store.db).latest()[0].message == summary
     assert shop.rows() == shop.wanted(0, 1, 2, 3)
     assert "/list/2" not in site.paths()
     site.pages["/list/0"] = list_page(5, 0, following=1)
