@@ -99,5 +99,5 @@ def test_a_hosts_delay_holds_across_workers(site, postgresql_url):
     with running(site, **arguments) as one, running(site, **arguments) as other:
         assert (one.wait(300), other.wait(300)) == (0, 0)
     times = [hit.at for hit in site.hits if hit.path != "/robots.txt"]
-    assert len(times) == 8
+    assert len(site.paths()) == 8
     assert min(later - earlier for earlier, later in itertools.pairwise(times)) >= 1

@@ -167,7 +167,7 @@ def crawl_every_verdict(line, around_commit):
     store = line.bench.store
     armed = []
     line.bench.run.deciders.append(lambda item, outcome: outcome.with_write(lambda *_: armed.append(True)))
-    with around_commit(store.db, armed):
+    with around_commit(line.bench.run.committer.store.db, armed):
         items = [line.send(path, body, **options) for path, body, options in EVERY_VERDICT]
     assert all(item.visit.receipt for item in items)
     records = [
@@ -190,22 +190,23 @@ def at_each_commit(trouble):
 
     @contextmanager
     def around(db, armed):
-        execute, is_repeat = db.execute, False
+        name, is_repeat = "_run" if db.is_remote else "execute", False  # a server gets several statements at once
+        send = getattr(db, name)
 
-        def troubled(sql, values=()):
+        def troubled(sql, *values):
             nonlocal is_repeat
-            if sql != "COMMIT" or not armed:
-                return execute(sql, values)
+            if (sql[-1].sql if db.is_remote else sql) != "COMMIT" or not armed:
+                return send(sql, *values)
             armed.clear()
             if is_repeat:
                 is_repeat = False
-                return execute(sql)
+                return send(sql)
             is_repeat = not trouble.commits
-            return trouble(lambda: execute(sql))
+            return trouble(lambda: send(sql))
 
-        db.execute = troubled
+        setattr(db, name, troubled)
         yield
-        del db.execute
+        delattr(db, name)
 
     return around
 

@@ -59,14 +59,13 @@ class Places:
 
     def vacancy(self) -> Vacancy:
         flights = self._current()
-        unstored = sum(flight.is_answered for flight in flights)
         if self._fixed:
             free = min(
                 self._fixed - len(self._crawler.engine.downloader.active), self._fixed + _MOST_UNSTORED - len(flights)
             )
             return Vacancy(free)
         free = min(self._most - len(flights), max(self._allowance, USUAL_PLACES - len(flights)))
-        if unstored >= _MOST_UNSTORED or sum(flight.size for flight in flights) > _MOST_BYTES:
+        if self.unstored() >= _MOST_UNSTORED or sum(flight.size for flight in flights) > _MOST_BYTES:
             return Vacancy()
         usual = USUAL_PLACES - self._usual_taken()
         return Vacancy(min(free, usual) if usual > 0 else free, usual <= 0)
@@ -76,7 +75,7 @@ class Places:
         load = Counter(flight.lease.host_id for flight in flights)
         silent = math.ceil(_SILENT_SHARE * self._most) - sum(flight.is_host_silent for flight in flights)
         # The last free place is kept for another host, so that a few slow ones cannot stall the rest.
-        if len(load) > 1 and 0 < self._most - 1 <= len(flights) - sum(flight.is_answered for flight in flights):
+        if len(load) > 1 and 0 < self._most - 1 <= len(flights) - self.unstored():
             return Room(1, dict.fromkeys(load, 0), silent)
         if not self._delay:
             return Room(most, {host_id: most - count for host_id, count in load.items()}, silent)
@@ -84,6 +83,10 @@ class Places:
         return Room(
             1, {host_id: int(count < most and host_id not in waiting) for host_id, count in load.items()}, silent
         )
+
+    def unstored(self) -> int:
+        """How many replies have come, and are being read or wait for their commit."""
+        return sum(flight.is_answered for flight in self._current())
 
     def fill(self, lease: Lease, is_host_silent: bool, is_extra: bool) -> None:
         self._budget.held[lease.token] = lease
@@ -94,7 +97,7 @@ class Places:
 
     def tick(self, lateness: float) -> None:
         """Lets new requests start as fast as their replies are dealt with."""
-        if lateness > _LATE or sum(flight.is_answered for flight in self._current()) > _MOST_UNSTORED // 2:
+        if lateness > _LATE or self.unstored() > _MOST_UNSTORED // 2:
             self._rate, self._allowance = max(2, self._rate * 3 // 4), 1
         else:
             self._rate += self._allowance <= 0

@@ -5,33 +5,29 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from topicspider.engine.budget import Budget
 from topicspider.engine.collector import collect_seldom
+from topicspider.engine.committer import Committer
+from topicspider.engine.places import Places
 from topicspider.engine.plan import Plan
 from topicspider.engine.resume import adopt_rules, resume
 from topicspider.errors import ConnectionLost, StoreError, UserError
 from topicspider.guard import Guard
-from topicspider.items import FAILED, REDIRECT, Lease, PageItem, RetryableFailure
+from topicspider.items import FAILED, Lease, PageItem, RetryableFailure
 from topicspider.net.resolver import Resolver
 from topicspider.store import Store, lock_folder, open_store
 from topicspider.store.commit.outcome import Outcome
-from topicspider.store.commit.recorder import Recorder
 from topicspider.store.frontier.urls import FOUND_SEED
 from topicspider.wording.messages import words_of
 from topicspider.wording.reasons import Reason
 
 logger = logging.getLogger("topicspider")
-T = TypeVar("T")
-
-# The signal that follows each commit. Its argument `item` has a receipt, unless its lease had lapsed.
-page_done = object()
 
 
 class Run:
@@ -45,12 +41,15 @@ class Run:
         self.guard = Guard([*plan.named_seeds, *plan.task_starts], settings.getlist("TOPIC_ALLOW_NETWORKS"))
         self.resolver = Resolver(self.guard, settings.getfloat("DNS_TIMEOUT"))
         self.budget = Budget(plan.given.max_pages, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
+        self.places = Places(crawler, self.budget)
         # Each adds to a fetch's outcome, once, after the pipelines and before the transaction.
         self.deciders: list[Callable[[PageItem, Outcome], Outcome]] = []
+        # Each makes the queries that a decider is going to make for a page, so that a batch's go together.
+        self.previews: list[Callable[[PageItem], object]] = []
         self.id = 0  # until it has begun
         self.failure: str | None = None  # why it could not do its job
         self.counts: dict[str, int] = {}  # what components add to the record of this run
-        self._is_store_broken = False
+        self.is_store_broken = False
         self._last_site = 0
         self._held_open = ExitStack()
         vars(crawler)["topicspider_run"] = self
@@ -105,15 +104,11 @@ class Run:
 
     def commit(self, item: PageItem) -> None:
         """Stores `item` for good, and gives it the final verdict and a receipt if that was done."""
-        if not self._is_store_broken:
-            with self.handle_store_errors():
-                outcome = self._decide(item)
-                [receipt] = _until_done(lambda: self._recorder.record([outcome]))
-                if receipt:
-                    item.visit.receipt = receipt
-                    item.decide(receipt.verdict, receipt.reason).same_as = receipt.same_as
-        self.budget.settle(item)
-        self.crawler.signals.send_catch_log(page_done, item=item)
+        self.committer.commit(item)
+
+    async def commit_with_others(self, item: PageItem) -> None:
+        """As `commit`, in one transaction with the other pages that are ready."""
+        await self.committer.batches.add(item)
 
     def abandon(self, lease: Lease | None, reason: Reason) -> None:
         """Settles a lease whose item was lost to an error in some component. The next run tries the URL again."""
@@ -142,41 +137,19 @@ class Run:
         except ConnectionLost:
             pass
         except StoreError as error:
-            self._is_store_broken = True
+            self.is_store_broken = True
             self.fail(error)
 
     def _take_over_crawl(self) -> None:
         settings, hold = self.crawler.settings, self._held_open.enter_context
         out = hold(TemporaryDirectory()) if self.plan.is_trial else self.plan.given.out
-        self.store = hold(open_store(out, create=True, patience=settings.getfloat("TOPIC_DATABASE_PATIENCE")))
+        patience = settings.getfloat("TOPIC_DATABASE_PATIENCE")
+        self.store = hold(open_store(out, create=True, patience=patience))
         if self.store.folder:
             self._held_open.callback(lock_folder(self.store.folder).release)
         resume(self.store, self.plan)
         self.review_rules()
-        self._recorder = Recorder(self.store, self.scope, settings.getint("REDIRECT_MAX_TIMES"))
+        writer = hold(open_store(out, patience=patience)) if self.store.db.is_remote else None
+        self.committer = hold(closing(Committer(self, writer)))
         self.id, self.started_at = self.store.runs.begin(), self.store.db.now()
         collect_seldom()
-
-    def _decide(self, item: PageItem) -> Outcome:
-        outcome = Outcome.of(item)
-        _until_done(lambda: self.add_sites(self._new_sites(outcome)))
-        for decide in self.deciders:
-            outcome = decide(item, outcome)
-        return outcome
-
-    def _new_sites(self, outcome: Outcome) -> list[str]:
-        """A seed may redirect to another site, or be a feed whose entries are all on other hosts."""
-        if outcome.verdict == REDIRECT and outcome.same_as and outcome.lease and outcome.lease.is_seed:
-            return [outcome.same_as]
-        if outcome.is_sitemap and outcome.depth == 0:
-            listed = [*outcome.sitemaps, *(link.url for link in outcome.links)]
-            if not any(map(self.scope.covers, listed)):
-                return [url for url in listed if url.startswith("http")]
-        return []
-
-
-def _until_done(transaction: Callable[[], T]) -> T:
-    """Repeats what a lost connection has undone. The store gives up, with another error, when its patience ends."""
-    while True:
-        with suppress(ConnectionLost):
-            return transaction()

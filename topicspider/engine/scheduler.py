@@ -4,6 +4,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Iterator
+from functools import cached_property
 
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
@@ -12,7 +13,6 @@ from twisted.python.failure import Failure
 
 from topicspider.analysis.urls import origin_of
 from topicspider.engine.component import Component
-from topicspider.engine.places import Places
 from topicspider.engine.replies import read_error
 from topicspider.engine.run import Run
 from topicspider.errors import ConnectionLost, Postponed, UserError
@@ -37,10 +37,15 @@ class Scheduler(Component, BaseScheduler):
         self._refers = self.settings.getbool("REFERER_ENABLED") and self.settings["REFERRER_POLICY"] not in _NO_REFERRER
         self._in_memory: deque[Request] = deque()  # a lease's further requests, and those that a spider yields
         self._fingerprints: set[bytes] = set()
-        self._places = Places(self.crawler, run.budget)
+        self._places = run.places
         self._turns = 0  # since a host was last chosen for its wait
         self._last_beat = self._last_tick = time.monotonic()
         self._clock = create_looping_call(self._tick)
+
+    @cached_property
+    def most_at_once(self) -> int:
+        """A lease from a local file is cheap, and the later it is chosen, the more is known."""
+        return _MOST_AT_ONCE if self.run.store.db.is_remote else 1
 
     def open(self, spider: Spider) -> None:
         self.run.begin()
@@ -88,8 +93,7 @@ class Scheduler(Component, BaseScheduler):
         floor = -math.inf
         if vacancy.is_extra and self.run.plan.given.max_pages:  # poor links would use up the pages of good ones
             floor = _NEAR_BEST * store.hosts.best_link() - _NOISE
-        # A lease from a local file is cheap, and the later it is chosen, the more is known.
-        count = 1 if store.folder else int(min(vacancy.places, self._budget.pages_left, _MOST_AT_ONCE))
+        count = int(min(vacancy.places, self._budget.pages_left, self.most_at_once))
         explores = self._turns >= EXPLORE_EVERY - 1
         if explores:
             count = min(count, (self._turns + 1) // EXPLORE_EVERY)

@@ -12,8 +12,9 @@ from scrapy.exceptions import NotConfigured
 
 from topicspider import processes
 from topicspider.analysis.embeddings.models import choose_model
+from topicspider.engine.committer import page_done
 from topicspider.engine.component import Component
-from topicspider.engine.run import Run, page_done
+from topicspider.engine.run import Run
 from topicspider.items import KEPT, PageItem
 
 logger = logging.getLogger("topicspider")

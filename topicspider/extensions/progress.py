@@ -9,8 +9,9 @@ from collections import deque
 from scrapy import signals
 from scrapy.utils.asyncio import create_looping_call
 
+from topicspider.engine.committer import page_done
 from topicspider.engine.component import Component
-from topicspider.engine.run import Run, page_done
+from topicspider.engine.run import Run
 from topicspider.items import KEPT, PageItem
 from topicspider.wording.terminal import CLEAR_LINE
 

@@ -7,8 +7,9 @@ from collections import Counter, deque
 from scrapy import signals
 from scrapy.exceptions import DontCloseSpider, NotConfigured
 
+from topicspider.engine.committer import page_done
 from topicspider.engine.component import Component
-from topicspider.engine.run import Run, page_done
+from topicspider.engine.run import Run
 from topicspider.errors import UserError
 from topicspider.items import IRRELEVANT, KEPT, PageItem
 from topicspider.topics.discovery.results import Result

@@ -9,8 +9,9 @@ from scrapy import signals
 from scrapy.exceptions import NotConfigured
 
 from topicspider.analysis.embeddings.models import choose_model
+from topicspider.engine.committer import page_done
 from topicspider.engine.component import Component
-from topicspider.engine.run import Run, page_done
+from topicspider.engine.run import Run
 from topicspider.errors import StoreError
 from topicspider.items import FAILED, IRRELEVANT, KEPT, REDIRECT, VERDICTS, PageItem
 from topicspider.wording.messages import Message

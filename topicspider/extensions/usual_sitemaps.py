@@ -8,8 +8,9 @@ from scrapy.exceptions import DontCloseSpider, NotConfigured
 
 from topicspider.analysis.formats.sitemaps import SITEMAP_ALLOWANCE, read_sitemap
 from topicspider.analysis.urls import origin_of, resolve
+from topicspider.engine.committer import page_done
 from topicspider.engine.component import Component
-from topicspider.engine.run import Run, page_done
+from topicspider.engine.run import Run
 from topicspider.items import PageItem
 from topicspider.net.fetch_state import FetchState, Sender
 from topicspider.net.responses import REDIRECT_CODES, location

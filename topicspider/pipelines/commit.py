@@ -8,7 +8,7 @@ from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from topicspider.engine.component import Component, PagePipeline
+from topicspider.engine.component import Component
 from topicspider.engine.run import Run
 from topicspider.items import IRRELEVANT, KEPT, SKIPPED, PageItem
 from topicspider.net.fetch_state import state_of
@@ -17,7 +17,7 @@ from topicspider.store.pages.formatting import page_markdown
 from topicspider.wording.reasons import Reason
 
 
-class CommitPipeline(PagePipeline):
+class CommitPipeline(Component):
     """Also settles the leases of items that never get here."""
 
     def __init__(self, run: Run) -> None:
@@ -26,10 +26,12 @@ class CommitPipeline(PagePipeline):
         self.crawler.signals.connect(self._item_failed, signals.item_error)
         self.crawler.signals.connect(self._spider_failed, signals.spider_error)
 
-    def annotate(self, item: PageItem) -> None:
-        self.run.commit(item)
-        if not item.visit.receipt:
-            raise DropItem("not stored")
+    async def process_item(self, item: Any) -> Any:
+        if isinstance(item, PageItem):
+            await self.run.commit_with_others(item)
+            if not item.visit.receipt:
+                raise DropItem("not stored")
+        return item
 
     def _dropped(self, item: Any, exception: BaseException) -> None:
         if isinstance(item, PageItem) and self.run.budget.holds(item.visit.lease):

@@ -1,5 +1,7 @@
 """Applies the crops that people made in the console to pages as they are fetched."""
 
+import time
+
 from topicspider.analysis.body.cropping import apply_rules
 from topicspider.analysis.markdown import render_text
 from topicspider.engine.component import PagePipeline
@@ -8,9 +10,13 @@ from topicspider.store import Store
 from topicspider.store.commit.outcome import Outcome
 from topicspider.store.review.crops import follow_own_crop
 
+_FRESH_SECONDS = 0.25
+
 
 class CropPipeline(PagePipeline):
     """Comes after scoring, so that a crop never changes a verdict, and before the fingerprint."""
+
+    _no_rules_until = 0.0
 
     def open_spider(self) -> None:
         self.run.deciders.append(_keep_own_crop)
@@ -20,16 +26,25 @@ class CropPipeline(PagePipeline):
         if not reading or not body or item.text != body.text:  # a site's own spider knows better
             return
         with self.run.handle_store_errors():
-            if rules := self.run.store.crop_rules.of(item.url):
+            if self._may_have_rules() and (rules := self.run.store.crop_rules.of(item.url)):
                 document = reading.document
                 item.text = render_text(document, apply_rules(document, body.blocks, list(rules.values())))
                 item.visit.cropped_text = item.text
 
+    def _may_have_rules(self) -> bool:
+        """Most crawls have none, and a server is not asked that for each page."""
+        if not self.run.store.db.is_remote:
+            return True
+        if time.monotonic() >= self._no_rules_until and not self.run.store.crop_rules.has_any():
+            self._no_rules_until = time.monotonic() + _FRESH_SECONDS
+        return time.monotonic() >= self._no_rules_until
+
 
 def _keep_own_crop(item: PageItem, outcome: Outcome) -> Outcome:
-    return outcome.with_write(_follow_own_crop) if outcome.is_page else outcome
+    is_first_fetch = outcome.lease and not outcome.lease.is_revisit
 
+    def write(store: Store, receipt: Receipt) -> None:
+        if receipt.article_id or (receipt.verdict == KEPT and not is_first_fetch):
+            follow_own_crop(store, receipt.article_id or receipt.url_id)
 
-def _follow_own_crop(store: Store, receipt: Receipt) -> None:
-    if receipt.verdict == KEPT or receipt.article_id:
-        follow_own_crop(store, receipt.article_id or receipt.url_id)
+    return outcome.with_write(write) if outcome.is_page else outcome

@@ -13,8 +13,9 @@ from topicspider.analysis.priority import pace
 from topicspider.analysis.priority.experience import WINDOW, TrainingSample
 from topicspider.analysis.priority.ranker import Ranker, ScoredPage
 from topicspider.analysis.urls import origin_of
+from topicspider.engine.committer import batch_done, page_done
 from topicspider.engine.component import Component
-from topicspider.engine.run import Run, page_done
+from topicspider.engine.run import Run
 from topicspider.items import KEPT, REDIRECT, PageItem
 from topicspider.store.commit.outcome import Outcome
 from topicspider.store.commit.outlinks import Outlinks
@@ -34,11 +35,12 @@ class PriorityPipeline(Component):
         self._languages: Counter[str | None] = Counter()
         self._loading: Loading | None = None
         self._order_matters = False  # until it does, nothing costly is loaded
-        self._pages = 0
+        self._pages = self._refreshed_at = 0
         self._caution: asyncio.TimerHandle | None = None
         self._recent_hosts: deque[str] = deque(maxlen=_RECENT_PAGES)
         self._last_sample = self._swept_to = 0
         self._unread: list[str] = []  # links of the last commit, which the language model reads after it
+        self._unsaved: dict[str, bytes] = {}  # evidence from the earlier pages of a batch
 
     def open_spider(self) -> None:
         if not self._texts:
@@ -47,8 +49,10 @@ class PriorityPipeline(Component):
         self._outlinks = Outlinks(self.run.store, self.run.scope)
         self._queued = len(self.run.store.frontier.head(pace.MOST_CHOICE))  # a rough count
         self._learn()
+        self.run.previews.append(self._preview)
         self.run.deciders.append(self._rank)
         self.crawler.signals.connect(self._page_done, page_done)
+        self.crawler.signals.connect(self._batch_done, batch_done)
 
     async def process_item(self, item: Any) -> Any:
         if not self._texts or not isinstance(item, PageItem):
@@ -77,14 +81,21 @@ class PriorityPipeline(Component):
                 self._loading = Loading(model, [*self._texts, item.title or ""], "fewer pages will be on topic")
                 self._loading.start()
 
+    def _preview(self, item: PageItem) -> None:
+        self._scored(item)
+        if item.visit.may_follow:
+            self.run.store.frontier.find_all([link.url for link in item.visit.links])
+
     def _rank(self, item: PageItem, outcome: Outcome) -> Outcome:
         """Adds the priorities of the page's links, and what its fetch teaches."""
-        page, self._unread = self._scored(item), []
+        page = self._scored(item)
         if candidates := self._outlinks.to_rank(outcome):
-            links, evidence = zip(*candidates, strict=True)
+            links = [link for link, _ in candidates]
+            evidence = [self._unsaved.get(link.url, stored) for link, stored in candidates]
             self._queued += evidence.count(None)
             ranked = self._ranker.rank(page, links, evidence)
-            self._unread = [links[position].url for position in self._ranker.worth_reading(ranked)]
+            self._unsaved.update((link.url, rank[1]) for link, rank in zip(links, ranked, strict=True))
+            self._unread += [links[position].url for position in self._ranker.worth_reading(ranked)]
             outcome = replace(outcome, ranks={link.url: rank for link, rank in zip(links, ranked, strict=True)})
         is_unread = outcome.failure or outcome.is_unchanged or outcome.is_sitemap or outcome.verdict == REDIRECT
         if is_unread or not outcome.was_sent or not (sample := self._ranker.sample_from(page)):
@@ -100,14 +111,17 @@ class PriorityPipeline(Component):
         return replace(page, score=0.0) if is_copy else page
 
     def _page_done(self, item: PageItem) -> None:
-        if not item.visit.receipt or not item.visit.was_sent:
-            return
-        self._pages += 1
-        self._start_slowly()
+        if item.visit.receipt and item.visit.was_sent:
+            self._pages += 1
+            self._start_slowly()
+
+    def _batch_done(self) -> None:
+        self._unsaved.clear()
         with self.run.handle_store_errors():
             self._learn()
             self._read_new_links()
-            if self._pages % pace.PAGES_BETWEEN_REFRESHES == 0:
+            if self._pages - self._refreshed_at >= pace.PAGES_BETWEEN_REFRESHES:
+                self._refreshed_at = self._pages
                 if self._order_matters:
                     self._ranker.train()
                 pace.refresh_head(lambda rows: self._rank_again(self.run.store.frontier.head(rows)))
@@ -120,7 +134,7 @@ class PriorityPipeline(Component):
             self._ranker.learn([TrainingSample.from_bytes(packed) for _, packed in rows])
 
     def _read_new_links(self) -> None:
-        urls, self._unread = self._unread, []
+        urls, self._unread = list(dict.fromkeys(self._unread)), []
         if urls:
             found = self.run.store.frontier.find_all(urls)
             rows = [found[url] for url in urls if url in found]

@@ -89,8 +89,9 @@ class Robots(Component):
         if text is not None:
             return _Rules(RobotsRules(text, self._agent), store.db.now() + MAX_AGE)
         text = await self._download(origin, page)
-        with store.db.transaction():
-            if store.hosts.robots(origin, since=0) not in (None, text):  # what it disallowed may be allowed now
+        has_changed = store.hosts.robots(origin, since=0) not in (None, text)
+        with store.db.transaction(exclusive=has_changed):
+            if has_changed:  # what it disallowed may be allowed now
                 store.frontier.queue_again(store.pages.refused_at(origin))
             store.hosts.save_robots(origin, text)
         parser = RobotsRules(text, self._agent)

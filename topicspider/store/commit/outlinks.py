@@ -1,7 +1,8 @@
 """Puts a page's links into the link graph and the frontier."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.urls.scope import Scope
@@ -30,29 +31,51 @@ class Outlinks:
 
     def to_rank(self, outcome: Outcome) -> list[tuple[Link, bytes | None]]:
         """The links that `save` would leave in the queue, each with the evidence on it so far. Writes nothing."""
-        links = self._targets(0, outcome) if outcome.may_follow else []
+        if not outcome.may_follow:
+            return []
+        links = _targets(0, outcome, *self._look_up([link.url for link in outcome.links]))
         return [(link, row.evidence) for link, row in links if self._admit(0, outcome, row)]
 
-    def save(self, url_id: int, outcome: Outcome) -> None:
-        links, depth, lease = self._targets(url_id, outcome), _depth_below(outcome), outcome.lease
-        # Of the rows that were not fetched, only held ones can stay as they are.
-        unheld = {row.url for _, row in links if row.is_unfetched and row.state != HELD}
+    def save(self, pages: Sequence[tuple[int, Outcome]]) -> None:
+        """For pages by their ids. A URL that several of them link to is read once and written once."""
+        mentioned = {url: None for _, outcome in pages for url in _mentioned(outcome)}
+        rows, moves = self._look_up(list(mentioned))
+        changed: dict[str, UrlRow] = {}
+        linked = []
+        for url_id, outcome in pages:
+            if (own := rows.get(outcome.url)) and own.depth < outcome.depth and self._scope.max_depth is not None:
+                outcome = replace(outcome, depth=own.depth)  # a shorter way to it was found while it was in flight
+            links = _targets(url_id, outcome, rows, moves)
+            changed |= {row.url: row for row in self._rank(url_id, outcome, links)}
+            linked.append((url_id, outcome, [row for _, row in links]))
+        self._frontier.save(changed.values())
+        for url_id, outcome, targets in linked:
+            if not outcome.is_sitemap:
+                self._store.links.replace(url_id, (row.id for row in targets))
+        for url_id, outcome, targets in linked:
+            if self._scope.max_depth is not None:
+                self._shorten_paths(url_id, [row for row in targets if row.state != QUEUED], _depth_below(outcome))
+            self._save_bad_links(url_id, outcome, rows)
+            self._save_sitemaps(url_id, outcome, rows)
+
+    def _rank(self, url_id: int, outcome: Outcome, links: list[tuple[Link, UrlRow]]) -> Iterator[UrlRow]:
+        """Updates the rows of a page's links, and yields those that have to be written."""
         for link, row in links:
-            if not self._admit(url_id, outcome, row):
-                continue
-            priority, row.evidence = outcome.ranks.get(link.url) or (0.0, row.evidence)
-            if row.url in outcome.urgent_links:
-                row.priority = max(row.priority, PART_PRIORITY)
-            elif not row.id and lease and lease.is_revisit:
-                row.priority = NEWS_PRIORITY
-            elif row.priority <= 1:
-                row.priority = priority
-        self._frontier.save(row for _, row in links if row.url in unheld or row.state == QUEUED)
-        if self._scope.max_depth is not None:
-            self._shorten_paths(url_id, [row for _, row in links if row.state != QUEUED], depth)
-        if not outcome.is_sitemap:
-            self._store.links.replace(url_id, (row.id for _, row in links))
-        self._save_bad_links(url_id, outcome)
+            was_unheld = row.is_unfetched and row.state != HELD  # of the unfetched, only held ones can stay as they are
+            if self._admit(url_id, outcome, row):
+                priority, row.evidence = outcome.ranks.get(link.url) or (0.0, row.evidence)
+                if row.url in outcome.urgent_links:
+                    row.priority = max(row.priority, PART_PRIORITY)
+                elif not row.id and outcome.lease and outcome.lease.is_revisit:
+                    row.priority = NEWS_PRIORITY
+                elif row.priority <= 1:
+                    row.priority = priority
+            if was_unheld or row.state == QUEUED:
+                yield row
+
+    def _save_sitemaps(self, url_id: int, outcome: Outcome, rows: dict[str, UrlRow]) -> None:
+        depth, lease = _depth_below(outcome), outcome.lease
+        outcome = replace(outcome, sitemaps=tuple(url for url in outcome.sitemaps if _is_news(rows.get(url), depth)))
         if outcome.may_follow:
             self.queue_sitemaps(outcome.sitemaps, depth, url_id, lease.hops + 1 if outcome.is_sitemap and lease else 0)
 
@@ -61,21 +84,12 @@ class Outlinks:
             if nesting <= MAX_SITEMAP_NESTING and self._scope.admits(url, depth):
                 self._frontier.queue(url, SITEMAP_PRIORITY, depth, parent_id, nesting, kind=LeaseKind.SITEMAP)
 
-    def _targets(self, url_id: int, outcome: Outcome) -> list[tuple[Link, UrlRow]]:
-        """Each distinct link with its row, or with that of the address to which it has moved for good."""
-        known, depth = self._frontier.find_all([link.url for link in outcome.links]), _depth_below(outcome)
-        targets: dict[str, tuple[Link, UrlRow]] = {}
-        for link in outcome.links:
-            row = known.get(link.url)
-            if row is None:
-                row = UrlRow(
-                    0, link.url, state=UNFOLLOWED, depth=depth, parent_id=url_id, suspect=1, anchor=link.anchor
-                )
-            elif row.moved_to:
-                row = self._frontier.get(row.moved_to)
-            if row.url != outcome.url:
-                targets.setdefault(row.url, (link, row))
-        return list(targets.values())
+    def _look_up(self, urls: list[str]) -> tuple[dict[str, UrlRow], dict[int, UrlRow]]:
+        """The rows that there are, by URL, and by id those that they have moved to."""
+        rows = self._frontier.find_all(urls)
+        moved_to = list({row.moved_to for row in rows.values() if row.moved_to})
+        ends = self._frontier.get_all(moved_to) if moved_to else []
+        return rows, {end.id: rows.setdefault(end.url, end) for end in ends}
 
     def _admit(self, url_id: int, outcome: Outcome, row: UrlRow) -> bool:
         """Updates `row` for this new parent, and says whether it now waits in the queue."""
@@ -107,12 +121,52 @@ class Outlinks:
             elif row.state == DONE:
                 work.extend((url_id, target, depth + 1) for target in self._store.links.targets(url_id))
 
-    def _save_bad_links(self, url_id: int, outcome: Outcome) -> None:
-        for href in outcome.bad_links[:_MAX_BAD_LINKS]:
-            url = " ".join(href.replace("\0", "").split())[:300]
-            if not self._frontier.find(url):
-                self._frontier.save([row := UrlRow(0, url, state=DONE, depth=outcome.depth + 1, parent_id=url_id)])
-                self._store.pages.save(row.id, SKIPPED, Reason("malformed_link"))
+    def _save_bad_links(self, url_id: int, outcome: Outcome, rows: dict[str, UrlRow]) -> None:
+        depth = outcome.depth + 1
+        new = {
+            url: UrlRow(0, url, state=DONE, depth=depth, parent_id=url_id)
+            for url in _bad_links(outcome)
+            if url not in rows
+        }
+        self._frontier.save(new.values())
+        rows |= new
+        for row in new.values():
+            self._store.pages.save(row.id, SKIPPED, Reason("malformed_link"))
+
+
+def _targets(
+    url_id: int, outcome: Outcome, rows: dict[str, UrlRow], moves: dict[int, UrlRow]
+) -> list[tuple[Link, UrlRow]]:
+    """Each distinct link with its row, or with that of the address to which it has moved for good. Adds to `rows`."""
+    depth = _depth_below(outcome)
+    targets: dict[str, tuple[Link, UrlRow]] = {}
+    for link in outcome.links:
+        row = rows.get(link.url)
+        if row is None:
+            row = rows[link.url] = UrlRow(
+                0, link.url, state=UNFOLLOWED, depth=depth, parent_id=url_id, suspect=1, anchor=link.anchor
+            )
+        elif row.moved_to:
+            row = moves[row.moved_to]
+        if row.url != outcome.url:
+            targets.setdefault(row.url, (link, row))
+    return list(targets.values())
+
+
+def _mentioned(outcome: Outcome) -> list[str]:
+    return [outcome.url, *(link.url for link in outcome.links), *outcome.sitemaps, *_bad_links(outcome)]
+
+
+def _bad_links(outcome: Outcome) -> list[str]:
+    return [" ".join(href.replace("\0", "").split())[:300] for href in outcome.bad_links[:_MAX_BAD_LINKS]]
+
+
+def _is_news(sitemap: UrlRow | None, depth: int) -> bool:
+    """Every page of a site may announce the same feeds."""
+    if sitemap is None:
+        return True
+    is_waiting = sitemap.state == QUEUED and sitemap.kind == LeaseKind.SITEMAP and sitemap.depth <= depth
+    return sitemap.is_unfetched and not is_waiting
 
 
 def _depth_below(outcome: Outcome) -> int:

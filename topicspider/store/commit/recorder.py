@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from topicspider.analysis.urls import origin_of
 from topicspider.analysis.urls.scope import Scope
@@ -11,13 +12,15 @@ from topicspider.store.commit.outcome import Outcome
 from topicspider.store.commit.outlinks import Outlinks
 from topicspider.store.commit.redirects import Redirects
 from topicspider.store.commit.verdicts import Verdicts
-from topicspider.store.frontier.hosts import LONGEST_WAIT
+from topicspider.store.commit.waves import Wave, waves
+from topicspider.store.frontier.hosts import LONGEST_WAIT, is_unanswered
 from topicspider.store.frontier.urls import DONE, UrlRow
 from topicspider.wording.reasons import Reason
 
 MAX_HOST_FAILURES = 12  # different URLs in a row, after which the host is left for the next run
 MAX_FORBIDDEN = 40
 _FIRST_PAUSE = 0.5
+_SILENT_AFTER = 3  # failures in a row; one slow page says little about its host
 
 
 class Recorder:
@@ -31,23 +34,46 @@ class Recorder:
 
     def record(self, outcomes: Sequence[Outcome]) -> list[Receipt | None]:
         """Stores all or none. An outcome whose lease has lapsed gets no receipt: another worker has its URL."""
-        with self._store.db.transaction():
-            return [self._record(outcome) for outcome in outcomes]
+        store = self._store
+        receipts: dict[int, Receipt] = {}  # by position
+        linking: list[tuple[int, Outcome]] = []
+        with store.db.transaction():
+            store.db.prefer_indexes()
+            held = store.leases.held([outcome.lease for outcome in outcomes if outcome.lease])
+            waiting = {position: one for position, one in enumerate(outcomes) if _takes(one.lease, held)}
+            with store.pages.refreshing_together():
+                for wave in waves(waiting) if store.db.is_remote else ():
+                    with store.db.read_ahead(partial(self._preview, outcomes, wave), rounds=2):
+                        for position, url_id in wave.items():
+                            if store.articles.part_before(url_id) is None:
+                                receipts[position] = self._record(waiting.pop(position), linking)
+                for position, outcome in waiting.items():
+                    receipts[position] = self._record(outcome, linking)
+            self._save_links(linking)
+            for position, receipt in sorted(receipts.items()):
+                for write in outcomes[position].writes:
+                    write(store, receipt)
+        return [receipts.get(position) for position in range(len(outcomes))]
 
-    def _record(self, outcome: Outcome) -> Receipt | None:
-        lease = outcome.lease
-        if lease and not self._store.leases.finish(lease):
-            return None
-        receipt = self._save(lease.url_id if lease else self._claim(outcome), outcome)
+    def _preview(self, outcomes: Sequence[Outcome], wave: Wave) -> None:
+        for position, url_id in wave.items():
+            self._store.articles.part_before(url_id)
+            if outcomes[position].reply:
+                self._store.replies.latest(url_id)
+            self._verdicts.preview(url_id, outcomes[position])
+
+    def _record(self, outcome: Outcome, linking: list[tuple[int, Outcome]]) -> Receipt:
+        if lease := outcome.lease:
+            self._store.leases.finish(lease)
+        receipt = self._save(lease.url_id if lease else self._claim(outcome), outcome, linking)
         if lease and outcome.failure:
             receipt = replace(receipt, is_retried=self._back_off(lease, outcome.failure, outcome.reason))
         elif lease and outcome.was_sent:
             self._count(lease, _as_stored(outcome, receipt))
-        for write in outcome.writes:
-            write(self._store, receipt)
         return receipt
 
-    def _save(self, url_id: int, outcome: Outcome) -> Receipt:
+    def _save(self, url_id: int, outcome: Outcome, linking: list[tuple[int, Outcome]]) -> Receipt:
+        """A page whose links are yet to be saved joins `linking`."""
         if outcome.is_unchanged:
             return self._verdicts.save_unchanged(url_id, outcome)
         version = self._store.replies.add(url_id, outcome.reply) if outcome.reply else 0
@@ -63,19 +89,21 @@ class Recorder:
         ):
             return self._verdicts.save_unread(url_id, outcome.judged(SKIPPED, Reason("short_notice")))
         if outcome.next_part:  # the next part needs its row first
-            self._save_links(url_id, outcome)
+            self._save_links([(url_id, outcome)])
         if outcome.verdict in (KEPT, IRRELEVANT) and outcome.text:
             receipt = self._verdicts.save_read(url_id, outcome, version)
         else:
             receipt = self._verdicts.save_unread(url_id, outcome)
         if not outcome.next_part:
-            self._save_links(url_id, _as_stored(outcome, receipt))
+            linking.append((url_id, _as_stored(outcome, receipt)))
         return receipt
 
-    def _save_links(self, url_id: int, outcome: Outcome) -> None:
-        if (outcome.is_page and not outcome.failure) or outcome.links or outcome.sitemaps:
+    def _save_links(self, pages: list[tuple[int, Outcome]]) -> None:
+        pages = [(url_id, outcome) for url_id, outcome in pages if _has_links(outcome)]
+        for url_id, _ in pages:
             self._store.frontier.move(url_id, None)
-            self._outlinks.save(url_id, outcome)
+        if pages:
+            self._outlinks.save(pages)
 
     def _claim(self, outcome: Outcome) -> int:
         """The row for a page that a spider fetched with a request of its own."""
@@ -105,6 +133,8 @@ class Recorder:
         hosts, origin = self._store.hosts, origin_of(lease.url)
         failures = hosts.count_failure(lease.host_id) if failure.blames_host and not lease.has_failed else 0
         hosts.rest(origin, max(failure.wait, _FIRST_PAUSE * 2 ** min(max(lease.attempts, failures // 4), 5)))
+        if is_unanswered(cause) and failure.blames_host and (lease.is_seed or failures >= _SILENT_AFTER):
+            hosts.note_silence(origin)
         if failure.wait > LONGEST_WAIT:
             hosts.park(origin, Reason("long_pause", cause=cause, minutes=round(failure.wait / 60)))
         elif failures >= MAX_HOST_FAILURES:
@@ -113,6 +143,18 @@ class Recorder:
             return False
         self._store.leases.requeue(lease, lease.attempts + 1)
         return True
+
+
+def _takes(lease: Lease | None, held: set[int]) -> bool:
+    """Whether an outcome may be written. A lease has only one."""
+    if lease and lease.token in held:
+        held.remove(lease.token)
+        return True
+    return lease is None
+
+
+def _has_links(outcome: Outcome) -> bool:
+    return bool((outcome.is_page and not outcome.failure) or outcome.links or outcome.sitemaps)
 
 
 def _as_stored(outcome: Outcome, receipt: Receipt) -> Outcome:

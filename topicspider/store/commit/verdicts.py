@@ -17,6 +17,16 @@ class Verdicts:
         self._duplicates, self._articles = store.duplicates, store.articles
         self._began = run_began
 
+    def preview(self, url_id: int, outcome: Outcome) -> None:
+        """Makes the queries that saving a new page begins with, so that they can be read ahead."""
+        self._pages.earlier(url_id)
+        if outcome.verdict == IRRELEVANT:
+            self._pages.label(url_id)
+        elif outcome.verdict == KEPT and outcome.fingerprint:
+            self._duplicates.original_of(
+                url_id, outcome.title, outcome.text or "", outcome.fingerprint, outcome.canonical
+            )
+
     def has_dwindled(self, url_id: int, outcome: Outcome) -> bool:
         """Whether a kept page has become a short notice, as of maintenance or a block, which must not replace it."""
         length = len(outcome.text or "")

@@ -5,8 +5,8 @@ Queries use `?` for a value, and `IN ?` for a list of values.
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 Row = tuple[Any, ...]
@@ -17,10 +17,14 @@ class Database(ABC):
     dialect: str
     types: dict[str, str]  # what the schema files' {placeholders} stand for
     skip_locked = ""  # ends a SELECT whose row this transaction is about to claim
+    is_remote = False  # whether each answer that is waited for costs a round trip
 
     @abstractmethod
     def execute(self, sql: str, values: Values = ()) -> Any:
-        """Runs one statement and returns its cursor. Outside a transaction it is committed at once."""
+        """Runs one statement and returns its cursor. Outside a transaction it is committed at once.
+
+        Inside one, a server may get it only when this cursor or a later one is read, or with the commit.
+        """
 
     @abstractmethod
     def execute_many(self, sql: str, rows: Iterable[Values]) -> None: ...
@@ -49,12 +53,32 @@ class Database(ABC):
     def make_room(self) -> None:  # noqa: B027
         """Prepares the place for a new crawl's tables."""
 
+    def read_ahead(self, preview: Callable[[], object], rounds: int = 1) -> AbstractContextManager[None]:
+        """Gets the answers to all that `preview` asks in one round trip. A file needs no such thing.
+
+        Inside the block, the same queries get those answers, whatever has been written since. `preview` only reads,
+        and its queries come back empty, unless an earlier one of the `rounds` has answered them.
+        """
+        return nullcontext()
+
+    def prefer_indexes(self) -> None:  # noqa: B027
+        """For the rest of a transaction that touches few rows. A plan made while a table was small would scan it."""
+
+    def forget_read_ahead(self) -> None:  # noqa: B027
+        """For a write that may have made those answers untrue."""
+
     def now(self) -> float:
         """Seconds since the epoch, by a clock that all workers share."""
         return time.time()
 
     def rows(self, sql: str, values: Values = ()) -> list[Row]:
         return list(self.execute(sql, values).fetchall())
+
+    def rows_of_each(self, sql: str, all_values: Sequence[Values]) -> list[list[Row]]:
+        """Runs one query with several sets of values, in one round trip."""
+        with self.transaction(exclusive=False) if self.is_remote else nullcontext():
+            cursors = [self.execute(sql, values) for values in all_values]
+        return [list(cursor.fetchall()) for cursor in cursors]
 
     def row(self, sql: str, values: Values = ()) -> Row | None:
         return next(iter(self.rows(sql, values)), None)

@@ -49,6 +49,7 @@ class Postgresql(Database):
     dialect = "postgresql"
     types = {"key": "BIGINT PRIMARY KEY", "bytes": "BYTEA", "real": "DOUBLE PRECISION", "without_rowid": ""}
     skip_locked = " FOR UPDATE SKIP LOCKED"
+    is_remote = True
 
     def __init__(self, url: str, name: str, patience: float) -> None:
         """`name` is the URL without its password. A lost server is awaited for `patience` seconds.
@@ -65,6 +66,8 @@ class Postgresql(Database):
         self._settings = ["idle_in_transaction_session_timeout = '60s'"]
         self._settings += [f'search_path = "{self._schema}"'] if self._schema else []
         self._in_transaction = self._has_begun = False  # the second, as the server sees it
+        self._asked: dict[tuple[str, str], _Statement] | None = None  # while reading ahead
+        self._answers: dict[tuple[str, str], list[Row]] = {}  # by a query and its values
         self._unsent: list[_Statement] = []
         self._unsent_rows = self.round_trips = 0
         try:
@@ -84,6 +87,36 @@ class Postgresql(Database):
         if rows := list(rows):
             with self.transaction(exclusive=False):
                 self._add(sql, rows)
+
+    def rows(self, sql: str, values: Values = ()) -> list[Row]:
+        if self._asked is None and not self._answers:
+            return super().rows(sql, values)
+        if (key := (sql, repr(values))) in self._answers:
+            return list(self._answers[key])
+        if self._asked is None:
+            return super().rows(sql, values)
+        if key not in self._asked:
+            self._asked[key] = self.execute(sql, values)
+        return []
+
+    @contextmanager
+    def read_ahead(self, preview: Callable[[], object], rounds: int = 1) -> Iterator[None]:
+        try:
+            for _ in range(rounds):
+                with self.transaction(exclusive=False):
+                    asked = self._asked = {}
+                    preview()
+                self._answers |= {key: statement.fetchall() for key, statement in asked.items()}
+            self._asked = None
+            yield
+        finally:
+            self._asked, self._answers = None, {}
+
+    def prefer_indexes(self) -> None:
+        self.execute("SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)")
+
+    def forget_read_ahead(self) -> None:
+        self._answers = {}
 
     def stream(self, sql: str, values: Values = ()) -> Iterator[Row]:
         if self._is_pooled and not self._in_transaction:  # a cursor cannot outlast its transaction there

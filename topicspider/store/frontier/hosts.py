@@ -36,6 +36,14 @@ class Hosts:
         if host_ids := list(host_ids):
             self._db.execute(f"UPDATE hosts SET best = {_BEST} - silent * {SILENCE_PENALTY} WHERE id IN ?", [host_ids])
 
+    def reorder(self, url_ids: list[int]) -> None:
+        """Follows new priorities of these URLs. It waits for nobody, so it passes over the hosts that others hold."""
+        self._db.execute(
+            f"UPDATE hosts SET best = coalesce({_BEST} - silent * {SILENCE_PENALTY}, best) WHERE id IN"
+            f" (SELECT id FROM hosts WHERE id IN (SELECT host_id FROM urls WHERE id IN ?){self._db.skip_locked})",
+            [url_ids],
+        )
+
     def best_link(self) -> float:
         """The priority of the best ranked link that heads a host's queue, whether or not that host is free."""
         best = "SELECT max(best) FROM hosts WHERE best IS NOT NULL AND parked IS NULL AND best <= 1"

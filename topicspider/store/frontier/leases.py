@@ -2,7 +2,7 @@
 
 import math
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -51,6 +51,7 @@ class Leases:
             floor = max(floor, -SILENCE_PENALTY / 2)
         now, busy = self._db.now(), [host_id for host_id, places in room.by_host.items() if places <= 0]
         with self._db.transaction(exclusive=False):
+            self._db.prefer_indexes()
             hosts: dict[int, int] = dict(self._db.rows(free_hosts, [now + within, busy, floor, count]))
             for host_id in [host_id for host_id, silent in hosts.items() if silent][room.of_silent_hosts :]:
                 del hosts[host_id]
@@ -66,16 +67,20 @@ class Leases:
             self._hosts.refresh_best(hosts)
         return [(lease, bool(hosts[lease.host_id])) for lease in leases]
 
-    def finish(self, lease: Lease) -> bool:
-        """Marks the URL as done. False means that the lease had lapsed, and its result must be dropped."""
-        held = self._end(lease)
-        if held:
-            self._db.execute(f"UPDATE urls SET state = {DONE} WHERE id = ?", [lease.url_id])
-        return held
+    def held(self, leases: Sequence[Lease]) -> set[int]:
+        """The tokens of those that have not lapsed, which stays so until the exclusive transaction ends."""
+        rows = self._db.rows("SELECT token FROM leases WHERE url_id IN ?", [[lease.url_id for lease in leases]])
+        return {token for (token,) in rows} & {lease.token for lease in leases}
+
+    def finish(self, lease: Lease) -> None:
+        """Ends a lease that is held, and marks its URL as done."""
+        self._db.execute("DELETE FROM leases WHERE url_id = ?", [lease.url_id])
+        self._db.execute(f"UPDATE urls SET state = {DONE} WHERE id = ?", [lease.url_id])
 
     def give_back(self, lease: Lease, priority: float | None = None) -> None:
         with self._db.transaction():
-            if self._end(lease):
+            if self.held([lease]):
+                self.finish(lease)
                 self.requeue(lease, lease.attempts, priority)
 
     def requeue(self, lease: Lease, attempts: int, priority: float | None = None) -> None:
@@ -86,15 +91,18 @@ class Leases:
         self._hosts.refresh_best([lease.host_id])
 
     def renew(self, leases: list[Lease]) -> None:
-        with self._db.transaction():
-            self._db.execute(
-                "UPDATE leases SET expires_at = ? WHERE token IN ?",
-                [self._db.now() + LEASE_SECONDS, [lease.token for lease in leases]],
-            )
+        """Waits for no commit. The leases that one holds are ending."""
+        self._db.execute(
+            "UPDATE leases SET expires_at = ?"
+            f" WHERE url_id IN (SELECT url_id FROM leases WHERE token IN ?{self._db.skip_locked})",
+            [self._db.now() + LEASE_SECONDS, [lease.token for lease in leases]],
+        )
 
     def reclaim(self, everything: bool = False) -> None:
         """Queues again the URLs of dead workers: those whose lease has run out or, for a sole worker, all."""
         deadline = float("inf") if everything else self._db.now()
+        if not self._db.value("SELECT 1 FROM leases WHERE expires_at < ? LIMIT 1", [deadline]):
+            return
         with self._db.transaction():
             if lapsed := self._db.column("SELECT url_id FROM leases WHERE expires_at < ?", [deadline]):
                 self._db.execute("DELETE FROM leases WHERE url_id IN ?", [lapsed])
@@ -109,10 +117,6 @@ class Leases:
                 " OR EXISTS (SELECT 1 FROM hosts WHERE best IS NOT NULL AND parked IS NULL)"
             )
         )
-
-    def _end(self, lease: Lease) -> bool:
-        ending = "DELETE FROM leases WHERE url_id = ? AND token = ?"
-        return bool(self._db.execute(ending, [lease.url_id, lease.token]).rowcount)
 
     def _lease(self, url_ids: list[int], now: float) -> Iterator[Lease]:
         """Writes at once. The answer is read when the leases are asked for, so it can come with the commit's."""

@@ -1,5 +1,7 @@
 """What the latest fetches taught the ranking of links."""
 
+import random
+
 from topicspider.store.db.database import Database, Row
 
 _TRIM_EVERY = 100
@@ -11,10 +13,10 @@ class TrainingSamples:
 
     def add(self, topic: int, sample: bytes, kept: int) -> None:
         """Belongs in a page's commit. Commits run one at a time, so readers never miss an id."""
-        number = self._db.next_id("lessons")
-        self._db.execute("INSERT INTO lessons (id, topic, lesson) VALUES (?, ?, ?)", [number, topic, sample])
-        if number % _TRIM_EVERY == 0:
-            self._db.execute("DELETE FROM lessons WHERE id <= ?", [number - kept])
+        insert = "INSERT INTO lessons (id, topic, lesson) SELECT coalesce(max(id), 0) + 1, ?, ? FROM lessons"
+        self._db.execute(insert, [topic, sample])
+        if random.randrange(_TRIM_EVERY) == 0:
+            self._db.execute("DELETE FROM lessons WHERE id <= (SELECT max(id) FROM lessons) - ?", [kept])
 
     def after(self, sample_id: int, topic: int) -> list[Row]:
         """The ids and the samples that any worker has added since, oldest first."""

@@ -99,12 +99,16 @@ class Frontier:
         [row] = self._db.rows(f"SELECT {_COLUMNS} FROM urls WHERE id = ?", [url_id])
         return UrlRow(*row)
 
+    def get_all(self, url_ids: list[int]) -> list[UrlRow]:
+        return [UrlRow(*row) for row in self._db.rows(f"SELECT {_COLUMNS} FROM urls WHERE id IN ?", [url_ids])]
+
     def save(self, rows: Iterable[UrlRow]) -> None:
         """Inserts the rows whose id is 0, giving them one, and updates the others."""
         rows = list(rows)
         with self._db.transaction():
-            self._update([row for row in rows if row.id])
+            known = [row for row in rows if row.id]
             self._insert([row for row in rows if not row.id])
+            self._update(known)
             self._hosts.refresh_best({row.host_id for row in rows if row.state == QUEUED})
 
     def queue(
@@ -222,12 +226,15 @@ class Frontier:
             " WHERE host_id = ? AND state = 0 AND priority <= 1 AND priority >= ? ORDER BY priority DESC, id LIMIT ?"
         )
         head: list[Queued] = []
-        for host_id, best in self._db.rows(best_hosts, [count]):
+        hosts, at_once = self._db.rows(best_hosts, [count]), 1
+        while hosts:
             floor = head[-1].priority if len(head) == count else 0.0
-            if best < floor:
+            asked = [[host_id, floor, count] for host_id, best in hosts[:at_once] if best >= floor]
+            if not asked:
                 break
-            head += map(Queued._make, self._db.rows(best_of_host, [host_id, floor, count]))
+            head += (Queued._make(row) for rows in self._db.rows_of_each(best_of_host, asked) for row in rows)
             head = sorted(head, key=lambda row: -row.priority)[:count]
+            hosts, at_once = hosts[at_once:], at_once * 8 if self._db.is_remote else 1
         return head
 
     def sweep(self, below: int, count: int) -> tuple[list[Queued], int]:
@@ -238,14 +245,15 @@ class Frontier:
         return [Queued._make(row) for *row, state in rows if state == QUEUED and 0 <= row[-1] <= 1], end - count
 
     def reprioritise(self, rows: Sequence[Queued]) -> None:
-        """Stores the priority and the evidence of those of `rows` that are still queued."""
-        with self._db.transaction():
+        """Stores the priority and the evidence of those of `rows` that are still queued, and not being written."""
+        free_row = f"SELECT id FROM urls WHERE id = ? AND state = 0 AND priority <= 1{self._db.skip_locked}"
+        with self._db.transaction(exclusive=False):
+            self._db.prefer_indexes()
             self._db.execute_many(
-                "UPDATE urls SET priority = ?, evidence = ? WHERE id = ? AND state = 0 AND priority <= 1",
+                f"UPDATE urls SET priority = ?, evidence = ? WHERE id = ({free_row})",
                 [(row.priority, row.evidence, row.id) for row in rows],
             )
-            hosts = self._db.column("SELECT DISTINCT host_id FROM urls WHERE id IN ?", [[row.id for row in rows]])
-            self._hosts.refresh_best(hosts)
+            self._hosts.reorder([row.id for row in rows])
 
     def queued_count(self, at_most: int = 2**62) -> int:
         return self._db.value("SELECT count(*) FROM (SELECT 1 FROM urls WHERE state = 0 LIMIT ?) queued", [at_most])

@@ -28,14 +28,19 @@ class WordIndex:
         self._db = db
         self._terms = SqliteIndex(db) if db.dialect == "sqlite" else PostgresqlIndex(db)
 
-    def reindex(self, url_id: int) -> None:
-        """Brings one page's entry in step with its record. Needs an exclusive transaction around it."""
-        row = self._db.row(
-            "SELECT url, title, text, r.language, r.published, search_facts.language, digest, first_revision,"
+    def reindex(self, url_ids: list[int]) -> None:
+        """Brings the pages' entries in step with their records. Needs an exclusive transaction around it."""
+        rows = self._db.rows(
+            "SELECT id, url, title, text, r.language, r.published, search_facts.language, digest, first_revision,"
             " (SELECT coalesce(max(revision), 0) + 1 FROM search_facts)"
-            " FROM records r LEFT JOIN search_facts ON url_id = id WHERE id = ? AND verdict = 'kept'",
-            [url_id],
+            " FROM records r LEFT JOIN search_facts ON url_id = id WHERE id IN ? AND verdict = 'kept'",
+            [url_ids],
         )
+        kept = {url_id: (*row, revision + number) for number, (url_id, *row, revision) in enumerate(rows)}
+        for url_id in url_ids:
+            self._reindex(url_id, kept.get(url_id))
+
+    def _reindex(self, url_id: int, row: Row | None) -> None:
         if row is None:
             if self._db.execute("UPDATE search_facts SET digest = NULL WHERE url_id = ?", [url_id]).rowcount:
                 self._remove(url_id)

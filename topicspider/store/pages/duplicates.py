@@ -18,6 +18,15 @@ class Duplicates:
         self, url_id: int, title: str | None, text: str, mark: Fingerprint, canonical: str | None = None
     ) -> int | None:
         """Hashes and `canonical` only propose candidates: their text decides."""
+        candidates = self._candidates(url_id, title, mark, canonical)
+        select = (
+            "SELECT url_id, title, text FROM pages JOIN contents USING (url_id) WHERE url_id IN ? AND verdict = 'kept'"
+        )
+        kept = {row[0]: row[1:] for row in self._db.rows(select, [candidates])} if candidates else {}
+        return next((one for one in candidates if one in kept and is_near_duplicate(title, text, *kept[one])), None)
+
+    def _candidates(self, url_id: int, title: str | None, mark: Fingerprint, canonical: str | None) -> list[int]:
+        """The likeliest first."""
         candidates = [self._kept_with(digest) for digest in (mark.digest, _titled(mark, title))]
         if canonical:
             candidates += self._db.column("SELECT id FROM urls WHERE url = ?", [canonical])
@@ -28,11 +37,7 @@ class Duplicates:
             )
         shared_bands.pop(url_id, None)
         candidates += [candidate for candidate, _ in shared_bands.most_common(_CANDIDATES)]
-        for candidate in dict.fromkeys(candidates):
-            kept = self._kept_text(candidate) if candidate and candidate != url_id else None
-            if kept and is_near_duplicate(title, text, *kept):
-                return candidate
-        return None
+        return [candidate for candidate in dict.fromkeys(candidates) if candidate and candidate != url_id]
 
     def is_exact_copy(self, url_id: int, mark: Fingerprint) -> bool:
         return self._kept_with(mark.digest) not in (None, url_id)
@@ -62,6 +67,7 @@ class Duplicates:
             [new_id, old_id],
         ).rowcount
         if replaced:
+            self._db.forget_read_ahead()
             self._db.execute(
                 "UPDATE pages SET same_as_id = ? WHERE same_as_id = ? AND verdict = ?", [new_id, old_id, DUPLICATE]
             )
@@ -78,11 +84,6 @@ class Duplicates:
 
     def _kept_with(self, digest: str) -> int | None:
         return self._db.value("SELECT url_id FROM pages WHERE verdict = 'kept' AND digest = ?", [digest])
-
-    def _kept_text(self, url_id: int) -> tuple[str | None, str] | None:
-        return self._db.row(
-            "SELECT title, text FROM pages JOIN contents USING (url_id) WHERE url_id = ? AND verdict = 'kept'", [url_id]
-        )
 
 
 def _titled(mark: Fingerprint, title: str | None) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from w3lib.encoding import to_unicode
@@ -44,6 +45,7 @@ class SavedHtml(NamedTuple):
 class Pages:
     def __init__(self, db: Database, index: WordIndex) -> None:
         self._db, self._index = db, index
+        self._to_refresh: dict[int, None] | None = None
 
     def earlier(self, url_id: int) -> Earlier | None:
         row = self._db.row("SELECT verdict, digest, found_at, changed_at FROM pages WHERE url_id = ?", [url_id])
@@ -70,7 +72,22 @@ class Pages:
 
     def refresh(self, url_id: int) -> None:
         """Must follow every change to a page's verdict, text, fields or edits, in the same transaction."""
-        self._index.reindex(url_id)
+        if self._to_refresh is None:
+            self._index.reindex([url_id])
+        else:
+            self._to_refresh[url_id] = None
+
+    @contextmanager
+    def refreshing_together(self) -> Iterator[None]:
+        """Puts the refreshes off until the end of the block, where they share one query."""
+        url_ids: dict[int, None] = {}
+        self._to_refresh = url_ids
+        try:
+            yield
+        finally:
+            self._to_refresh = None
+        if url_ids:
+            self._index.reindex(list(url_ids))
 
     def text(self, url_id: int) -> str | None:
         """The text of any page that was judged, kept or not, without people's edits."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from topicspider.analysis.formats.compression import compress, decompress
 from topicspider.items import Reply
-from topicspider.store.db.database import Database
+from topicspider.store.db.database import Database, Row
 
 _OWN_TEXT = "SELECT coalesce(parts.text, contents.text) FROM contents LEFT JOIN parts USING (url_id) WHERE url_id = ?"
 
@@ -52,10 +52,7 @@ class Replies:
         """Returns the version's number. If nothing but headers differ from the last one, that is the last one's."""
         blobs = (reply.body, reply.converted)
         digests = [blob and blob.digest for blob in blobs]
-        latest = (
-            "SELECT version, headers, status, body, converted FROM replies WHERE url_id = ? ORDER BY 1 DESC LIMIT 1"
-        )
-        number, headers, *essence = self._db.row(latest, [url_id]) or (0, "[]")
+        number, headers, *essence = self.latest(url_id) or (0, "[]")
         if essence == [reply.status, *digests] and _location(json.loads(headers)) == _location(reply.headers):
             return number
         for blob in filter(None, blobs):
@@ -65,6 +62,13 @@ class Replies:
             [url_id, number + 1, self._db.now(), reply.status, json.dumps(reply.headers), *digests, reply.encoding],
         )
         return number + 1
+
+    def latest(self, url_id: int) -> Row | None:
+        """Its number and headers, and what makes it differ from another."""
+        select = (
+            "SELECT version, headers, status, body, converted FROM replies WHERE url_id = ? ORDER BY 1 DESC LIMIT 1"
+        )
+        return self._db.row(select, [url_id])
 
     def supersede(self, url_id: int, number: int) -> None:
         """Before a page gets the text of version `number`, leaves its present text with the version that gave it."""

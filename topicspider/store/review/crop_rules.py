@@ -15,6 +15,9 @@ class CropRules:
         """The rules in force on a page, by id, oldest first."""
         return self._where("host = ? AND is_withdrawn = 0", [_site_of(url)])
 
+    def has_any(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM crop_rules LIMIT 1"))
+
     def stages(self, url: str) -> list[list[Rule]]:
         """The sets of rules that a page may have been stored under, while a change is pending."""
         conditions = ("is_applied = 1 OR is_withdrawn = 1", "is_applied = 1", "1 = 1")

@@ -1,0 +1,84 @@
+"""Many outcomes in one transaction."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from tests.outcomes import fetched
+from topicspider.analysis.urls.scope import Scope
+from topicspider.items import FAILED, IRRELEVANT, REDIRECT
+from topicspider.store import open_store
+from topicspider.store.commit.outcome import Outcome
+from topicspider.store.commit.recorder import Recorder
+from topicspider.store.frontier.leases import Room
+from topicspider.wording.reasons import Reason
+
+URLS = [f"http://h{number % 4}.test/{number}" for number in range(60)]
+
+
+def take(store, count):
+    return [lease for lease, _ in store.leases.take(count, Room(count))]
+
+
+def answer(lease, seed):
+    """New pages, copies, near copies, irrelevant pages, failures and redirects."""
+    chance = random.Random(f"{seed}{lease.url}")
+    kind, links = chance.randrange(10), chance.sample(URLS, 4)
+    if kind == 0:
+        return Outcome(lease.url, FAILED, Reason("no_text"), lease=lease, status=404)
+    if kind == 1:
+        return Outcome(lease.url, REDIRECT, same_as=f"{lease.url}/moved", lease=lease, status=301, is_permanent=True)
+    outcome = fetched(lease, chance.randrange(25), links, ending="Printed." * chance.randrange(2))
+    return replace(outcome, verdict=IRRELEVANT) if kind == 2 else outcome
+
+
+def crawl(store, seed, together):
+    recorder = Recorder(store, Scope(anywhere=True))
+    store.frontier.add_seeds(URLS[:30])
+    while leases := take(store, 100):
+        outcomes = [answer(lease, seed) for lease in sorted(leases, key=lambda lease: lease.url)]
+        for batch in [outcomes] if together else [[one] for one in outcomes]:
+            assert all(recorder.record(batch))
+    records = {one["url"]: (one["verdict"], one["same_as"], one["text"]) for one in store.pages.records(False)}
+    indexed = store.db.rows("SELECT url, revision FROM search_facts JOIN urls ON id = url_id WHERE digest IS NOT NULL")
+    assert len({revision for _, revision in indexed}) == len(indexed)
+    return records, sorted(store.links.url_pairs()), sorted(url for url, _ in indexed)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_batch_stores_what_its_pages_would_one_by_one(store, tmp_path, seed):
+    with open_store(tmp_path / "singly", create=True) as singly:
+        expected = crawl(singly, seed, together=False)
+    assert {"kept", "duplicate", "irrelevant", "redirect"} <= {verdict for verdict, *_ in expected[0].values()}
+    assert crawl(store, seed, together=True) == expected
+
+
+def test_round_trips_hardly_grow_with_the_batch(postgresql_url):
+    with open_store(postgresql_url, create=True) as store:
+        recorder, trips = Recorder(store, Scope(anywhere=True)), []
+        store.frontier.add_seeds(URLS)
+        for count in (2, 30):
+            before = store.db.round_trips
+            leases = take(store, count)
+            recorder.record([fetched(lease, lease.url, [f"{lease.url}/next", *URLS[:5]]) for lease in leases])
+            trips.append(store.db.round_trips - before)
+        assert trips[0] <= 10 and trips[1] <= trips[0] + 5  # a few pages may be alike, and wait for each other
+
+
+def test_a_lapsed_lease_costs_the_others_nothing(store):
+    store.frontier.add_seeds(URLS[:3])
+    leases = take(store, 3)
+    store.leases.give_back(leases[1])
+    receipts = Recorder(store, Scope()).record([fetched(lease, lease.url) for lease in leases])
+    assert [bool(receipt) for receipt in receipts] == [True, False, True]
+
+
+def test_a_shorter_way_that_is_found_while_a_page_is_in_flight_counts(store):
+    recorder = Recorder(store, Scope(anywhere=True, max_depth=3))
+    store.frontier.add_seeds(URLS[:1])
+    store.frontier.queue(URLS[1], 0.5, depth=3)
+    seed, far = take(store, 2)
+    recorder.record([fetched(seed, 0, [far.url])])
+    recorder.record([fetched(far, 1, [URLS[2]])])
+    assert [(lease.url, lease.depth) for lease in take(store, 2)] == [(URLS[2], 2)]
