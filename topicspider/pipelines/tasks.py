@@ -17,6 +17,7 @@ from topicspider.tasks.run import rounds
 from topicspider.tasks.run.files import FileStore
 from topicspider.tasks.run.reading import TaskReader, TaskReply
 from topicspider.tasks.spec.model import Task
+from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason, as_reason
 
 if TYPE_CHECKING:
@@ -75,8 +76,8 @@ class TaskPipeline(PublishPipeline):
     def _fail_without_start(self, host_trouble: str) -> None:
         starts = [one for task in self.tasks for one in self._store.inputs.starts(task.id)]
         if starts and not any(one.state == DONE for one in starts):  # another worker may have read them
-            cause = f"no start page could be read: {starts[0].address}: {starts[0].problem or host_trouble}"
-            self.run.note_failure(cause)
+            url, cause = starts[0].address, starts[0].problem or host_trouble
+            self.run.note_failure(Message("no start page could be read: {url}: {cause}", url=url, cause=cause))
 
 
 def _reply(item: PageItem) -> TaskReply:

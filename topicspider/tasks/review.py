@@ -155,15 +155,15 @@ def _judge_again(store: TaskStore, task: Task, edited: Record) -> None:
 def _record(store: TaskStore, record_id: int) -> Record:
     record = store.records.get(record_id)
     if record is None:
-        raise UserError(f"there is no record {record_id}")
+        raise UserError(Message("there is no record {record_id}", record_id=record_id))
     return record
 
 
 def record_rows(store: TaskStore, task_id: str | None = None, state: str | None = None) -> Iterator[dict[str, Any]]:
     if state and state.lower() not in STATES:
-        raise UserError(f"unknown state {state!r}: choose from {', '.join(STATES)}")
+        raise UserError(Message("unknown state {state!r}: choose from {names}", state=state, names=", ".join(STATES)))
     if task_id and task_id not in store.files():
-        raise UserError(f"no task {task_id} has run in this crawl")
+        raise UserError(Message("no task {task_id} has run in this crawl", task_id=task_id))
     only_listed = (state or "").lower() != OUTDATED
     records = (
         record for record in store.records.each(task_id, only_listed) if not state or record.state == state.lower()
@@ -176,7 +176,7 @@ def write_records(store: TaskStore, path: Path, task_id: str | None = None, stat
     """Returns how many it wrote."""
     is_table = path.suffix.lower() == ".csv"
     if not is_table and path.suffix.lower() != ".jsonl":
-        raise UserError(f"cannot tell the format of {path.name}: end the name in .jsonl or .csv")
+        raise UserError(Message("cannot tell the format of {name}: end the name in .jsonl or .csv", name=path.name))
     rows, count = record_rows(store, task_id, state), 0
     names = {name: None for row in record_rows(store, task_id, state) for name in row["values"]} if is_table else {}
     try:
@@ -191,5 +191,5 @@ def write_records(store: TaskStore, path: Path, task_id: str | None = None, stat
                     file.write(json.dumps(row, ensure_ascii=False) + "\n")
                 count += 1
     except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None
+        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error.strerror)) from None
     return count

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, fields
 from functools import reduce
 
 from topicspider.store.db.database import Database, Values
-from topicspider.wording.messages import N_, Message
+from topicspider.wording.messages import N_, Message, dump_message, load_message
 from topicspider.wording.reasons import Reason, dump_reason, load_reason
 
 # A record's stage in the current round.
@@ -109,13 +109,15 @@ class TaskRecords:
         with self._db.transaction():
             record.id = record.id or self._db.next_id("task_records")
             record.root_id = record.root_id or record.id
-            row = asdict(record) | {"problem": dump_reason(record.problem)}
+            row = asdict(record) | {"problem": dump_reason(record.problem), "error": dump_message(record.error)}
             self._db.upsert(
                 "task_records", "id", row | {name: json.dumps(row[name], ensure_ascii=False) for name in _JSON}
             )
 
     def set_state(self, record_id: int, state: str, error: str | None = None) -> None:
-        self._db.execute("UPDATE task_records SET state = ?, error = ? WHERE id = ?", [state, error, record_id])
+        self._db.execute(
+            "UPDATE task_records SET state = ?, error = ? WHERE id = ?", [state, dump_message(error), record_id]
+        )
 
     def mark_published(self, record_id: int) -> None:
         marking = f"UPDATE task_records SET state = '{PUBLISHED}', error = NULL, published_at = ? WHERE id = ?"
@@ -259,6 +261,7 @@ class TaskRecords:
         rows = self._db.dicts(f"SELECT {_COLUMNS} FROM task_records r WHERE {condition}", values)
         for row in rows:
             row |= {name: json.loads(row[name]) for name in _JSON} | {"problem": load_reason(row["problem"])}
+            row["error"] = load_message(row["error"])
         return [Record(**row) for row in rows]
 
 

@@ -132,7 +132,7 @@ def element_at(page: TaskPage, place: Place) -> Element:
         for index in place:
             found = found[0].findall("*")[index : index + 1] if found and index >= 0 else []
     if not found:
-        raise UserError("the page has no such element: load it again")
+        raise UserError(Message("the page has no such element: load it again"))
     return found[0]
 
 
@@ -141,7 +141,7 @@ def _by_xpath(root: Element, xpath: str) -> list[Element]:
         # Browsers put a <tbody> into every table.
         found = root.xpath(xpath) or root.xpath(xpath.replace("/tbody[1]", "").replace("/tbody", ""))
     except (XPathError, ValueError):
-        raise UserError(f"{xpath[:80]!r} is not an XPath") from None
+        raise UserError(Message("{xpath!r} is not an XPath", xpath=xpath[:80])) from None
     return [node for node in found if isinstance(node, Element)] if isinstance(found, list) else []
 
 

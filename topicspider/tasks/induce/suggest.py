@@ -112,7 +112,7 @@ def _obeying_robots(fetch: Fetch) -> Fetch:
 
     def polite_fetch(url: str) -> FetchedPage:
         if not rules_of(origin_of(url)).allows(url):
-            raise UserError(f"robots.txt forbids {url}")
+            raise UserError(Message("robots.txt forbids {url}", url=url))
         return fetch(url)
 
     return polite_fetch
@@ -148,7 +148,7 @@ def _page(url: str, fetch: Fetch) -> TaskPage:
     fetched = fetch(url)
     html = getattr(fetched, "text", None)  # Scrapy's responses have none if they are binary
     if html is None:
-        raise UserError(f"{url} is not a web page")
+        raise UserError(Message("{url} is not a web page", url=url))
     try:
         check_limits(html)
     except Unreadable as error:

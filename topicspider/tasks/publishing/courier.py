@@ -9,6 +9,7 @@ from topicspider.tasks.publishing.outbox import Outbox
 from topicspider.tasks.publishing.report import report_lines, run_counts
 from topicspider.tasks.publishing.settling import Settler
 from topicspider.tasks.spec.model import Task
+from topicspider.wording.messages import Message
 
 RETRY_SECONDS = 60  # after the database could not be reached
 
@@ -52,7 +53,11 @@ class Courier:
             self.report += report_lines(self._store, task, outcome, self._crawl.name)
             self.counts.update(run_counts(self._store, task, outcome))
             if outcome and outcome.failure:
-                self.failure = f"task {task.id} cannot publish, so its records wait for the next run: {outcome.failure}"
+                self.failure = Message(
+                    "task {task} cannot publish, so its records wait for the next run: {cause}",
+                    task=task.id,
+                    cause=outcome.failure,
+                )
 
     def close(self) -> None:
         for destination in self._destinations.values():

@@ -54,7 +54,7 @@ class Destination(Protocol):
 def open_destination(task: Task) -> Destination:
     """Checks all that can be checked without connecting."""
     if task.database is None:
-        raise UserError(f"task {task.id} has no <database> to publish to")
+        raise UserError(Message("task {task} has no <database> to publish to", task=task.id))
     kind = ClassDestination if task.database.class_name else SqlDestination
     return kind(task, task.database)
 
@@ -187,9 +187,19 @@ def _engine(url: URL) -> Engine:
         engine = create_engine(url, connect_args=options, pool_pre_ping=True, hide_parameters=True)
     except ImportError as error:
         package = f"topicspider[{_EXTRAS[error.name]}]" if error.name in _EXTRAS else error.name
-        raise UserError(f"publishing to {url.get_backend_name()} needs a driver: pip install '{package}'") from None
+        raise UserError(
+            Message(
+                "publishing to {database} needs a driver: pip install '{package}'",
+                database=url.get_backend_name(),
+                package=package,
+            )
+        ) from None
     except (ArgumentError, ValueError):
-        raise UserError(f"unknown database {url.drivername!r} or option: use sqlite, postgresql or mysql") from None
+        raise UserError(
+            Message(
+                "unknown database {drivername!r} or option: use sqlite, postgresql or mysql", drivername=url.drivername
+            )
+        ) from None
     if driver == "pysqlite":
         # sqlite3 begins a transaction by itself only before some kinds of statement.
         event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))

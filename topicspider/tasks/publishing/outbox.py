@@ -152,7 +152,7 @@ class Outbox:
             self._deliver(record, difference, difference.due)
         except Unavailable as error:
             self.outcome.unavailable = words_of(error)
-            records.set_state(record.id, record.state if again else states.WAITING, str(error))
+            records.set_state(record.id, record.state if again else states.WAITING, self.outcome.unavailable)
             return self.outcome.unavailable
         except RecordRejected as error:
             self._note_refusal(record, error, again)

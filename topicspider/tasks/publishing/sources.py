@@ -7,6 +7,7 @@ from topicspider.store.tasks import TaskStore
 from topicspider.tasks.spec.loader import choose_tasks, load_tasks
 from topicspider.tasks.spec.model import KEPT, Task, TaskDatabase
 from topicspider.tasks.spec.steps import digest, steps_by_filter
+from topicspider.wording.messages import Message
 
 
 def page_task(url: str) -> Task:
@@ -30,10 +31,10 @@ def tasks_to_publish(store: TaskStore, file: str | None, task_id: str | None) ->
     else:
         tasks = [task for name, path in known.items() if path for task in choose_tasks(load_tasks(path), name)]
     if not tasks:
-        raise UserError("no task has run in this crawl: name a task file or a database URL to publish to")
+        raise UserError(Message("no task has run in this crawl: name a task file or a database URL to publish to"))
     tasks = [task for task in choose_tasks(tasks, task_id) if task.id in known or KEPT in steps_by_filter(task)]
     if not tasks:
-        raise UserError(f"no task in {file} has run in this crawl, and none publishes kept pages")
+        raise UserError(Message("no task in {file} has run in this crawl, and none publishes kept pages", file=file))
     for task in tasks:
         store.note_file(task.id, task.path)
     return [task for task in tasks if task.database] or tasks
@@ -41,7 +42,9 @@ def tasks_to_publish(store: TaskStore, file: str | None, task_id: str | None) ->
 
 def check_publishes_pages(task: Task) -> None:
     if KEPT not in steps_by_filter(task):
-        raise UserError(f"task {task.id} has no statement that uses a kept page's fields, such as ${{page.url}}")
+        raise UserError(
+            Message("task {task} has no statement that uses a kept page's fields, such as ${{page.url}}", task=task.id)
+        )
 
 
 def _load(file_or_url: str) -> list[Task]:

@@ -7,6 +7,7 @@ from topicspider.analysis.urls.lists import list_path
 from topicspider.analysis.urls.seeds import read_seeds
 from topicspider.errors import UserError
 from topicspider.tasks.spec.model import LIST, Task, reveal
+from topicspider.wording.messages import Message
 
 
 def crawl_arguments(tasks: list[Task]) -> dict[str, object]:
@@ -15,7 +16,13 @@ def crawl_arguments(tasks: list[Task]) -> dict[str, object]:
     arguments = _arguments(first)
     for other in others:
         if _arguments(other) != arguments:
-            raise UserError(f"the tasks {first.id} and {other.id} differ in login or topic: run each with -a id=ID")
+            raise UserError(
+                Message(
+                    "the tasks {id} and {other_id} differ in login or topic: run each with -a id=ID",
+                    id=first.id,
+                    other_id=other.id,
+                )
+            )
     return arguments
 
 
@@ -34,7 +41,7 @@ def located(task: Task, text: str) -> str:
         paths = [list_path(text.removeprefix(LIST), folder) for folder in (task.folder, task.folder.parent, ".")]
         if found := next((path for path in paths if path.is_file()), None):
             return str(found)
-        raise UserError(f"task {task.id} reads {text}, but there is no such URL list")
+        raise UserError(Message("task {task} reads {text}, but there is no such URL list", task=task.id, text=text))
     return str(task.folder / text) if text and os.path.exists(task.folder / text) else text  # noqa: PTH110
 
 

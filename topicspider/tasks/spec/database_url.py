@@ -36,11 +36,11 @@ def database_url(database: TaskDatabase, folder: Path) -> URL:
     except (ArgumentError, ValueError):
         raise UserError(Message("the database's <url> is malformed: {cause}", cause=_FORMS)) from None
     if "@" in (url.host or ""):
-        raise UserError("the database's <url> is malformed: give a password that holds @ in <userpassword>")
+        raise UserError(Message("the database's <url> is malformed: give a password that holds @ in <userpassword>"))
     url = url.set(drivername=_driver(url.drivername.lower(), database.driver.lower()))
     if url.get_backend_name() == "sqlite":
         if not url.database or url.database == ":memory:":
-            raise UserError("the database's <url> names no file: write it as sqlite:///FILE")
+            raise UserError(Message("the database's <url> names no file: write it as sqlite:///FILE"))
         return url.set(database=str(folder / Path(url.database).expanduser()), query={} if is_jdbc else url.query)
     options = {name.lower(): str(value) for name, value in url.query.items()}
     url = url.set(

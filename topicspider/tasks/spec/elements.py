@@ -40,9 +40,18 @@ class Element:
         """Refuses any other child, and stray text."""
         for child in self.children:
             if child.tag not in tags:
-                child.refuse(f"unknown tag <{child.tag}> in <{self.tag}>, which takes {', '.join(tags)}")
+                child.refuse(
+                    Message(
+                        "unknown tag <{tag}> in <{outer}>, which takes {names}",
+                        tag=child.tag,
+                        outer=self.tag,
+                        names=", ".join(tags),
+                    )
+                )
         if self.text:
-            self.refuse(f"<{self.tag}> takes no text of its own, only {', '.join(tags)}")
+            self.refuse(
+                Message("<{outer}> takes no text of its own, only {names}", outer=self.tag, names=", ".join(tags))
+            )
 
     def all(self, tag: str) -> list["Element"]:
         return [child for child in self.children if child.tag == tag]
@@ -50,7 +59,7 @@ class Element:
     def one(self, tag: str) -> "Element | None":
         found = self.all(tag)
         if len(found) > 1:
-            found[1].refuse(f"<{self.tag}> has a second <{tag}>")
+            found[1].refuse(Message("<{outer}> has a second <{tag}>", outer=self.tag, tag=tag))
         return found[0] if found else None
 
     def at(self, tag: str) -> "Element":
@@ -67,7 +76,11 @@ class Element:
     def leaf(self) -> "Element":
         if self.children:
             inner = self.children[0]
-            inner.refuse(f"unknown tag <{inner.tag}> in <{self.tag}>: write HTML inside <![CDATA[ ]]>")
+            inner.refuse(
+                Message(
+                    "unknown tag <{tag}> in <{outer}>: write HTML inside <![CDATA[ ]]>", tag=inner.tag, outer=self.tag
+                )
+            )
         return self
 
     def value(self, tag: str) -> str:
@@ -79,12 +92,14 @@ class Element:
         return child.leaf().exact_text if child else ""
 
     def required(self, tag: str) -> str:
-        return self.value(tag) or self.refuse(f"<{self.tag}> has no <{tag}>")
+        return self.value(tag) or self.refuse(Message("<{outer}> has no <{tag}>", outer=self.tag, tag=tag))
 
 
 def parse_elements(text: str, file: str) -> Element:
     if len(text) > MAX_CHARACTERS:
-        raise UserError(f"{file} is longer than {MAX_CHARACTERS:,} characters")
+        raise UserError(
+            Message("{file} is longer than {max_characters:,} characters", file=file, max_characters=MAX_CHARACTERS)
+        )
     return _Builder(file).parse(text)
 
 
@@ -112,8 +127,10 @@ class _Builder:
         except expat.ExpatError as error:
             cause = expat.ErrorString(error.code)
             if "invalid token" in cause or "entity" in cause:
-                cause += "; write & as &amp; and < as &lt;, or put the text inside <![CDATA[ ]]>"
-            self.here("").refuse(f"malformed XML: {cause}")
+                cause = Message(
+                    "{cause}; write & as &amp; and < as &lt;, or put the text inside <![CDATA[ ]]>", cause=cause
+                )
+            self.here("").refuse(Message("malformed XML: {cause}", cause=cause))
         return self.open[0].children[0]
 
     def here(self, tag: str) -> Element:
@@ -122,12 +139,18 @@ class _Builder:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         element = self.here(_SPELLINGS.get(tag.lower(), tag.lower()))
         if len(self.open) > MAX_DEPTH:
-            element.refuse(f"tags are nested more than {MAX_DEPTH} deep")
+            element.refuse(Message("tags are nested more than {max_depth} deep", max_depth=MAX_DEPTH))
         for name in attributes:
             if not name.startswith(("xmlns", "xml:", "xsi:")):
-                element.refuse(f"unknown attribute {name} of <{tag}>: write it as a tag, <{name}>...</{name}>")
+                element.refuse(
+                    Message(
+                        "unknown attribute {name} of <{tag}>: write it as a tag, <{name}>...</{name}>",
+                        name=name,
+                        tag=tag,
+                    )
+                )
         self.open[-1].children.append(element)
         self.open.append(element)
 
     def refuse_entity(self, name: str, *details: object) -> None:
-        self.here("").refuse(f"the entity {name} is refused: entities are never expanded")
+        self.here("").refuse(Message("the entity {name} is refused: entities are never expanded", name=name))

@@ -25,10 +25,10 @@ def read_filter(element: Element) -> Filter:
     for child in element.listed("keys", "key"):
         key = _key(child, needs_locator=not class_name)
         if key.id in keys:
-            child.refuse(f"filter {filter_id} has a second key {key.id}")
+            child.refuse(Message("filter {filter_id} has a second key {id}", filter_id=filter_id, id=key.id))
         keys[key.id] = key
     if not keys:
-        element.refuse(f"filter {filter_id} has no <keys>")
+        element.refuse(Message("filter {filter_id} has no <keys>", filter_id=filter_id))
     urls, source = _inputs(element)
     row = element.one("row")
     return Filter(
@@ -46,14 +46,14 @@ def read_filter(element: Element) -> Filter:
 def read_id(element: Element) -> str:
     name = element.required("id")
     if not _ID.fullmatch(name):
-        element.at("id").refuse(f"the id {name!r} may hold only letters, digits, _ and -")
+        element.at("id").refuse(Message("the id {name!r} may hold only letters, digits, _ and -", name=name))
     return name.lower()
 
 
 def read_class(element: Element) -> str:
     name = element.value("class")
     if name and not _CLASS.fullmatch(name):
-        element.at("class").refuse(f"{name!r} does not name a class as module.Class")
+        element.at("class").refuse(Message("{name!r} does not name a class as module.Class", name=name))
     return name
 
 
@@ -62,31 +62,35 @@ def read_flag(element: Element, tag: str) -> bool:
         return False
     word = element.value(tag).lower()
     if word not in _YES + _NO:
-        element.at(tag).refuse(f"<{tag}> is true or false, not {word!r}")
+        element.at(tag).refuse(Message("<{tag}> is true or false, not {word!r}", tag=tag, word=word))
     return word in _YES
 
 
 def read_address(element: Element) -> str:
     if not element.leaf().text.lower().startswith(("http://", "https://")):
-        element.refuse(f"<{element.tag}> needs an address that starts with http:// or https://")
+        element.refuse(Message("<{tag}> needs an address that starts with http:// or https://", tag=element.tag))
     if re.match(r"\w+://[^/?#]*@", element.text):
         element.refuse(Message("an address must not hold a user name or password: use <login>"))
     try:
         return normalise(element.text)
     except ValueError:
-        element.refuse(f"the address in <{element.tag}> is malformed")
+        element.refuse(Message("the address in <{tag}> is malformed", tag=element.tag))
 
 
 def _inputs(element: Element) -> tuple[tuple[str, ...], str]:
     if not element.all("in"):
-        element.refuse("<filter> has no <in>")
+        element.refuse(Message("<filter> has no <in>"))
     for child in element.all("in"):
         if source := _SOURCE.fullmatch(child.leaf().text):
             if len(element.all("in")) > 1:
-                child.refuse("a filter that reads another filter's key can have only one <in>")
+                child.refuse(Message("a filter that reads another filter's key can have only one <in>"))
             return (), source[1].lower()
         if "://" not in child.text and not child.text.lower().startswith(LIST):
-            child.refuse(f"unknown input {child.text!r}: write FILTER.KEY, or an address that starts with https://")
+            child.refuse(
+                Message(
+                    "unknown input {text!r}: write FILTER.KEY, or an address that starts with https://", text=child.text
+                )
+            )
     return tuple(dict.fromkeys(_start(child) for child in element.all("in"))), ""
 
 
@@ -99,9 +103,13 @@ def _key(element: Element, needs_locator: bool) -> Key:
     cascade = _cascade(element.one("cascade"))
     form = element.value("format").lower() or ("html" if cascade and not element.value("field") else "text")
     if cascade and (cascade.files or cascade.related) and element.value("field"):
-        element.at("cascade").refuse("a <field> is plain text, without files or links: find the content by a selector")
+        element.at("cascade").refuse(
+            Message("a <field> is plain text, without files or links: find the content by a selector")
+        )
     if form not in FORMATS:
-        element.at("format").refuse(f"unknown format {form!r}: choose from {', '.join(FORMATS)}")
+        element.at("format").refuse(
+            Message("unknown format {form!r}: choose from {names}", form=form, names=", ".join(FORMATS))
+        )
     return Key(
         read_id(element),
         _locator(element) if needs_locator or _ways(element) else Locator(),
@@ -142,7 +150,7 @@ def _count(element: Element, tag: str) -> int | None:
     if text in ("", "-1", "0"):
         return None
     if not text.isdecimal() or len(text) > 9:
-        element.at(tag).refuse(f"<{tag}> needs a whole number, not {text!r}")
+        element.at(tag).refuse(Message("<{tag}> needs a whole number, not {text!r}", tag=tag, text=text))
     return int(text) or None
 
 
@@ -160,16 +168,20 @@ def _locator(element: Element) -> Locator:
     start, end = element.exact_value("start"), element.exact_value("end")
     if _ways(element) != 1 or bool(start) != bool(end):
         ways = "<css>, <xpath> or <field>" if element.tag == "key" else "<css> or <xpath>"
-        element.refuse(f"<{element.tag}> needs just one of: <start> with <end>, {ways}")
+        element.refuse(Message("<{tag}> needs just one of: <start> with <end>, {ways}", tag=element.tag, ways=ways))
     css = element.value("css").replace("\xa0", " ")  # pasted from a web page
     locator = Locator(start, end, css, element.value("xpath"), element.value("field").lower())
     if locator.field and locator.field not in FIELDS:
-        element.at("field").refuse(f"unknown field {locator.field!r}: choose from {', '.join(FIELDS)}")
+        element.at("field").refuse(
+            Message("unknown field {field!r}: choose from {names}", field=locator.field, names=", ".join(FIELDS))
+        )
     if locator.css or locator.xpath:
         page = Selector(text="<p></p>")
         try:
             page.css(locator.css) if locator.css else page.xpath(locator.xpath)
         except (SelectorError, XPathError, ValueError, RecursionError):
             kind = "css" if locator.css else "xpath"
-            element.at(kind).refuse(f"bad {kind} selector {element.value(kind)!r}")
+            element.at(kind).refuse(
+                Message("bad {kind} selector {selector!r}", kind=kind, selector=element.value(kind))
+            )
     return locator

@@ -14,6 +14,7 @@ from topicspider.tasks.spec.model import KEPT, Task, TaskDatabase, TaskLogin, Ta
 from topicspider.tasks.spec.schedule import trigger_for
 from topicspider.tasks.spec.statements import check_name, parse_statement, tips_of
 from topicspider.tasks.spec.tables import check_table_name, columns_of
+from topicspider.wording.messages import Message
 
 _TOPIC_TAGS = [field.name for field in fields(TopicArguments)]
 
@@ -38,21 +39,27 @@ def parse_tasks(text: str, path: Path | str) -> list[Task]:
     if root.tag == "tasks":
         root.expect("task")
     elif root.tag != "task":
-        root.refuse(f"unknown tag <{root.tag}>: a task file holds <task> or <tasks>")
+        root.refuse(Message("unknown tag <{tag}>: a task file holds <task> or <tasks>", tag=root.tag))
     tasks: dict[str, Task] = {}
     for element in root.children if root.tag == "tasks" else [root]:
         task = _task(element, Path(path).absolute())
         if task.id in tasks:
-            element.at("id").refuse(f"there is a second task {task.id}")
+            element.at("id").refuse(Message("there is a second task {task}", task=task.id))
         tasks[task.id] = task
-    return list(tasks.values()) or root.refuse("<tasks> holds no <task>")
+    return list(tasks.values()) or root.refuse(Message("<tasks> holds no <task>"))
 
 
 def choose_tasks(tasks: list[Task], task_id: str | None) -> list[Task]:
     """The task with this id, or all of them if none is named."""
     chosen = [task for task in tasks if not task_id or task.id == task_id.lower()]
     if not chosen:
-        raise UserError(f"there is no task {task_id}; the file holds {', '.join(task.id for task in tasks)}")
+        raise UserError(
+            Message(
+                "there is no task {task_id}; the file holds {names}",
+                task_id=task_id,
+                names=", ".join(task.id for task in tasks),
+            )
+        )
     return chosen
 
 
@@ -84,20 +91,31 @@ def _autotime(element: Element) -> str:
 def _check_tree(task: Task, elements: list[Element]) -> None:
     for one, element in zip(task.filters, elements, strict=True):
         if task.filter(one.id) is not one:
-            element.at("id").refuse(f"there is a second filter {one.id}")
+            element.at("id").refuse(Message("there is a second filter {filter}", filter=one.id))
         if one.id == KEPT and task.topic.keywords:
-            element.at("id").refuse(f"in a task with keywords, the id {KEPT} stands for the kept pages")
+            element.at("id").refuse(
+                Message("in a task with keywords, the id {kept} stands for the kept pages", kept=KEPT)
+            )
         if not one.source or (one.source == f"{KEPT}.url" and task.topic.keywords):
             continue
         parent = task.filter(one.parent)
         if parent is None:
-            element.at("in").refuse(f"unknown input {one.source}: there is no filter {one.parent}")
+            element.at("in").refuse(
+                Message("unknown input {source}: there is no filter {parent}", source=one.source, parent=one.parent)
+            )
         if parent.key(one.source_key) is None:
-            element.at("in").refuse(f"unknown input {one.source}: filter {parent.id} has no key {one.source_key}")
+            element.at("in").refuse(
+                Message(
+                    "unknown input {source}: filter {filter} has no key {source_key}",
+                    source=one.source,
+                    filter=parent.id,
+                    source_key=one.source_key,
+                )
+            )
         lineage = task.lineage(one.id)
         top = task.filter(lineage[0])
         if top and top.parent == one.id:
-            element.at("in").refuse(f"the inputs form a cycle: {' -> '.join([one.id, *lineage])}")
+            element.at("in").refuse(Message("the inputs form a cycle: {names}", names=" -> ".join([one.id, *lineage])))
 
 
 def _database(task: Task, element: Element | None) -> TaskDatabase | None:
@@ -113,14 +131,16 @@ def _database(task: Task, element: Element | None) -> TaskDatabase | None:
     class_name = read_class(element)
     if table := element.value("table"):
         if statements or class_name:
-            element.at("table").refuse("<table> stands in place of <sqls> and <class>: give only one of them")
+            element.at("table").refuse(Message("<table> stands in place of <sqls> and <class>: give only one of them"))
         try:
             check_table_name(table)
             columns_of(task)
         except (UserError, ValueError) as error:
             element.at("table").refuse(error)
     elif not class_name and not any(parse_statement(child.text).names for child in statements):
-        element.refuse("<database> needs <sqls> with a statement that uses ${FILTER.KEY}, a <table>, or a <class>")
+        element.refuse(
+            Message("<database> needs <sqls> with a statement that uses ${{FILTER.KEY}}, a <table>, or a <class>")
+        )
     return TaskDatabase(
         element.value("url") if class_name else element.required("url"),
         tuple(child.text for child in statements),
@@ -165,7 +185,7 @@ def _rules(element: Element | None) -> TaskUrlRules:
     element.expect("allow", "deny")
     for child in element.children:
         try:
-            re.compile(child.leaf().text or child.refuse(f"<{child.tag}> is empty"))
+            re.compile(child.leaf().text or child.refuse(Message("<{tag}> is empty", tag=child.tag)))
         except re.error as error:
-            child.refuse(f"bad regular expression {child.text!r}: {error}")
+            child.refuse(Message("bad regular expression {text!r}: {cause}", text=child.text, cause=error))
     return TaskUrlRules(*(tuple(child.text for child in element.all(tag)) for tag in ("allow", "deny")))

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 FIELDS = ("url", "title", "text", "markdown", "author", "published", "source", "language", "keywords")
 FORMATS = ("text", "html", "address")
@@ -185,5 +186,5 @@ def reveal(text: str) -> str:
 
 def _variable(name: str) -> str:
     if name not in os.environ:
-        raise UserError(f"the task needs the environment variable {name}, which is not set")
+        raise UserError(Message("the task needs the environment variable {name}, which is not set", name=name))
     return os.environ[name]

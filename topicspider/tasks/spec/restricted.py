@@ -29,7 +29,7 @@ _READS_FILES = re.compile(
 
 
 def load_restricted(path: Path, folder: Path) -> list[Task]:
-    _check_inside(path, folder, "the task file")
+    _check_inside(path, folder, Message("the task file"))
     return parse_restricted(read_task_file(path), path, folder)
 
 
@@ -43,11 +43,18 @@ def parse_restricted(text: str, path: Path, folder: Path) -> list[Task]:
 def check_restricted(task: Task, folder: Path) -> None:
     """Refuses a task that names code, reads a foreign variable, or touches a file outside `folder`."""
     if any(part and part.class_name for part in (*task.filters, task.database)):
-        raise UserError(f"task {task.id} names a <class>, which can be run only from the command line")
+        raise UserError(
+            Message("task {task} names a <class>, which can be run only from the command line", task=task.id)
+        )
     for name in REFERENCE.findall(task_xml(task)):
         if not name.strip().startswith(VARIABLE_PREFIX):
             raise UserError(
-                f"task {task.id} reads the variable {name}; here its name must start with {VARIABLE_PREFIX}"
+                Message(
+                    "task {task} reads the variable {name}; here its name must start with {variable_prefix}",
+                    task=task.id,
+                    name=name,
+                    variable_prefix=VARIABLE_PREFIX,
+                )
             )
     _check_topic(task, folder)
     if task.database:
@@ -58,37 +65,49 @@ def _check_topic(task: Task, folder: Path) -> None:
     topic = task.topic
     index = topic.search.partition(":")[2].strip() if topic.search.lower().startswith("index") else ""
     if "://" in index:
-        raise UserError(f"task {task.id} may search only a crawl in {folder}")
+        raise UserError(Message("task {task} may search only a crawl in {folder}", task=task.id, folder=folder))
     lists = [url for one in task.filters for url in one.urls if url.startswith(LIST)]
     for text in filter(None, (topic.keywords, topic.seeds, index, *lists)):
         path = os.path.expanduser(located(task, text))  # noqa: PTH111 - pathlib raises on an unknown user
         _check_inside(Path(path) if os.path.exists(path) else task.folder / path, folder, text)  # noqa: PTH110
     if topic.seeds and any(url.startswith("file:") for url in read_seeds(located(task, topic.seeds))):
-        raise UserError(f"task {task.id} may have only web addresses as its seeds")
+        raise UserError(Message("task {task} may have only web addresses as its seeds", task=task.id))
 
 
 def _check_database(task: Task, database: TaskDatabase, folder: Path) -> None:
     url = database_url(replace(database, password=""), task.folder)
     if url.drivername not in _DRIVERS:
-        raise UserError(f"task {task.id} names a database driver; here only sqlite, postgresql and mysql are allowed")
+        raise UserError(
+            Message(
+                "task {task} names a database driver; here only sqlite, postgresql and mysql are allowed", task=task.id
+            )
+        )
     if url.drivername == "sqlite":
         file = Path(url.database or "")
-        _check_inside(file, folder, "the SQLite file")
+        _check_inside(file, folder, Message("the SQLite file"))
         if file.resolve().name.lower().startswith("crawl.db"):
-            raise UserError(f"task {task.id} may not publish into a crawl's own database")
+            raise UserError(Message("task {task} may not publish into a crawl's own database", task=task.id))
     elif not re.fullmatch(r"[\w.:-]+", url.host or "") or not url.username:
-        raise UserError(f"task {task.id} must name its database's host and user")
+        raise UserError(Message("task {task} must name its database's host and user", task=task.id))
     is_passwordless = url.get_backend_name() == "postgresql" and not (url.password or database.password.strip())
     if is_passwordless and os.environ.get("PGPASSWORD"):  # which the driver would send to whatever host is named
-        raise UserError(f"task {task.id} must give its database's password")
+        raise UserError(Message("task {task} must give its database's password", task=task.id))
     if (authority := url.query.get("ssl_ca", certifi.where())) != certifi.where():
         _check_inside(Path(str(authority)), folder, "serverSslCert")
     if options := set(url.query) - _OPTIONS:
-        raise UserError(f"task {task.id} uses the database option {min(options)}, which is not allowed here")
+        raise UserError(
+            Message(
+                "task {task} uses the database option {options}, which is not allowed here",
+                task=task.id,
+                options=min(options),
+            )
+        )
     for statement in map(parse_statement, database.statements):
         is_allowed = _CREATES.match(statement.sql) if statement.verb == "create" else statement.verb in _VERBS
         if not is_allowed or _READS_FILES.search(statement.sql):
-            raise UserError(f"task {task.id} may here only write rows, and create tables and indexes")
+            raise UserError(
+                Message("task {task} may here only write rows, and create tables and indexes", task=task.id)
+            )
 
 
 def _check_inside(path: Path, folder: Path, name: str) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Task
+from topicspider.wording.messages import Message
 
 # What a key's cascade fetched, as JSON: ${FILTER.KEY.files}
 CASCADE_RESULTS = ("files", "related")
@@ -51,13 +52,13 @@ def parse_statement(text: str) -> Statement:
         if token["comment"] or token["space"]:  # text that is pasted from a web page has no-break spaces
             return " "
         if token["unclosed"]:
-            raise ValueError(f"the statement has a {found} that is never closed")
+            raise ValueError(Message("the statement has a {found} that is never closed", found=found))
         if token["end"]:
             return ""
         if not _NAME.search(found):
             return found.replace(":", r"\:")
         if token["quoted"] and not (found[0] == '"' and _NAME.fullmatch(found[1:-1])):
-            raise ValueError(f"{found} would make a name of a value: only values can be bound")
+            raise ValueError(Message("{found} would make a name of a value: only values can be bound", found=found))
         if token["string"]:
             found = found[found.index("'") + 1 : -1].replace("''", "'")
         templates.append(found[1:-1] if token["quoted"] else found)
@@ -65,11 +66,11 @@ def parse_statement(text: str) -> Statement:
 
     sql = _TOKEN.sub(bind, text).strip()
     if not sql:
-        raise ValueError("<sql> is empty")
+        raise ValueError(Message("<sql> is empty"))
     ends = [token.end() for token in _TOKEN.finditer(text) if token["end"]]
     rest = text[ends[0] :] if ends else ""
     if _TOKEN.sub(lambda token: "" if token.lastgroup in ("comment", "end", "space") else "x", rest).strip():
-        raise ValueError("write each statement in an <sql> of its own")
+        raise ValueError(Message("write each statement in an <sql> of its own"))
     names = [name.lower() for template in templates for name in _NAME.findall(template)]
     return Statement(sql, tuple(templates), tuple(dict.fromkeys(names)))
 
@@ -84,20 +85,29 @@ def check_name(task: Task, name: str) -> None:
     key_id, _, result = rest.partition(".")
     found = task.filter(filter_id)
     if not key_id:
-        raise ValueError(f"unknown key {name}: write it as FILTER.KEY")
+        raise ValueError(Message("unknown key {name}: write it as FILTER.KEY", name=name))
     if found is None and filter_id == KEPT:
         if task.filters and not task.topic.keywords:
-            raise ValueError(f"{name} is a field of a kept page, but the task has no <keywords>")
+            raise ValueError(Message("{name} is a field of a kept page, but the task has no <keywords>", name=name))
         if rest not in (*KEPT_KEYS, ASSOCIATES):
-            raise ValueError(f"unknown key {name}: a kept page has {', '.join(KEPT_KEYS)}")
+            raise ValueError(
+                Message("unknown key {name}: a kept page has {names}", name=name, names=", ".join(KEPT_KEYS))
+            )
         return
     if found is None:
-        raise ValueError(f"unknown key {name}: there is no filter {filter_id}")
+        raise ValueError(Message("unknown key {name}: there is no filter {filter_id}", name=name, filter_id=filter_id))
     if rest == ASSOCIATES:
         return
     key = found.key(key_id)
     if key is None or (result and not (key.cascade and result in CASCADE_RESULTS)):
-        raise ValueError(f"unknown key {name}: filter {filter_id} has {', '.join(one.id for one in found.keys)}")
+        raise ValueError(
+            Message(
+                "unknown key {name}: filter {filter_id} has {names}",
+                name=name,
+                filter_id=filter_id,
+                names=", ".join(one.id for one in found.keys),
+            )
+        )
 
 
 def tips_of(task: Task, names: Iterable[str]) -> list[str]:
@@ -108,7 +118,11 @@ def tips_of(task: Task, names: Iterable[str]) -> list[str]:
         lineages[filter_of(name)] = task.lineage(filter_of(name))
     roots = sorted({lineage[0] for lineage in lineages.values()})
     if len(roots) > 1:
-        raise ValueError(f"the statement mixes values from {' and '.join(roots)}, which have no record in common")
+        raise ValueError(
+            Message(
+                "the statement mixes values from {names}, which have no record in common", names=" and ".join(roots)
+            )
+        )
     ancestors = {filter_id for lineage in lineages.values() for filter_id in lineage[:-1]}
     return sorted(set(lineages) - ancestors)
 

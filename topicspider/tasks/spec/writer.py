@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape
 
 from topicspider.errors import UserError
 from topicspider.tasks.spec.model import Cascade, Filter, Key, Locator, Paging, Task, TaskDatabase, TopicArguments
+from topicspider.wording.messages import Message
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _SHORT_LINE = 90
@@ -128,9 +129,9 @@ def write_new_task(path: Path, task: Task) -> None:
         with path.open("x", encoding="utf-8") as file:
             file.write(task_xml(task))
     except FileExistsError:
-        raise UserError(f"{path} exists already: name another file") from None
+        raise UserError(Message("{path} exists already: name another file", path=path)) from None
     except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None
+        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error.strerror)) from None
 
 
 def anchored(keywords: str) -> str:
