@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from flask import Flask
 from markupsafe import Markup
 
+from topicspider.analysis.text.matching import alternatives
 from topicspider.analysis.text.query import parse
 from topicspider.analysis.text.snippets import Marked, highlight
 from topicspider.analysis.urls import origin_of
@@ -122,4 +123,4 @@ def paragraphs(text: str | None, keywords: Iterable[str] | None, language: str |
 
 
 def quoted(keyword: str) -> str:
-    return '"{}"'.format(keyword.replace('"', " "))
+    return " OR ".join('"{}"'.format(one.replace('"', " ")) for one in alternatives(keyword))

@@ -29,11 +29,11 @@ PART_WEIGHTS = {"title": 5.0, "description": 4.0, "headings": 3.0, "meta": 2.0, 
 _USUAL_LENGTH = {"title": 100, "description": 300, "headings": 100, "meta": 300, "elsewhere": 1000}
 _THOUSAND_WORDS = 6000
 _MENTION = 1.5  # what one in a thousand words earns of the body's weight
-_LENGTH_EXPONENT = 0.85  # a long text treats many things, and none of them densely
+_LENGTH_EXPONENT = 0.9  # a long text treats many things, and none of them densely
 _LEAD_BONUS = 15  # extra mentions that one in the very first line counts for
 _LEAD_LENGTH = 4500  # here the bonus has fallen to a quarter
 _PASSAGE = 400  # a keyword that comes again within this length is partly the same mention
-_PASSING_MENTIONS = 2.5  # a text with this many mentions of any keywords earns half for each
+_PASSING = 3  # a text's only mention of any keyword counts a quarter, each of three almost fully
 _SHORT_TEXT = 1500
 _MOST_EXPLAINED = 20
 
@@ -136,7 +136,7 @@ class Scorer:
         distinct = max(distinct, 1.0)
         # The length is weighted as the mentions are, and padded so that one word cannot carry a tiny page.
         thousands = (length + _LEAD_BONUS * length / (1 + length / _LEAD_LENGTH)) / _THOUSAND_WORDS
-        scale = _MENTION * distinct / (distinct + _PASSING_MENTIONS) / (1 + thousands**_LENGTH_EXPONENT)
+        scale = _MENTION * distinct**3 / (distinct**3 + _PASSING) / (1 + thousands**_LENGTH_EXPONENT)
         return {index: (len(offsets), mentions[index] * scale) for index, offsets in found.items()}
 
     def _vetoes(self, found: Mapping[int, float]) -> dict[str, list[str]]:

@@ -5,7 +5,7 @@ up by chance, so translations and rare names do not raise the bar.
 """
 
 import math
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from topicspider.analysis.relevance.keywords import Keyword
@@ -17,7 +17,7 @@ from topicspider.analysis.text.words import has_chinese
 # benchmarks/verdicts.py measures the effect of these constants.
 _EVERYDAY = 1e-5  # words more frequent than this count for less
 _EVERYDAY_DISCOUNT = 0.35
-_BREADTH_EXPONENT = 0.8
+_BREADTH_EXPONENT = 0.85
 _BORROWED = 5  # a word that is this many times commoner in another language belongs to that one
 
 
@@ -38,16 +38,16 @@ class Worths:
 
     def _worths(self, language: str) -> list[float]:
         homes = [self._home(phrase, language) for phrase in self._phrases]
-        weights: dict[str | None, list[float]] = defaultdict(list)
-        for home, weight in zip(homes, self._weights, strict=True):
-            if weight > 0:
-                weights[home].append(weight)
-        if not weights:
+        wanted = [weight for weight in self._weights if weight > 0]
+        if not wanted:
             return [0.0] * len(homes)
-        bars = {home: _usual(group) * len(group) ** _BREADTH_EXPONENT for home, group in weights.items() if home}
-        usual_bar = bars.get(language) or _usual([weight for weight in self._weights if weight > 0])
+        usual_weight = math.hypot(*wanted) / math.sqrt(len(wanted))
+        breadths = Counter(home for home, weight in zip(homes, self._weights, strict=True) if home and weight > 0)
         return [
-            weight / max(bars.get(home or "", 0.0), usual_bar) / _discount(phrase, language, home)
+            weight
+            / usual_weight
+            / max(breadths[home or ""], breadths[language], 1) ** _BREADTH_EXPONENT
+            / _discount(phrase, language, home)
             for phrase, weight, home in zip(self._phrases, self._weights, homes, strict=True)
         ]
 
@@ -65,7 +65,3 @@ class Worths:
 def _discount(phrase: str, language: str, home: str | None) -> float:
     share = max(keyword_frequency(phrase, language), keyword_frequency(phrase, "en") if home == "en" else 0.0)
     return max(share / _EVERYDAY, 1) ** _EVERYDAY_DISCOUNT
-
-
-def _usual(weights: list[float]) -> float:
-    return math.hypot(*weights) / math.sqrt(len(weights))
