@@ -14,6 +14,7 @@ from topicspider.engine.component import Component
 from topicspider.engine.run import Run
 from topicspider.errors import StoreError
 from topicspider.items import FAILED, IRRELEVANT, KEPT, REDIRECT, VERDICTS, PageItem
+from topicspider.topics.unmatched import unmatched_phrases
 from topicspider.wording.messages import Message
 from topicspider.wording.terminal import command, plain, unindexed_remark
 
@@ -98,8 +99,17 @@ class Summary(Component):
         shells = self.crawler.stats.get_value("topic/needs_scripts")
         if shells and self.run.plan.render == "never":
             yield f"{shells:,} of the pages seemed to need their scripts: -a render=auto runs them in a browser."
+        if counts.get(IRRELEVANT) or counts.get(KEPT):
+            yield from self._phrases_on_no_page()
         if counts.get(IRRELEVANT) and not counts.get(KEPT):
             yield from self._why_none_was_kept()
+
+    def _phrases_on_no_page(self) -> Iterator[str]:
+        phrases = unmatched_phrases(self.run.store, self.run.plan.topic.keywords)
+        for phrase in phrases[:_SHOWN]:
+            yield f'No page has the phrase "{plain(phrase, 80)}".'
+        if phrases:
+            yield 'A keyword must match word for word. To describe a subject in your own words, use -a about="...".'
 
     def _why_none_was_kept(self) -> Iterator[str]:
         keywords = self.run.plan.topic.keywords
