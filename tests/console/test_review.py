@@ -89,7 +89,7 @@ def test_review_takes_the_most_doubtful_first_and_a_mark_can_be_undone(reviewer,
     assert search(store, "barely").total == 1
 
 
-def test_marks_fetch_a_dropped_page_again_and_train_the_classifier(site, out, tmp_path):
+def test_marks_keep_a_dropped_page_at_once_and_train_the_classifier(site, out, tmp_path):
     site.pages = {"/": page("home", "/ferry", "/club", body=COMETS), "/ferry": page("ferry")}
     site.pages["/club"] = page("club", body="<p>The comet is our football club, and the comet won the league.</p>")
     site.crawl(out=out, keywords="comet", threshold=0.1)
@@ -99,10 +99,13 @@ def test_marks_fetch_a_dropped_page_again_and_train_the_classifier(site, out, tm
         assert mark("ferry") in reviewer.get(f"pages/{ferry}/glimpse").reply.text
         reviewer.post(f"pages/{ferry}/label", label_as="kept", version=0)
         reviewer.post(f"pages/{club}/label", label_as="irrelevant", version=0)
-        assert "must be fetched again" in reviewer.get("review").reply.text
-        reviewer.post("continue", max_pages=1)
-        assert reviewer.wait().outcome == "finished"
         assert mark("ferry") in store.pages.record(ferry)["text"]
+        reviewer.post(f"pages/{ferry}/undo", version=1)
+        assert store.pages.record(ferry)["crawl_verdict"] == "irrelevant"
+        site.hits.clear()
+        assert mark("ferry") in reviewer.get("review").reply.text + reviewer.get("review?skip=1").reply.text
+        assert not site.hits
+        reviewer.post(f"pages/{ferry}/label", label_as="kept", version=2)
         reviewer.post("topic/learn")
         assert reviewer.wait().outcome == "finished" and store.state.get("border")
 

@@ -1,10 +1,14 @@
 """Distinct pages stay, and of true copies the right one does."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from tests.bench import HOME
 from tests.pipelines.test_pipelines import Line, asyncio_reactor  # noqa: F401
 from tests.support import mark, page
+from topicspider.errors import Refused
+from topicspider.middlewares.downloader.rules import AddressRules
 
 
 def claim(path):
@@ -33,3 +37,23 @@ def test_numbered_pages_are_joined_only_under_one_title(bench, order, titles, ke
         line.send(f"/poems/{n}", page(n, title=titles[n - 1], body=pager))
     texts = [record["text"] for record in line.bench.store.pages.records()]
     assert len(texts) == kept and all("".join(texts).count(mark(n)) == 1 for n in order)
+
+
+@pytest.mark.parametrize(("title", "changes"), [("Regatta", ["gone", "changed"]), ("Sorry", ["gone", "gone"])])
+def test_a_page_that_stays_short_under_its_own_title_has_changed_and_is_not_gone(bench, title, changes):
+    line = Line(bench)
+    line.send("/a", page("a", title="Regatta"))
+    for change in changes:
+        line.send("/a", f"<title>{title}</title><p>It has been called off.")
+        record = line.bench.record("/a")
+        assert (record["change"], mark("a") in record["text"]) == (change, change == "gone")
+
+
+@pytest.mark.parametrize(
+    ("path", "is_file"),
+    [("/setup.exe", True), ("/wiki/images/Bell.ogg", True), ("/wiki/File:Bell.ogg", False), ("/get?f=a.zip", False)],
+)
+def test_an_ending_marks_a_file_unless_the_page_is_about_that_file(bench, path, is_file):
+    bench = bench()
+    with pytest.raises(Refused) if is_file else nullcontext():
+        bench.build(AddressRules).process_request(bench.lease(path))

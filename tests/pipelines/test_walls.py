@@ -129,3 +129,16 @@ def test_text_that_was_kept_can_still_be_read_whatever_the_site_answers_later(vi
         for url_id, text in kept:
             assert text in map(store.replies.text, store.replies.versions(url_id))
         line.bench.run.end()
+
+
+def test_a_new_login_fetches_teasers_and_forms_again(bench, monkeypatch):
+    monkeypatch.setenv("TOPIC_PASSWORD", "secret")
+    line = begun(bench)
+    line.send("/teaser", page("teaser", body="<p>Sign in to read on."))
+    for path in ("/a", "/b"):
+        line.send(path, WALLS["a login form"][0])
+    line.bench.run.end()
+    store = bench(login=f"{HOME}/login", username="ann").store
+    assert store.db.column("SELECT url FROM urls WHERE state = 0 ORDER BY id") == [
+        HOME + path for path in ("/teaser", "/a", "/b")
+    ]

@@ -6,10 +6,10 @@ from functools import partial
 
 import pytest
 
-from tests.support import FULL_SPEED, wait_until
+from tests.support import FULL_SPEED, Reply, wait_until
 from tests.timetable.news_site import publish_stories, write_task
 from topicspider import launch
-from topicspider.timetable import past_runs, run_now
+from topicspider.timetable import past_runs, retry_delay, run_now
 from topicspider.timetable.files import TaskFiles
 from topicspider.timetable.service import Timetable
 
@@ -109,3 +109,18 @@ def test_a_failed_run_is_kept_with_its_cause(bench):
     bench.settle()
     [run] = past_runs("news", bench.crawls)
     assert run.outcome == "failed" and "404" in run.message
+
+
+def test_a_run_that_leaves_urls_owed_is_tried_again_soon_but_not_for_ever(bench):
+    *_, story = bench.site.pages
+    well, bench.site.pages[story] = bench.site.pages[story], Reply("", 500)
+    bench.task("07:00")
+    for hours in (0, 7.1, 7.2):
+        bench.tick(hours)
+        bench.settle()
+    assert bench.outcomes() == ["incomplete"]
+    bench.site.pages[story] = well
+    bench.tick(7.5)
+    bench.settle()
+    assert bench.outcomes() == ["finished", "incomplete"]
+    assert [retry_delay(["incomplete"] * count) for count in (0, 4, 5)] == [None, timedelta(hours=2), None]

@@ -13,13 +13,14 @@ _ARGUMENTS = {
 
 
 class Command(PlainCommand):
-    usage = "CRAWL [--keywords WORDS] [--threshold N] [--examples PAGES] [--counterexamples PAGES] [--undo]"
+    usage = "CRAWL [--keywords WORDS] [--threshold N] [--examples PAGES] [--counterexamples PAGES] [--reread] [--undo]"
     summary = "Judge a crawl's pages again: by new keywords, a new threshold, examples or marks"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
         for name, meaning in _ARGUMENTS.items():
             parser.add_argument(f"--{name}", help=meaning)
+        parser.add_argument("--reread", action="store_true", help="first extract the stored replies again")
         parser.add_argument("--undo", action="store_true", help="judge the pages as before the last rescore")
         parser.add_argument(
             "-a",
@@ -32,18 +33,26 @@ class Command(PlainCommand):
 
     def work(self, opts: argparse.Namespace) -> None:
         from topicspider.engine.arguments import check_names, parse_arguments
-        from topicspider.store import open_store
+        from topicspider.store import open_store, without_crawlers
+        from topicspider.topics.rereading import reread
         from topicspider.topics.rescore import rescore, undo_rescore
+        from topicspider.topics.topic import Topic
 
         if not all("=" in pair for pair in opts.pairs):
             raise UserError("-a takes NAME=VALUE")
         given = {name: getattr(opts, name) for name in _ARGUMENTS} | dict(pair.split("=", 1) for pair in opts.pairs)
         check_names(given, _ARGUMENTS)
-        if opts.undo and any(value is not None for value in given.values()):
+        if opts.undo and (opts.reread or any(value is not None for value in given.values())):
             raise UserError("--undo takes no other change with it")
         topic = parse_arguments(given)
         weights = self.settings.getdict("TOPIC_PART_WEIGHTS")
         with open_store(opts.crawl) as store:
+            if opts.reread:
+                with without_crawlers(store):
+                    print(f"Read the stored replies again: {reread(store):,} pages now read differently.")
+                stored = Topic.load(store)
+                if stored and not stored.keywords and not any(given.values()):  # it keeps every page
+                    return
             changes = (topic.keywords, topic.threshold, given["examples"], given["counterexamples"], weights)
             done = undo_rescore(store) if opts.undo else rescore(store, *changes, self.settings)
             store.runs.end(store.runs.begin("rescore"), "finished", None, vars(done))

@@ -2,7 +2,6 @@
 
 import socket
 import ssl
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from topicspider.analysis.urls import host_of, normalise
 from topicspider.authorities import tls_context
 from topicspider.errors import Refused
 from topicspider.guard import Guard
+from topicspider.net.deadline import Deadline
 from topicspider.wording.reasons import Reason, as_reason
 
 # A crawl has these defaults too.
@@ -72,7 +72,7 @@ class Client:
         self, url: str, headers: Mapping[str, str] = {}, body: bytes | None = None, *, wants_body: bool = True
     ) -> Reply:
         """A GET, or with a `body` a POST. A login in `url` is sent as basic authentication. Raises RequestFailed."""
-        deadline = time.monotonic() + self.timeout
+        deadline = Deadline(self.timeout)
         try:
             with self._open(URL(url), headers, body) as response:
                 location = response.get_redirect_location() or None
@@ -132,13 +132,14 @@ class Client:
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         return {"ssl_context": context, "cert_reqs": context.verify_mode}
 
-    def _read(self, response: urllib3.BaseHTTPResponse, deadline: float) -> bytes:
+    def _read(self, response: urllib3.BaseHTTPResponse, deadline: Deadline) -> bytes:
         body = bytearray()
         while chunk := response.read1(2**16, decode_content=True):
             body += chunk
             if 0 < self.max_size < len(body):
                 raise Refused(Reason("too_large", megabytes=self.max_size / 2**20))
-            if time.monotonic() > deadline:
+            deadline.extend(len(chunk))
+            if deadline.seconds_left < 0:
                 raise TimeoutError
         return bytes(body)
 

@@ -121,7 +121,8 @@ class WallPipeline(Component):
             return None
 
     def _host(self, host_id: int) -> HostAnswers:
-        host = self._hosts[host_id] = self._hosts.pop(host_id, None) or HostAnswers()
+        host = self._hosts.pop(host_id) if host_id in self._hosts else HostAnswers()
+        self._hosts[host_id] = host
         if len(self._hosts) > _MOST_HOSTS:
             del self._hosts[next(iter(self._hosts))]
         return host

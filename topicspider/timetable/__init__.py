@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import takewhile
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -16,11 +17,14 @@ from filelock import FileLock, Timeout
 from topicspider import launch
 from topicspider.errors import UserError
 from topicspider.store import open_store
+from topicspider.store.runs import RunRecord
 from topicspider.tasks.spec.model import Task
 from topicspider.tasks.spec.schedule import trigger_for
 
 LOCK_FILE = "timetable.lock"
 PLAN_FILE = "next-start.json"
+FIRST_RETRY = timedelta(minutes=15)
+MOST_RETRIES = 4
 
 
 def folder_of(task_id: str, crawls: Path) -> Path:
@@ -52,11 +56,22 @@ def run_now(
 
 def past_runs(task_id: str, crawls: Path, limit: int = 50) -> list[launch.Launch]:
     """Newest first, with the one under way. Where the folder holds the crawl, its record says how each ended."""
-    folder, messages = folder_of(task_id, crawls), {}
+    folder, records = folder_of(task_id, crawls), {}
     launched = launch.runs(folder, limit)
     with suppress(UserError), open_store(folder) as store:
-        messages = {record.log: record.message for record in store.runs.history(limit)}
-    return [replace(run, message=messages.get(run.log) or run.message) for run in launched]
+        records = {record.log: record for record in store.runs.history(limit)}
+    return [_as_recorded(run, records[run.log]) if run.log in records else run for run in launched]
+
+
+def _as_recorded(run: launch.Launch, record: RunRecord) -> launch.Launch:
+    is_incomplete = (run.outcome, record.outcome) == ("finished", "incomplete")
+    return replace(run, message=record.message or run.message, outcome=record.outcome if is_incomplete else run.outcome)
+
+
+def retry_delay(outcomes: Sequence[str]) -> timedelta | None:
+    """How soon to try again for what a run left owed. `outcomes` are those of the latest runs, newest first."""
+    in_a_row = len(list(takewhile("incomplete".__eq__, outcomes)))
+    return FIRST_RETRY * 2 ** (in_a_row - 1) if 0 < in_a_row <= MOST_RETRIES else None
 
 
 def claim(crawls: Path) -> FileLock:

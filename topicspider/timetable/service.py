@@ -10,7 +10,7 @@ from pathlib import Path
 from topicspider import launch
 from topicspider.errors import UserError
 from topicspider.tasks.spec.model import Task
-from topicspider.timetable import folder_of, next_start, past_runs, save_plan, start_after
+from topicspider.timetable import MOST_RETRIES, folder_of, next_start, past_runs, retry_delay, save_plan, start_after
 from topicspider.timetable.files import TaskFiles
 
 logger = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ class Timetable:
     def tick(self, now: datetime) -> None:
         """Starts what is due, the longest owed first. What must wait for its own last run or for room stays due."""
         self._follow_files(now)
-        self._follow_runs()
+        self._follow_runs(now)
         due = [(entry.due, entry.task.id) for entry in self._entries.values() if entry.due and entry.due <= now]
         for planned, task_id in sorted(due):
             if task_id not in self._running and len(self._running) < self._at_once:
@@ -63,12 +63,16 @@ class Timetable:
             self._save(entry)
             logger.info("%s: next start %s", task.id, when(entry.due, now))
 
-    def _follow_runs(self) -> None:
+    def _follow_runs(self, now: datetime) -> None:
         known = self._running | self._entries.keys()
         running = {task_id for task_id in known if launch.is_running(folder_of(task_id, self._crawls))}
         for task_id in self._running - running:
-            for run in past_runs(task_id, self._crawls, 1):
-                level = logging.INFO if run.outcome in ("finished", "stopped") else logging.ERROR
+            runs, entry = past_runs(task_id, self._crawls, MOST_RETRIES + 1), self._entries.get(task_id)
+            if entry and entry.due and (delay := retry_delay([run.outcome for run in runs])):
+                entry.due = min(entry.due, now + delay)
+                self._save(entry)
+            for run in runs[:1]:
+                level = logging.INFO if run.outcome in ("finished", "incomplete", "stopped") else logging.ERROR
                 logger.log(level, "%s: %s: %s", task_id, run.outcome, run.message)
         self._running = running
 

@@ -1,7 +1,6 @@
 """Applies new keywords, a new threshold, new examples or a reviewer's marks to a crawl's pages, and takes that back."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,7 +11,7 @@ from topicspider.analysis.relevance.keywords import Keyword, identity
 from topicspider.analysis.relevance.likeness import MOST_LIFT, Classifier
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Relevance, Scorer, objection
 from topicspider.errors import UserError
-from topicspider.store import Store, lock_folder
+from topicspider.store import Store, without_crawlers
 from topicspider.topics.learning import (
     NewExamples,
     Sources,
@@ -59,7 +58,7 @@ def rescore(
     settings: Mapping[str, Any] | None = None,
 ) -> Rescored:
     """What is not given stays as it is; examples and marks are learned from anew. All of it happens, or nothing."""
-    with _without_crawlers(store):
+    with without_crawlers(store):
         old = Topic.load(store)
         if old is None or not (keywords or old.keywords):
             raise UserError(Message("{crawl} has no keywords to judge its pages by", crawl=store.name))
@@ -76,7 +75,7 @@ def rescore(
 
 def undo_rescore(store: Store) -> Rescored:
     """Judges all pages as they were judged before the last rescore. Marks stay. An undo can be undone in turn."""
-    with _without_crawlers(store):
+    with without_crawlers(store):
         last_run, earlier = store.runs.latest(1), store.state.get("before_rescore")
         if not earlier:
             raise UserError(Message("there is nothing to undo"))
@@ -197,20 +196,3 @@ def _score(store: Store, scorer: Scorer, url_id: int, url: str) -> Relevance:
     if "body" in store.pages.own_fields(url_id) and text != body.text:
         body = chosen_body(document, body, text)
     return scorer.score(document, body, language)
-
-
-@contextmanager
-def _without_crawlers(store: Store) -> Iterator[None]:
-    """A running crawl would go on judging by the old topic."""
-    busy = UserError(Message("{crawl} is being crawled: stop the crawl before you rescore it", crawl=store.name))
-    if store.folder is None and store.runs.live_count():
-        raise busy
-    try:
-        lock = lock_folder(store.folder) if store.folder else None
-    except UserError:
-        raise busy from None
-    try:
-        yield
-    finally:
-        if lock:
-            lock.release()

@@ -13,6 +13,7 @@ WORDING = {
     "excluded_keyword": N_("it has the excluded keyword {words}"),
     "missing_keyword": N_("it lacks the required keyword {words}"),
     "awaits_verdict": N_("dropped under an earlier topic; the next run fetches and judges it again"),
+    "awaits_rescore": N_("its text has been read anew; a rescore judges it"),
     "marked_irrelevant": N_("marked irrelevant in review"),
     "deleted": N_("deleted in review"),
     "duplicate": N_("the same text as another page"),

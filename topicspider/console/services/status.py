@@ -14,7 +14,7 @@ MOST_COUNTED = 100_000
 
 @dataclass(frozen=True)
 class Status:
-    state: str  # new, running, stopping, paused, finished, failed or died
+    state: str  # new, running, stopping, paused, finished, incomplete, failed or died
     cause: str  # of a failure
     counts: dict[str, int]
     records: dict[str, int]  # of tasks, by state
@@ -56,6 +56,8 @@ def status_of(crawl: Crawl, store: Store) -> Status:
         state = "running"
     elif last and last.outcome in ("failed", "died"):
         state, cause = last.outcome, last.failure or ""
+    elif last and last.outcome == "incomplete":
+        state = last.outcome
     tasks = store.tasks
     return Status(
         state=state,

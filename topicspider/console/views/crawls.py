@@ -74,7 +74,7 @@ def resume() -> ResponseReturnValue:
     if task_ids := store().browsing.tasks_run():
         run_task(task_of(typed("task") or task_ids[0]), crawl())
     else:
-        run_topic(crawl(), _checked("max_pages", "revisit"), request.form.get("password", ""))
+        run_topic(crawl(), _checked("max_pages", "revisit", "retry"), request.form.get("password", ""))
     return redirect(url_for("crawls.watch"))
 
 

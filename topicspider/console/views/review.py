@@ -27,13 +27,14 @@ def next_page() -> str:
     threshold = topic.threshold if topic else 0
     url_id = browsing.most_doubtful(threshold, number("skip"))
     page = page_or_404(url_id) if url_id else None
+    text = page and (page["text"] or store().pages.text(page["id"]))
     last = store().pages.record(number("last"))
     return crawl_screen(
         "review.html",
         "review",
         page=page,
         threshold=threshold,
-        text=page and page["text"] and paragraphs(page["text"][:_READ], page["matched"], page["language"]),
+        text=page and text and paragraphs(text[:_READ], page["matched"], page["language"]),
         version=url_id and store().edits(url_id).current().version,
         skip=number("skip"),
         last=last if last and last["label"] else None,
@@ -56,7 +57,7 @@ def label(url_id: int) -> ResponseReturnValue:
 
 @views.get("/pages/<int:url_id>/glimpse")
 def glimpse(url_id: int) -> str:
-    """The text of a dropped page is not stored, so it is fetched for the reviewer."""
+    """Fetches, for the reviewer, a dropped page whose text was pruned or was never stored."""
     page = page_or_404(url_id)
     try:
         if page["crawl_verdict"] not in (KEPT, IRRELEVANT) or not page["url"].startswith("http"):

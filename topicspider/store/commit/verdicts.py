@@ -32,7 +32,10 @@ class Verdicts:
         length = len(outcome.text or "")
         if length > _MAX_NOTICE:
             return False
-        earlier_text = self._articles.own_text(url_id) or (self._pages.record(url_id) or {}).get("text") or ""
+        record = self._pages.record(url_id) or {}
+        if length and record.get("change") == "gone" and record["title"] == outcome.title:
+            return False  # it is still there under its own title, so it has really been shortened
+        earlier_text = self._articles.own_text(url_id) or record.get("text") or ""
         return 3 * length < len(earlier_text)
 
     def save_unchanged(self, url_id: int, outcome: Outcome) -> Receipt:

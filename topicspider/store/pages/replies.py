@@ -115,6 +115,16 @@ class Replies:
         select = "SELECT encoding FROM replies WHERE url_id = ? AND version = ?"
         return html, self._db.value(select, [version.url_id, version.number])
 
+    def set_html(self, version: Version, converted: bytes | None, encoding: str) -> None:
+        """For a reply that has been converted or decoded anew."""
+        blob = None if converted is None else Blob.of(converted)
+        if blob:
+            self._save(blob)
+        self._db.execute(
+            "UPDATE replies SET converted = ?, encoding = ? WHERE url_id = ? AND version = ?",
+            [blob and blob.digest, encoding, version.url_id, version.number],
+        )
+
     def _current(self, url_id: int) -> int | None:
         return self._db.value("SELECT version FROM contents WHERE url_id = ?", [url_id])
 

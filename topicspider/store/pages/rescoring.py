@@ -63,6 +63,23 @@ class Rescoring:
                 self._keep(chain[0])
         self._follow_originals()
 
+    def follow_label(self, url_id: int, is_wanted: bool) -> None:
+        """Keeps a dropped page that a person has marked relevant, or drops it again when that mark is withdrawn."""
+        page, chain = self._pages.record(url_id), self._articles.chain(url_id)
+        threshold = self._store.state.get("topic", {}).get("threshold", 0)
+        if not page or page["crawl_verdict"] != (IRRELEVANT if is_wanted else KEPT):
+            return
+        if self._pages.text(url_id) is None:
+            self._store.frontier.queue(page["url"], depth=page["depth"], again=True)
+        elif is_wanted:
+            self._db.execute("UPDATE parts SET is_relevant = 1 WHERE url_id = ?", [url_id])
+            if len(chain) > 1:
+                self._articles.join(url_id)
+            else:
+                self._keep(url_id)
+        elif len(chain) == 1 and (page["score"] or 0) < threshold:
+            self._drop(url_id, objection(Relevance(page["score"] or 0, [], page["detail"] or {}), threshold))
+
     def dropped(self) -> Iterator[list[dict[str, Any]]]:
         """In batches, what is known of the irrelevant pages whose text was not stored."""
         last_id = 0
@@ -88,13 +105,17 @@ class Rescoring:
         self._pages.refresh(url_id)
 
     def _keep(self, url_id: int) -> None:
-        [(verdict, title, text)] = self._db.rows(
-            "SELECT verdict, title, text FROM pages JOIN contents USING (url_id) WHERE url_id = ?", [url_id]
+        [(verdict, title, text, canonical)] = self._db.rows(
+            "SELECT verdict, title, text, canonical FROM pages JOIN contents USING (url_id) WHERE url_id = ?", [url_id]
         )
         if verdict == KEPT:
             return
         mark = fingerprint(text)
-        if original := self._duplicates.original_of(url_id, title, text, mark):
+        original = self._duplicates.original_of(url_id, title, text, mark, canonical)
+        if original and self._duplicates.hand_over(original, url_id, canonical):
+            self._pages.refresh(original)
+            original = None
+        if original:
             self._pages.amend(url_id, verdict=DUPLICATE, reason=Reason("duplicate"), same_as_id=original)
         else:
             digest = self._duplicates.register(url_id, title, mark)

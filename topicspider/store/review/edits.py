@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from topicspider.items import IRRELEVANT, KEPT
+from topicspider.items import KEPT
 from topicspider.store.review.history import PAGE, EditConflict, Subject
 from topicspider.wording.messages import Message
 
@@ -68,14 +68,13 @@ class PageEdits:
         return edit
 
     def _save(self, edit: PageEdit) -> None:
-        columns = asdict(edit)
+        columns, was_wanted = asdict(edit), self._store.pages.label(self._id) == KEPT
         self._db.execute("DELETE FROM page_crops WHERE url_id = ?", [self._id])
         if crop := columns.pop("crop"):
             self._db.execute("INSERT INTO page_crops VALUES (?, ?)", [self._id, json.dumps(crop)])
         self._db.upsert("edits", "url_id", {"url_id": self._id, **columns})
-        stored = self._store.pages.earlier(self._id)
-        if edit.label == KEPT and stored and stored.verdict == IRRELEVANT:  # its text was not stored
-            self._store.frontier.queue(self._row.url, depth=self._row.depth, again=True)
+        if was_wanted != (edit.label == KEPT):
+            self._store.rescoring.follow_label(self._id, not was_wanted)
         self._store.pages.refresh(self._id)
 
 
