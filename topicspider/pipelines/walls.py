@@ -101,7 +101,8 @@ class WallPipeline(Component):
         """A whole section may have been removed, so that only a seed can show that "not found" is a wall."""
         wants_seed, suspects = echo.answer.is_not_found, [fetch.lease.url_id for fetch in echo.fetches]
         recent = None if wants_seed else host.witness(echo.answer)
-        return recent or self.run.store.walls.witness(lease.host_id, suspects, wants_seed)
+        was_a_page = next((fetch.lease.url for fetch in echo.fetches if fetch.is_replaced), None)
+        return recent or self.run.store.walls.witness(lease.host_id, suspects, wants_seed) or was_a_page
 
     async def _gives(self, url: str, answer: Answer) -> bool:
         given = await self._ask(url)
