@@ -4,7 +4,7 @@ from tests.support import Reply, page, redirect, scrapy
 from topicspider.store import open_store
 
 
-def test_a_wall_that_redirects_is_reported_and_the_next_run_gets_the_pages(site):
+def test_a_wall_that_redirects_is_reported_and_the_next_run_gets_the_pages(site, out):
     paths, served = [f"/story/{n}" for n in range(25)], []
 
     def story(hit):
@@ -12,12 +12,12 @@ def test_a_wall_that_redirects_is_reported_and_the_next_run_gets_the_pages(site)
         return page(hit.path) if len(served) <= 5 else redirect(f"/closed?from={hit.path}")
 
     site.pages = {"/": page("home", *paths), "/closed": "<p>Suljettu."} | dict.fromkeys(paths, story)
-    result = site.crawl({"CONCURRENT_REQUESTS_PER_DOMAIN": 2})
+    result = site.crawl({"CONCURRENT_REQUESTS_PER_DOMAIN": 2}, out=out)
     assert result.last_line.startswith("Incomplete") and "owed" in result.last_line and len(served) < 18
     with open_store(result.out) as store:
         assert store.runs.latest()[0].outcome == "incomplete"
     site.pages |= {path: page(path) for path in paths}
-    result = site.crawl()
+    result = site.crawl(out=out)
     assert result.has(*paths) and result.last_line.startswith("Finished")
 
 

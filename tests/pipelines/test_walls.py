@@ -81,6 +81,7 @@ def test_a_wall_that_still_stands_is_known_at_once_and_forgotten_when_it_falls(b
     assert second.bench.record("/0")["reason"].code == "wall"
     second.bench.run.end()
     third = Line(bench)
+    third.bench.store.db.execute("UPDATE hosts SET next_at = 0")
     third.bench.served = {f"{HOME}/good": (page("good"), 200)}
     assert third.send("/0", "", status=403).reason.code == "http_error" and not third.bench.store.walls.known()
 
