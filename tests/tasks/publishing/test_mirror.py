@@ -9,7 +9,7 @@ import pytest
 from tests.filling import address, put
 from tests.tasks.newsroom import HOME, LIST, STORY, Killed, Newsroom
 from topicspider.tasks.publishing.destination import SqlDestination
-from topicspider.tasks.publishing.outbox import publish_waiting
+from topicspider.tasks.publishing.outbox import publish_pages, publish_waiting
 from topicspider.tasks.publishing.sources import page_task
 from topicspider.tasks.review import list_records, record_rows
 from topicspider.tasks.run.reading import TaskReply
@@ -239,15 +239,33 @@ def forget_what_was_sent(store):
         store.db.execute(statement)
 
 
-def test_links_that_were_published_without_their_fragments_are_not_sent_again(newsroom, sqlite_database):
-    room = newsroom(sqlite_database, statements=(CREATE, INSERT))
+@pytest.mark.parametrize("statements", [(), (CREATE, INSERT)])
+def test_links_that_were_published_without_their_fragments_get_no_second_row(newsroom, sqlite_database, statements):
+    room = newsroom(sqlite_database, statements=statements, hashcode=("list.url",))
     room.post("a", "Tides")
+    room.post("b", "Winds")
     room.run()
-    forget_what_was_sent(room.store)
-    room.listed = {"a#top": "now", "b#end": "now"}
-    room.titles["b"] = "Winds"
+    room.edit("a", title="Spring tides")
+    if statements:
+        forget_what_was_sent(room.store)
+    room.store.db.execute("UPDATE tasks SET bare_links_round = round")
+    room.listed = {"a#top": "later", "b#end": "now", "b": "now"}
     room.run()
-    assert room.rows() == [("a", "Tides"), ("b#end", "Winds")]
+    assert room.records().keys() == room.listed.keys() and room.records()["a#top"].changes
+    assert room.rows() == (
+        [("a", "Tides"), ("b", "Winds")]
+        if statements
+        else [("a#top", "Spring tides"), ("b#end", "Winds"), ("b", "Winds")]
+    )
+
+
+def test_a_page_is_not_published_before_its_verdict_is_settled(store, sqlite_database):
+    task, unsettled = page_task(sqlite_database.typed_url), put(store, "unsettled")
+    put(store, "settled")
+    store.db.execute("INSERT INTO held_back (url_id) VALUES (?)", [unsettled])
+    publish_waiting(store.tasks, task)
+    [cause] = publish_pages(store.tasks, task, [address("unsettled")]).problems.values()
+    assert "settled only when" in cause and sqlite_database.sql("SELECT title FROM pages") == [("settled",)]
 
 
 def test_pages_that_a_plain_insert_published_are_taken_over_by_the_table(store, sqlite_database):

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 
 import pytest
 
+from tests.filling import put
 from tests.tasks.shop import list_page
 from topicspider.store import open_store
 from topicspider.store.frontier.urls import DONE, QUEUED
@@ -167,3 +168,11 @@ def test_users_classes_run_once_and_with_no_transaction_open(tmp_path, monkeypat
         worker.write(findings)
         assert len(publish_waiting(store.tasks, task).published) == 1
     assert LockTaker.calls == ["made", "read", "made", "publish"]
+
+
+def test_a_page_that_is_judged_kept_later_feeds_filters_in_the_next_run(store, tmp_path):
+    put(store, START)
+    worker = Worker(store, Task("t", (Filter("child", HEADING, source="page.url"),)), tmp_path)
+    assert worker.is_queued(START)
+    worker.write(worker.read(START, "<h1>Rope</h1>"))
+    assert worker.found() == [{"url": START}, {"title": "Rope"}]

@@ -61,6 +61,10 @@ class TaskStore:
         """When its latest run began."""
         return self.db.value("SELECT begun_at FROM tasks WHERE id = ?", [task]) or 0
 
+    def bare_links_round(self, task: str) -> int:
+        """The last round in which 0.1.0 read links, which it stored without their fragments."""
+        return self.db.value("SELECT bare_links_round FROM tasks WHERE id = ?", [task]) or 0
+
     def shape(self, task: str) -> str | None:
         return self.db.value("SELECT shape FROM tasks WHERE id = ?", [task])
 
@@ -121,9 +125,13 @@ class KeptPages:
         return None
 
     def changes(self) -> list[tuple[str, float]]:
-        """Each whole kept page's address, and when its text last changed."""
-        kept = f"SELECT url, changed_at FROM records WHERE verdict = 'kept' AND id NOT IN ({_UNFINISHED}) ORDER BY id"
-        return self._db.rows(kept)
+        """Each whole and settled kept page's address, and when its text last changed."""
+        kept = f"SELECT url, changed_at FROM records WHERE verdict = 'kept' AND id NOT IN ({_UNFINISHED})"
+        return self._db.rows(f"{kept} AND id NOT IN (SELECT url_id FROM held_back) ORDER BY id")
+
+    def is_held_back(self, url: str) -> bool:
+        """Whether its verdict or its text is settled only when a run ends."""
+        return self._db.row("SELECT 1 FROM held_back JOIN urls ON id = url_id WHERE url = ?", [url]) is not None
 
     def dropped(self, task: str) -> list[int]:
         """The records of the pages that the task has published, and that are no longer kept."""

@@ -132,6 +132,9 @@ class TaskRecords:
     def latest(self, identity: str) -> Record | None:
         return next(iter(self._where("identity = ? AND is_replaced = 0 ORDER BY id DESC", [identity])), None)
 
+    def readings(self, identity: str) -> list[Record]:
+        return self._where("identity = ? ORDER BY id", [identity])
+
     def replace_others(self, record: Record) -> None:
         """It alone stands for its record from now on."""
         replacing = "UPDATE task_records SET is_replaced = 1 WHERE identity = ? AND id <> ? AND is_replaced = 0"

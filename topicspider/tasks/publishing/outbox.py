@@ -20,7 +20,7 @@ from topicspider.tasks.publishing.destination import (
 from topicspider.tasks.publishing.mirror import Difference
 from topicspider.tasks.publishing.settling import Settler
 from topicspider.tasks.publishing.sources import check_publishes_pages
-from topicspider.tasks.spec.model import Task
+from topicspider.tasks.spec.model import KEPT, Task
 from topicspider.tasks.spec.steps import digest
 from topicspider.wording.messages import Message, words_of
 
@@ -182,6 +182,8 @@ class Outbox:
     def _hindrance(self, record: Record) -> str | None:
         if record.stage != states.SETTLED:
             return Message("it is still being read")
+        if record.filter == KEPT and not self.task.filter(KEPT) and self.store.pages.is_held_back(record.url):
+            return Message("it is settled only when the crawl's run ends")
         for ancestor in self.store.records.lineage(record)[:-1]:
             if ancestor.state in (states.HELD, *states.OUTBOX):
                 return Message("it waits for its parent record")

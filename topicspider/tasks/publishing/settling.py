@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from topicspider.analysis.text.words import fold
 from topicspider.store.tasks import TaskStore
@@ -12,7 +11,7 @@ from topicspider.store.tasks.records import FOUND, SETTLED, WHOLE, Record
 from topicspider.tasks.publishing.assembly import Assembled, Assembler
 from topicspider.tasks.publishing.mirror import Difference, Mirror
 from topicspider.tasks.run.cascade import localised
-from topicspider.tasks.run.identity import identity_of, page_record
+from topicspider.tasks.run.identity import identify, page_record
 from topicspider.tasks.spec.model import KEPT, Filter, Key, Task
 from topicspider.tasks.spec.steps import digest
 from topicspider.wording.reasons import Reason
@@ -136,15 +135,8 @@ class Settler:
         return states.KNOWN if assembled.deliveries else states.READ
 
     def _identify(self) -> None:
-        """Parents come before their children."""
-        records, renamed = self.store.records, {}
-        for record in records.each(self.task.id):
-            identity = identity_of(self.task, record, records.get(record.parent_id))
-            if identity != record.identity:
-                if not record.is_replaced:
-                    renamed[record.identity] = identity
-                records.save(replace(record, identity=identity))
-        self.store.sent.rename(renamed)
+        records = self.store.records
+        identify(self.task, self.store, records.each(self.task.id))
         records.choose_latest(self.task.id)
         if not self.task.identifying_keys:
             records.replace_earlier(self.task.id)

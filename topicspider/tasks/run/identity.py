@@ -1,7 +1,10 @@
 """Says when two readings are of one record."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from urllib.parse import urldefrag
 
+from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks.records import Record
 from topicspider.tasks.run.filters import Values
 from topicspider.tasks.spec.model import KEPT, Filter, Task
@@ -49,3 +52,36 @@ def identity_of(task: Task, record: Record, parent: Record | None) -> str:
     if reader.limit == 1:
         return digest(task.id, reader.id, above or record.slot)
     return digest(task.id, reader.id, above, record.found)
+
+
+def identify(task: Task, store: TaskStore, records: Iterable[Record]) -> None:
+    """Works out identities anew, and lets what was sent follow. Parents must come before their children."""
+    renamed = {}
+    for record in records:
+        identity = identity_of(task, record, store.records.get(record.parent_id))
+        if identity != record.identity:
+            if not record.is_replaced:
+                renamed[record.identity] = identity
+            store.records.save(replace(record, identity=identity))
+    store.sent.rename(renamed)
+
+
+def restore_fragments(task: Task, store: TaskStore, found: list[Record], last_bare_round: int) -> None:
+    """0.1.0 stored links without their fragments. Such a record gets its fragment now, so that it stays one record."""
+    taken = {record.identity for record in found}
+    for record in found:
+        links = {
+            key: value for key, value in record.found.items() if value and value.startswith("http") and "#" in value
+        }
+        bare = replace(record, found=record.found | {key: link.partition("#")[0] for key, link in links.items()})
+        identity = identity_of(task, bare, store.records.get(record.parent_id)) if links else record.identity
+        readings = (
+            [] if identity in taken or store.records.latest(record.identity) else store.records.readings(identity)
+        )
+        if readings and all(one.round <= last_bare_round for one in readings):
+            for one in readings:
+                store.records.save(replace(one, found=one.found | links))
+            ids = [one.id for one in readings]
+            for record_id in ids:
+                ids += store.records.child_ids(record_id)
+            identify(task, store, filter(None, map(store.records.get, ids)))

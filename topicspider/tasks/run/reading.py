@@ -139,6 +139,8 @@ class TaskReader:
     def _find(self, one: Input, reply: TaskReply, file_store: FileStore) -> Extract:
         if one.is_file and reply.problem and reply.problem.code == "too_large":
             return Extract(problem=Reason("file_too_large", **reply.problem.params))
+        if reply.problem and reply.problem.code == "asks_for_login" and not self.tasks[one.task].login:
+            return Extract(problem=Reason("login_needed"))
         if reply.problem or reply.target:
             return Extract(problem=reply.problem)
         if one.is_file:

@@ -10,7 +10,7 @@ from topicspider.store import Store
 from topicspider.store.frontier.urls import PART_PRIORITY, SEED_PRIORITY
 from topicspider.store.tasks.inputs import DONE, FAILED, FILTER, FOLLOWING, PENDING, Input
 from topicspider.store.tasks.records import FOUND, Record
-from topicspider.tasks.run.identity import new_record, page_record
+from topicspider.tasks.run.identity import new_record, page_record, restore_fragments
 from topicspider.tasks.run.page import Unusable
 from topicspider.tasks.run.reading import Extract, Findings, FoundRecord, Referred
 from topicspider.tasks.spec.model import KEPT, Filter, Task
@@ -61,6 +61,10 @@ class _RoundWriter:
         store.records.reopen(store.inputs.revive(task.id, MAX_TRIES))
         for one in store.inputs.pending(task.id):
             self._queue(one)
+        for url, _ in store.pages.changes() if task.children(KEPT) and not task.filter(KEPT) else []:
+            known = store.records.find(page_record(task.id, url).digest)
+            if not known or not known.round:  # it came to be kept only after it was read
+                self._store(page_record(task.id, url))
         moves = store.moves(task.id)
         for root in task.roots:
             for url in root.urls:
@@ -132,8 +136,13 @@ class _RoundWriter:
         if self.store.inputs.has_digest(seen):
             return
         one.digest = seen
-        for position, row in enumerate(found, one.taken):
-            new = new_record(self.task, reader, parent, dict(row.values), self._url, one.origin, position)
+        readings = [
+            new_record(self.task, reader, parent, dict(row.values), self._url, one.origin, position)
+            for position, row in enumerate(found, one.taken)
+        ]
+        if last_bare_round := self.store.bare_links_round(self.task.id):
+            restore_fragments(self.task, self.store, readings, last_bare_round)
+        for new, row in zip(readings, found, strict=True):
             if record := self._store(new):
                 for key, referred in row.cascades.items():
                     first = Input(one.task, self.round, FOLLOWING, reader.id, self._url, record.id, record.root_id, key)
@@ -172,7 +181,7 @@ class _RoundWriter:
         if known:
             if known.round == self.round and (yields or not known.is_replaced):
                 return None
-            read = {name: getattr(record, name) for name in ("url", "position", "problem", "identity")}
+            read = {name: getattr(record, name) for name in ("url", "found", "position", "problem", "identity")}
             record = replace(known, **read, stage=FOUND)
             self.store.inputs.forget_following(record.id)
             if known.round == self.round:  # the site has gone back to these values since a run was stopped

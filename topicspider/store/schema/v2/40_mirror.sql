@@ -12,6 +12,9 @@ UPDATE task_records SET is_replaced = 1 WHERE EXISTS (
 -- `shape` is a digest of the settings that identities and states were worked out for.
 ALTER TABLE tasks ADD COLUMN shape TEXT;
 ALTER TABLE tasks ADD COLUMN begun_at {real} NOT NULL DEFAULT 0;
+-- Links were stored without their fragments until this round.
+ALTER TABLE tasks ADD COLUMN bare_links_round INTEGER NOT NULL DEFAULT 0;
+UPDATE tasks SET bare_links_round = round;
 
 -- The latest round whose records had the hash.
 ALTER TABLE task_hashes ADD COLUMN round INTEGER;
