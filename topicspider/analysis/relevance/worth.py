@@ -18,7 +18,8 @@ from topicspider.analysis.text.words import has_chinese
 _EVERYDAY = 1e-5  # words more frequent than this count for less
 _EVERYDAY_DISCOUNT = 0.35
 _BREADTH_EXPONENT = 0.85
-_BORROWED = 5  # a word that is this many times commoner in another language belongs to that one
+_COMMON = 2e-5
+_BORROWED = 5  # a rarer word that is this many times commoner in another language belongs to that one
 
 
 class Worths:
@@ -55,11 +56,15 @@ class Worths:
         """The language in which the phrase is no rarity, the page's own by preference. Its rarest word tells."""
         for candidate in (language, "en"):
             shares = {word: keyword_frequency(word, candidate) for word in phrase.split()}
-            if all(share * _BORROWED > self._homes.get(word, (0.0, ""))[0] for word, share in shares.items()):
+            if all(self._is_at_home(word, share) for word, share in shares.items()):
                 return candidate
         share, home = min((self._homes.get(word, (0.0, "")) for word in phrase.split()), default=(0.0, ""))
         # Without a table, nothing tells the language's everyday words from its rare ones.
         return home if share else None if table(language) else language
+
+    def _is_at_home(self, word: str, share: float) -> bool:
+        """A common word is, whatever it means elsewhere: "war" is far commoner in German."""
+        return share >= _COMMON or share * _BORROWED > self._homes.get(word, (0.0, ""))[0]
 
 
 def _discount(phrase: str, language: str, home: str | None) -> float:
