@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -62,10 +63,15 @@ def is_foreign(box: Box | None) -> bool:
     for _ in range(_ANCESTORS):
         if box is None or box.tag in ("body", "main"):
             break
-        if box.tag == "nav" or (box.attributes and _FOREIGN.search(names_of(box))):
+        if box.tag == "nav" or (box.attributes and _names_foreign(names_of(box))):
             return True
         box = box.parent
     return False
+
+
+@lru_cache(maxsize=256)
+def _names_foreign(names: str) -> bool:
+    return _FOREIGN.search(names) is not None
 
 
 def inline_elements(block: Block, selector: str) -> list[LexborNode]:

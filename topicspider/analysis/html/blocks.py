@@ -56,7 +56,7 @@ class Anchor:
     """An inline element with its place in the text: a link, a frame, an image, or a mark such as emphasis."""
 
     tag: str
-    attributes: Attributes
+    attributes: Attributes  # left empty for an image, as few are ever looked at
     node: LexborNode
     in_menu: bool
     block: int

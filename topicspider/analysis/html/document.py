@@ -38,7 +38,7 @@ class Document:
         self.tree = _parse(html)
         self.layout = _layout_of(self.tree)
         self._unshown: Layout | None = None  # of a frameset, the one of its two layouts that does not give the text
-        if self.tree.tags("frameset") or self.tree.tags("noframes"):
+        if self.tree.body is None or self.tree.tags("noframes"):  # a frameset has no body
             self._unshown = _layout_of(_parse(_FRAMING.sub("", html)))  # as a browser without frames has it
             if not _only_asks_for_frames(self._unshown):
                 self.layout, self._unshown = self._unshown, self.layout
@@ -75,7 +75,8 @@ class Document:
     @cached_property
     def title(self) -> str:
         """The <title> as written, site name and all."""
-        for node in self.tree.tags("title"):
+        first = self.tree.head and self.tree.head.css_first("title")  # spares a search of the whole page
+        for node in [first] if first else self.tree.tags("title"):
             if node.parent is not None and node.parent.tag not in ("svg", "symbol", "g", "path"):
                 return flowing_text(node.text())
         return ""

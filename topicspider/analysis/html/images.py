@@ -33,7 +33,7 @@ def find_images(document: Document, chosen: list[int]) -> dict[str, Anchor]:
     for image in document.layout.images:
         if (
             image.node.mem_id in inside
-            and (href := _address(image.attributes))
+            and (href := _address(image.node.attributes))
             and _is_in_body(image.node, boxes, chosen)
         ):
             if url := try_resolve(href, document.base_url, document.encoding):

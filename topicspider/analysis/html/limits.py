@@ -59,8 +59,11 @@ def check_limits(html: str) -> None:
 def _has_crowded_tag(html: str) -> bool:
     """Such a tag is long, so it is enough to look at the tags that cross every few thousandth character."""
     stride = 2 * _MAX_ATTRIBUTES
-    starts = (html.rfind("<", end - stride, end) for end in range(stride, len(html), stride))
-    return any(start >= 0 and _CROWDED_TAG.match(html, start) for start in starts)
+    for end in range(stride, len(html), stride):
+        start = html.rfind("<", end - stride, end)
+        if start >= 0 and html.find("<", end, start + stride) < 0 and _CROWDED_TAG.match(html, start):
+            return True
+    return False
 
 
 def _may_copy_much(html: str, tags: int) -> bool:

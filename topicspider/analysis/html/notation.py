@@ -36,7 +36,8 @@ _GUTTERS = frozenset({
 _BOXES = frozenset({"block", "d-block", "flex", "d-flex"})
 
 TAGS = _STRUCK_TAGS | _ICON_TAGS | {"sup", "sub", "math", "mjx-container"}
-CLASSES = _ICONS | _STRUCK | _SPOKEN_ONLY | _FORMULAS | _MATHJAX_COPIES | _FOOTNOTES | _CODE | _GUTTERS | _BOXES
+BLOCK_CLASSES = _ICONS | _STRUCK | _FORMULAS | _MATHJAX_COPIES | _CODE | _GUTTERS
+CLASSES = BLOCK_CLASSES | _SPOKEN_ONLY | _FOOTNOTES | _BOXES
 LINE_NUMBERS = re.compile(r"[\s\d.:|]*")
 CONTROLS = frozenset({"input", "select", "svg", "textarea"})  # they have no text, but take up room
 
@@ -54,7 +55,7 @@ _EDITORS_RUN = re.compile(r"TextRun|^(?:[cs]\d+|[a-z]{1,2}|pre)$|token|hljs|wixu
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|[oaºª]", re.IGNORECASE)
 _ONE_TERM = re.compile(r"[-−+]?[\w.]+[-−+]?|\(.*\)")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_FORMULA_IMAGE = re.compile(r"(?:^|\s)(?:latex|math|tex|ql-img-inline-formula|ql-img-displayed-equation)(?:\s|$)")
+_FORMULA_IMAGES = frozenset({"latex", "math", "tex", "ql-img-inline-formula", "ql-img-displayed-equation"})
 
 
 class Setting(Enum):
@@ -118,9 +119,9 @@ def formula_in_script(node: LexborNode) -> StandIn | None:
     return _formula(node.text()) if (node.attrs.get("type") or "").startswith("math/tex") else None
 
 
-def formula_in_image(attributes: Attributes) -> StandIn | None:
-    names = attributes.get("class")
-    if names and (latex := attributes.get("alt")) and _FORMULA_IMAGE.search(names):
+def formula_in_image(node: LexborNode) -> StandIn | None:
+    names = node.attrs.get("class")
+    if names and not _FORMULA_IMAGES.isdisjoint(names.split()) and (latex := node.attrs.get("alt")):
         return _formula(without_delimiters(latex) or latex)
     return None
 
@@ -141,6 +142,9 @@ def starts_anew(node: LexborNode, before: str) -> bool:
 
 def short_text(node: LexborNode) -> str | None:
     """The text of a small element. None for one that holds blocks or much markup."""
+    only = node.first_child
+    if only is None or (only.is_text_node and only.next is None):
+        return (only and only.text_content) or ""
     texts = []
     for number, inner in enumerate(islice(node.traverse(include_text=True), 1, None)):
         if number > _MOST_NODES or inner.tag in BLOCK_TAGS:
@@ -179,11 +183,13 @@ def _is_decoration(node: LexborNode) -> bool:
     text = short_text(node)
     if text is None or len(text.strip()) > _LONGEST_DECORATION:
         return False
+    if not any(map(str.isalnum, text)):
+        return True
     outer: LexborNode | None = node
     for _ in range(3):
         outer = outer and outer.parent
         if outer is not None and outer.is_element_node and text.strip() in (outer.attributes.get("aria-label") or ""):
-            return not text.strip()
+            return False
     has_spoken_twin = any(_is_spoken_only(one) for one in _neighbours(node))
     return has_spoken_twin or not any(character.isdigit() for character in text)
 

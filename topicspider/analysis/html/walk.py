@@ -66,7 +66,7 @@ def lay_out(root: LexborNode) -> Layout:
     boxes.append(box)
     opened: list[tuple[LexborNode, Box | Anchor | Setting | None, str, Attributes]] = []
     seams: list[int] = []  # the block's empty pieces that become a space if words would run together there
-    meanings: dict[str, tuple[bool, bool]] = {}
+    meanings: dict[str, tuple[bool, bool, bool]] = {}
     first_piece = link_chars = link_depth = 0
     in_text = False  # whether a block has begun
     opener = _NO_OPENER
@@ -75,9 +75,10 @@ def lay_out(root: LexborNode) -> Layout:
         nonlocal first_piece, link_chars, in_text
         if seams:
             _part_words(pieces, seams, first_piece)
-        text = code_text or flowing_text("".join(pieces[first_piece:]))
+        end = len(pieces)
+        text = code_text or flowing_text(pieces[-1] if end == first_piece + 1 else "".join(pieces[first_piece:]))
         if text.strip(_INVISIBLE):
-            span = range(first_piece, len(pieces))
+            span = range(first_piece, end)
             linked = link_chars if link_chars < len(text) else len(text)
             tag = "pre" if code_text else box.tag
             blocks.append(Block(text, tag, box.node, linked, box.in_menu, box, span, opener, len(images)))
@@ -164,11 +165,10 @@ def lay_out(root: LexborNode) -> Layout:
                 elif in_text:
                     pieces.append(LINE_BREAK)
             elif role == _IMAGE:
-                attributes = node.attributes
-                if formula := notation.formula_in_image(attributes):
+                if formula := notation.formula_in_image(node):
                     replace(node, formula)
                 else:
-                    images.append(place(tag, attributes, node))
+                    images.append(Anchor(tag, _NO_ATTRIBUTES, node, box.in_menu, len(blocks), len(pieces), len(pieces)))
                     if in_text:
                         add_seam()
             elif role == _SCRIPT:
@@ -191,7 +191,8 @@ def lay_out(root: LexborNode) -> Layout:
             if names := attributes.get("class"):
                 if (meaning := meanings.get(names)) is None:
                     meaning = meanings[names] = _meaning_of(names)
-                is_menu, is_telling = meaning
+                is_menu, tells_of_block, tells_of_inline = meaning
+                is_telling = tells_of_block if role == _BLOCK else tells_of_inline
             if "style" in attributes and not is_telling:
                 is_telling = bool(notation.style_says(attributes["style"] or "", role == _BLOCK))
             if role != _BLOCK and ("aria-hidden" in attributes or "hidden" in attributes):
@@ -208,7 +209,7 @@ def lay_out(root: LexborNode) -> Layout:
                 node = node.next
                 continue
 
-        if tag == "code" and not in_text and box.tag in ("div", "figure") and code.is_listing(node):
+        if role == _MARK and tag == "code" and not in_text and box.tag in ("div", "figure") and code.is_listing(node):
             setting = Setting.CODE
         if role == _BLOCK or setting is Setting.CODE:
             if in_text:
@@ -257,12 +258,12 @@ def flowing_text(written: str) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _meaning_of(names: str) -> tuple[bool, bool]:
-    """Whether these classes make a menu, and whether they change how an element is read."""
-    classes = names.split()
-    if _TELLING_NAMES.isdisjoint(classes):
-        return False, False
-    return not _MENU_NAMES.isdisjoint(classes), not notation.CLASSES.isdisjoint(classes)
+def _meaning_of(names: str) -> tuple[bool, bool, bool]:
+    """Whether these classes make a menu, and whether they change how a block and an inline element are read."""
+    telling = _TELLING_NAMES.intersection(names.split())
+    if not telling:
+        return False, False, False
+    return bool(telling & _MENU_NAMES), bool(telling & notation.BLOCK_CLASSES), bool(telling & notation.CLASSES)
 
 
 def _opener(tag: str, attributes: Attributes) -> tuple[str, str]:

@@ -60,7 +60,7 @@ class Images:
 
 
 def _alt(image: Anchor) -> str:
-    return escape(" ".join((image.attributes.get("alt") or "").split()))
+    return escape(" ".join((image.node.attrs.get("alt") or "").split()))
 
 
 def _cell_around(image: Anchor) -> LexborNode | None:

@@ -69,6 +69,6 @@ def _tokens(label: Label) -> tuple[str, ...]:
     tag, names = label[0], label[1][:_LONGEST_LABEL]
     if not names:
         return (f"<{tag}>",)
-    parts = names if names.islower() else _CAMEL_HUMP.sub(" ", names)
+    parts = names if names == names.lower() else _CAMEL_HUMP.sub(" ", names)
     parts = parts.encode("ascii", "replace").translate(_LETTERS_ONLY).decode()
     return tuple(dict.fromkeys(f"<{tag}> {parts} {names}".lower().split()))

@@ -5,7 +5,7 @@ from string import digits
 import numpy as np
 
 from topicspider.analysis.body.classifier.names import HIDDEN, Label, Names, label_of
-from topicspider.analysis.html.blocks import Layout
+from topicspider.analysis.html.blocks import Block, Box, Layout
 
 _ENCLOSING = (
     "article", "main", "nav", "header", "footer", "aside", "form", "figure", "table", "li", "dl", "blockquote",
@@ -13,6 +13,7 @@ _ENCLOSING = (
 )  # fmt: skip
 REMARKS = "[remarks]"  # what readers wrote, and what else the site offers them
 _FLAG = {name: 1 << bit for bit, name in enumerate((*_ENCLOSING, REMARKS, "tr", "ul", "ol"))}
+_LONGEST_ENTRY = 200  # characters
 _REMARK_NAMES = frozenset({"comment", "comments", "related", "share", "newsletter", "ad", "ads"})
 
 
@@ -24,18 +25,26 @@ class BoxTree:
         paths: dict[tuple[int, str, str], int] = {}
         boxes, blocks = layout.boxes, layout.blocks
         parents, box_paths, box_labels = [0], [0], [0]
+        openers = [block.opener for block in blocks]
+        menu_end = 0
         for box in boxes[1:]:
             parent, tag, attributes = box.parent.index if box.parent else 0, box.tag, box.attributes
-            names = attributes.get("class")
-            step = box_paths[parent], tag, names.partition(" ")[0].rstrip(digits) if names else ""
-            label = label_of(tag, attributes) if attributes else (tag, "")
+            if box.start < menu_end or not attributes:  # the names inside a menu are many, and tell nothing more
+                step, label = (box_paths[parent], tag, ""), (tag, "")
+            else:
+                names = attributes.get("class")
+                step = box_paths[parent], tag, names.partition(" ")[0].rstrip(digits) if names else ""
+                label = label_of(tag, attributes)
+            if box.in_menu and box.start >= menu_end and _is_plain_menu(box, blocks):
+                menu_end = box.end
+                openers[box.start : menu_end] = [(name, "") for name, _ in openers[box.start : menu_end]]
             parents.append(parent)
             box_paths.append(paths.get(step) or paths.setdefault(step, len(paths) + 1))
             box_labels.append(labels.get(label) or labels.setdefault(label, len(labels)))
         box_path, self.parent, self.label = np.array(box_paths), np.array(parents), np.array(box_labels)
         self.start, self.end = np.array([box.start for box in boxes]), np.array([box.end for box in boxes])
         self.box = np.array([block.box.index for block in blocks])
-        self.opener = np.array([labels.setdefault(block.opener, len(labels)) for block in blocks])
+        self.opener = np.array([labels.setdefault(opener, len(labels)) for opener in openers])
         self.path = box_path[self.box]  # equal for blocks that the same template set
         self.twins = np.bincount(box_path)[box_path]  # many for cards, comments and posts
         self.names = Names(list(labels))
@@ -103,3 +112,10 @@ class BoxTree:
         for _ in self._ancestors:
             found = found[found]
         return found
+
+
+def _is_plain_menu(box: Box, blocks: list[Block]) -> bool:
+    """Whether the box begins a menu that has only short lines. Some pages call what holds their text a sidebar."""
+    if box.parent is None or box.parent.in_menu:
+        return False
+    return all(len(block.text) < _LONGEST_ENTRY for block in blocks[box.start : box.end])
