@@ -123,6 +123,8 @@ def test_source(byline, source):
     [
         ("", TEXT, "en"),
         ("en-US", CHINESE, "zh"),
+        ("en", "<p>Wilhelm Röntgen, Hendrik Lorentz, Pieter Zeeman, Élie Ducommun, Theodor Mommsen</p>", "en"),
+        ("", "<p>Порт открыли ранней весной, и первые суда пришли с лесом.</p>" * 5 + TEXT, "ru"),
         ("pt_BR", "<p>Olá</p>", "pt"),
         ("en", "<p>Der Hafen ist nicht groß, und eine Fähre wird auch im Winter von dem Wind getrieben.</p>", "de"),
         ("", "<p>Satama avattiin aikaisin keväällä.</p>", "fi"),

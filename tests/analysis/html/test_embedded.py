@@ -37,6 +37,11 @@ def test_what_the_page_shows_comes_first(shown):
     assert not Document(shown + script({"articleBody": PLAIN})).embedded
 
 
+def test_a_page_of_short_lines_is_no_shell():
+    lines = "".join(f"<p>Boat {number} leaves at {number}:15.</p>" for number in range(20))
+    assert not Document(lines + script({"title": "Terms", "body": PLAIN}, '<script type="application/json">')).embedded
+
+
 def test_a_list_of_articles_has_no_text_of_its_own():
     assert extract(MENU + script([{"articleBody": prose(key)} for key in range(4)])).text == ""
 

@@ -3,11 +3,15 @@
 import re
 from collections import defaultdict
 
+import stopwordsiso
+
 from topicspider.analysis.html.document import Document
 
 _LINES, _SAMPLES, _SAMPLE_LENGTH = 24, 8, 160
 _LEAST_BYTES = 60  # of a text whose language can be told
 _LEAST_SHARE = 0.3  # of the text, for a language to count beside English
+_LEAST_STOP_WORDS = 0.1  # as a share of the words, to overrule the page's own word
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u036f\u1e00-\u1fff]")
 _TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_][\w-]+)?\s*$", re.IGNORECASE)
 _CODES = {
     "cn": "zh",
@@ -48,7 +52,7 @@ def find_language(document: Document, text: str, title: str | None) -> str | Non
         return declared
     is_titled = bool(title) and _code(classify(title)[0]) == found
     is_large = len(other.encode()) >= max(_LEAST_SHARE * len(f"{english}{other}".encode()), _LEAST_BYTES)
-    if found == declared or is_titled or (is_large and not _is_list_of_names(other)):
+    if found == declared or ((is_titled or is_large) and _is_prose(other, found, is_doubted=declared is not None)):
         return found
     return "en" if english and declared is None else declared
 
@@ -68,10 +72,16 @@ def _is_plain_english(samples: list[str], title: str) -> bool:
     return sum(not _ENGLISH.isdisjoint(sample.split()) for sample in samples) > (1 - _LEAST_SHARE) * len(samples)
 
 
-def _is_list_of_names(text: str) -> bool:
-    """Names of goods and people pass for any language."""
-    words = text.split()
-    return text.isascii() and sum(word.islower() for word in words) < len(words) / 2
+def _is_prose(text: str, language: str, is_doubted: bool) -> bool:
+    """Names of goods and people in Latin letters pass for any language. Prose has small words."""
+    if len(_OTHER_SCRIPT.findall(text)) > 0.1 * len(text):
+        return True
+    words = [word for word in text.split() if word.isalpha()]
+    small = [word for word in words if word.islower()]
+    if 2 * len(small) <= len(words):
+        return False
+    stop_words = stopwordsiso.stopwords(language) - _ENGLISH
+    return not is_doubted or sum(word in stop_words for word in small) > _LEAST_STOP_WORDS * len(words)
 
 
 def _declared(document: Document) -> str | None:

@@ -12,7 +12,7 @@ from topicspider.analysis.html.blocks import Block
 
 _MAX_SCRIPT_LENGTH = 3_000_000
 _LEAST_BYTES = 200
-_PARAGRAPH = 80  # characters
+_PARAGRAPH = 250  # characters; so long a block is no part of a menu, wherever it stands
 _SHELL_PROSE = 300  # with more prose than this on the page, only JSON-LD is believed
 _DECLARED = ("articleBody",)
 _LIKELY = (
@@ -58,7 +58,8 @@ def embedded_article(scripts: list[LexborNode], linked_data: list[str], blocks: 
 def _prose_length(blocks: list[Block], enough: int) -> int:
     length = 0
     for block in blocks:
-        if not block.in_menu and (size := len(block.text) - block.link_chars) > _PARAGRAPH:
+        size = len(block.text) - block.link_chars
+        if not block.in_menu or size > _PARAGRAPH:
             length += size
             if length >= enough:
                 break
