@@ -18,7 +18,7 @@ def test_a_private_host_is_contacted_only_if_it_was_named(site):
     by_name = site.url("/by-name").replace("127.0.0.1", "localhost")
     site.pages = {"/": page("home", site.url("/", 1), by_name), (1, "/"): page("inner"), "/by-name": page("named")}
     assert "private address" in site.crawl(scope="web").at("/", 1)["reason"]
-    assert [hit.path for hit in site.hits] == ["/robots.txt", "/"]
+    assert [hit.path for hit in site.hits] == ["/robots.txt", "/", "/sitemap.xml"]
     assert site.crawl(LOOPBACK, scope="web").has("inner", "named")
 
 

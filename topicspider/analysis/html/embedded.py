@@ -13,7 +13,7 @@ from topicspider.analysis.html.blocks import Block
 _MAX_SCRIPT_LENGTH = 3_000_000
 _LEAST_BYTES = 200
 _PARAGRAPH = 250  # characters; so long a block is no part of a menu, wherever it stands
-_SHELL_PROSE = 300  # with more prose than this on the page, only JSON-LD is believed
+_SHELL_LENGTH = 300  # with more text than this on the page, only JSON-LD is believed
 _DECLARED = ("articleBody",)
 _LIKELY = (
     *_DECLARED,
@@ -36,14 +36,14 @@ _WORD = re.compile(r"\w{4,12}")
 def embedded_article(scripts: list[LexborNode], linked_data: list[str], blocks: list[Block]) -> str | None:
     """Its HTML, unless the page shows that text or a better one."""
     sources = [source for source in linked_data if '"articleBody"' in source]
-    prose = _prose_length(blocks, enough=max([_SHELL_PROSE, *map(len, sources)]))
-    is_shell = prose < _SHELL_PROSE
+    length = _shown_length(blocks, enough=max([_SHELL_LENGTH, *map(len, sources)]))
+    is_shell = length < _SHELL_LENGTH
     if is_shell:
         sources = [source for script in scripts if (source := _data_in(script))]
-    data = (_decoded(source) for source in sources if 2 * prose < len(source) < _MAX_SCRIPT_LENGTH)
+    data = (_decoded(source) for source in sources if 2 * length < len(source) < _MAX_SCRIPT_LENGTH)
     texts = list(dict.fromkeys(text for one in data for text in _values(one, is_shell)))
     text = max(texts, key=len, default="")
-    if len(text.encode(errors="ignore")) < _LEAST_BYTES or len(text) < 2 * prose:
+    if len(text.encode(errors="ignore")) < _LEAST_BYTES or len(text) < 2 * length:
         return None
     if 2 * len(text) < sum(map(len, texts)):  # a list of articles, none of which is the page's own
         return None
@@ -55,12 +55,11 @@ def embedded_article(scripts: list[LexborNode], linked_data: list[str], blocks: 
     return text if 2 * len(words & shown) < len(words) else None
 
 
-def _prose_length(blocks: list[Block], enough: int) -> int:
+def _shown_length(blocks: list[Block], enough: int) -> int:
     length = 0
     for block in blocks:
-        size = len(block.text) - block.link_chars
-        if not block.in_menu or size > _PARAGRAPH:
-            length += size
+        if not block.in_menu or len(block.text) > _PARAGRAPH:
+            length += len(block.text)
             if length >= enough:
                 break
     return length

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from topicspider.analysis.html.links import Link
+from topicspider.analysis.urls import origin_of
 from topicspider.analysis.urls.scope import Scope
 from topicspider.items import SKIPPED, LeaseKind
 from topicspider.store import Store
@@ -75,13 +76,22 @@ class Outlinks:
 
     def _save_sitemaps(self, url_id: int, outcome: Outcome, rows: dict[str, UrlRow]) -> None:
         depth, lease = _depth_below(outcome), outcome.lease
-        outcome = replace(outcome, sitemaps=tuple(url for url in outcome.sitemaps if _is_news(rows.get(url), depth)))
         if outcome.may_follow:
-            self.queue_sitemaps(outcome.sitemaps, depth, url_id, lease.hops + 1 if outcome.is_sitemap and lease else 0)
+            # An index may list further sitemaps beside itself, even where that is outside the scope.
+            own = origin_of(outcome.url) if outcome.is_sitemap else None
+            news = (url for url in outcome.sitemaps if _is_news(rows.get(url), depth))
+            sitemaps = [url for url in news if self._scope.covers(url) or origin_of(url) == own]
+            self._queue_sitemaps(sitemaps, depth, url_id, lease.hops + 1 if outcome.is_sitemap and lease else 0)
 
-    def queue_sitemaps(self, urls: Iterable[str], depth: int, parent_id: int | None = None, nesting: int = 0) -> None:
-        for url in urls:
-            if nesting <= MAX_SITEMAP_NESTING and self._scope.admits(url, depth):
+    def queue_sitemaps(self, urls: Iterable[str], depth: int, parent_id: int | None = None) -> None:
+        """A site in the scope may keep its sitemaps on any host. The scope still holds for the pages that they list."""
+        if urls := list(urls):
+            is_vouched = parent_id is not None and self._scope.covers(self._frontier.get(parent_id).url)
+            self._queue_sitemaps([url for url in urls if is_vouched or self._scope.covers(url)], depth, parent_id, 0)
+
+    def _queue_sitemaps(self, urls: list[str], depth: int, parent_id: int | None, nesting: int) -> None:
+        if nesting <= MAX_SITEMAP_NESTING and (self._scope.max_depth is None or depth <= self._scope.max_depth):
+            for url in urls:
                 self._frontier.queue(url, SITEMAP_PRIORITY, depth, parent_id, nesting, kind=LeaseKind.SITEMAP)
 
     def _look_up(self, urls: list[str]) -> tuple[dict[str, UrlRow], dict[int, UrlRow]]:
