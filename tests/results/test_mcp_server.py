@@ -54,7 +54,12 @@ def test_what_cannot_be_answered_names_its_cause(ask, store):
 
 def test_changes_are_listed(ask, store):
     store.pages.amend(put(store, "left"), change="gone")
-    assert [(one["url"], one["change"]) for one in ask("list_changes")["changes"]] == [(address("left"), "gone")]
+    store.runs.begin()
+    put(store, "fresh")
+    put(store, "comet0", "Another text.")
+    changes = {one["url"]: one["change"] for one in ask("list_changes")["changes"]}
+    assert changes == {address("left"): "gone", address("fresh"): "new", address("comet0"): "changed"}
+    assert ask("list_changes", limit=2)["next_offset"] == 2
 
 
 def test_its_connection_cannot_write_or_upgrade(store, out):

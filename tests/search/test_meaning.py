@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
+from tests.console.visitor import Visitor
 from tests.filling import edit, put
-from tests.support import environment, page, prose, scrapy, scrapy_command, wait_until
+from tests.support import environment, mark, page, prose, scrapy, scrapy_command, wait_until
 from topicspider.analysis.embeddings import models
 from topicspider.analysis.extraction import extract
 from topicspider.search import search
@@ -113,6 +114,19 @@ def test_a_question_in_one_language_finds_pages_in_another(store, ids):
     put(store, "zh", "熊猫生活在四川的山区，主要以竹子为食。", title=None, language="zh")
     assert len(index(store)) == 5 and store.passages.space().model == models.MULTILINGUAL
     assert found(store, "what do pandas eat?")[0] == "zh" and found(store, "如何烤面包")[0] == "bread"
+
+
+@sqlite_only
+def test_the_console_shows_passages_and_gives_an_edited_page_its_vectors(store, ids, out, tmp_path):
+    store.pages.amend(put(store, "manual", extract(MANUAL).text, html=MANUAL, title="Boat manual"), change="gone")
+    visitor = Visitor.at(out, tmp_path / "home")
+    screen = visitor.get("", q=mark(1))
+    assert screen.texts(".section") == ["History"] and len(screen.texts(".results details p")) == 3
+    assert screen.texts(".origin .danger") == ["Gone from its site"] and "scrapy index" in screen.texts(".found")[1]
+    form = visitor.get(f"pages/{ids['car']}/edit").fields("form.card")
+    visitor.post(f"pages/{ids['car']}/edit", form | {"field.text": "Kittens and puppies are vaccinated by the vet."})
+    wait_until(lambda: not store.passages.waiting_count())
+    assert found(store, "cats and dogs") == ["car"]
 
 
 @sqlite_only

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.filling import edit, put
-from tests.support import page, scrapy
+from tests.support import mark, page, scrapy
 from topicspider.analysis.text.terms import indexed, located_terms
 from topicspider.errors import UserError
 from topicspider.search import search
@@ -173,7 +173,8 @@ def test_the_command_searches_a_real_crawl(site, out):
     shown = scrapy("search", out, "comet").stdout
     assert site.url("/a") in shown and "1 page matches" in shown and "\x1b" not in shown
     assert "1 page matches" in scrapy("search", out, "-spring notes", "-n", "5", "-sun").stdout
-    assert "1 page matches" in scrapy("search", out, "--spring").stdout
+    assert "1 page matches" in (full := scrapy("search", out, "--spring", "--full").stdout)
+    assert mark("a") in full and "spring" in full and "\x1b" not in full
     assert "unknown arguments: --jsno" in scrapy("search", out, "comet", "--jsno").stderr
     [hit] = json.loads(scrapy("search", out, "comet", "spring", "--json").stdout)["hits"]
     assert [hit["snippet"][start:end] for start, end in hit["highlights"]] == ["comets", "spring"]

@@ -30,6 +30,7 @@ class Command(QueryCommand):
         parser.add_argument("-n", "--limit", type=int, default=10, metavar="N", help="matches to show (default: 10)")
         parser.add_argument("--page", type=int, default=1, metavar="N", help="show the next matches")
         parser.add_argument("--by-words", action="store_true", help="do not search by meaning")
+        parser.add_argument("--full", action="store_true", help="show each hit's whole passage")
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def work(self, opts: argparse.Namespace) -> None:
@@ -49,13 +50,13 @@ class Command(QueryCommand):
             answer = {"total": results.total, "all_words": not results.is_loose, "unindexed": results.unindexed}
             print(json.dumps(answer | {"hits": [hit.as_json() for hit in results.hits]}, ensure_ascii=False, indent=2))
         else:
-            _show(results, offset, opts.page)
+            _show(results, offset, opts.page, opts.full)
         if remark := _remark(results, store.name):
             sys.stdout.flush()
             print(remark, file=sys.stderr)
 
 
-def _show(results: Results, offset: int, page: int) -> None:
+def _show(results: Results, offset: int, page: int, in_full: bool) -> None:
     if results.is_loose:
         print("No page has all of the words. These come nearest.\n")
     for number, hit in enumerate(results.hits, offset + 1):
@@ -64,7 +65,8 @@ def _show(results: Results, offset: int, page: int) -> None:
         print(f"    {plain(hit.link)}")
         if hit.section:
             print(f"    § {plain(hit.section, 150)}")
-        print(f"    {_highlighted(hit.snippet)}\n")
+        lines = [plain(f"|{line}")[1:] for line in hit.passage.split("\n")] if in_full else [_highlighted(hit.snippet)]
+        print("".join(f"    {line}\n" for line in lines))
     more = f"; --page {page + 1} shows more" if offset + len(results.hits) < results.total else ""
     print({0: "No page matches.", 1: "1 page matches."}.get(results.total, f"{results.total:,} pages match{more}."))
 

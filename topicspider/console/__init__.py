@@ -4,7 +4,7 @@ from importlib import import_module
 
 from flask import Flask
 
-from topicspider.console import context, display, failures, language
+from topicspider.console import context, display, failures, language, reindexing
 from topicspider.console.access import Access
 from topicspider.console.server import MAX_REQUEST_BYTES
 from topicspider.console.services.workspace import Workspace
@@ -22,7 +22,7 @@ def create_app(workspace: Workspace, access: Access) -> Flask:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     access.install(app)
     context.install(app, workspace)
-    for part in (language, display, failures):
+    for part in (language, display, failures, reindexing):
         part.install(app)
     for name in _VIEWS:
         app.register_blueprint(import_module(f"topicspider.console.views.{name}").views)

@@ -69,26 +69,20 @@ class Tools:
         with self._opened() as store:
             record = _kept_record(store, url)
             markdown = page_markdown(store, record["id"], record["text"] or "")
-        fields = public(record)
-        return _bounded({name: fields[name] for name in _PAGE_FIELDS}) | {
+        return _fields(public(record)) | {
             "markdown": markdown[offset : offset + length],
             "total_length": len(markdown),
             "next_offset": _next(offset + length, len(markdown)),
         }
 
     def list_changes(self, limit: Limit = 10, offset: Offset = 0) -> Reply:
-        """Lists the pages that a revisit found changed or gone."""
+        """Lists the pages that the latest run found new, and those found changed or gone on their latest visit."""
         with self._opened() as store:
-            changed = [
-                _bounded({name: public(one)[name] for name in _PAGE_FIELDS})
-                for one in store.pages.records()
-                if one["change"]
-            ]
-        return {
-            "total": len(changed),
-            "changes": changed[offset : offset + limit],
-            "next_offset": _next(offset + limit, len(changed)),
-        }
+            runs = store.runs.latest(1)
+            ids = store.exporting.changed_ids(new_since=runs[0].started if runs else 0)
+            pages = map(public, filter(None, map(store.pages.record, ids[offset : offset + limit])))
+            changes = [_fields(page) | {"change": page["change"] or "new"} for page in pages]
+        return {"total": len(ids), "changes": changes, "next_offset": _next(offset + limit, len(ids))}
 
     def describe_crawl(self) -> Reply:
         """Says what the collection is about, how large it is, its main sites and languages, and when it was crawled."""
@@ -98,7 +92,6 @@ class Tools:
             return _bounded(
                 {
                     "name": short_name(store),
-                    "about": getattr(topic, "about", None),
                     "keywords": [one.text for one in topic.keywords if one.weight > 0] if topic else [],
                     "pages": store.pages.counts(),
                     "not_yet_searched_by_meaning": store.passages.waiting_count(),
@@ -141,6 +134,10 @@ def _kept_record(store: Store, url: str) -> dict[str, Any]:
         if not (address := record["same_as"]):
             raise UserError(f"the crawl did not keep {url}: {record['reason'] or record['verdict']}")
     raise UserError(f"the crawl did not keep {url}: it leads through too many redirects")
+
+
+def _fields(page: dict[str, Any]) -> Reply:
+    return _bounded({name: page[name] for name in _PAGE_FIELDS})
 
 
 def _next(offset: int, total: int) -> int | None:

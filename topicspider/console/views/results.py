@@ -5,6 +5,7 @@ import re
 from flask import redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from topicspider.analysis.passages import plain_text
 from topicspider.analysis.text.query import Query
 from topicspider.console.context import crawl_views, number, store, typed
 from topicspider.console.display import quoted, with_keywords
@@ -51,7 +52,7 @@ def _searched() -> str:
     results = search(store(), query, site=typed("site"), limit=PER_SCREEN + 1, offset=number("from"))
     found = [vars(hit) | {"verdict": KEPT, "heading": hit.title if hit.title.text else None} for hit in results.hits]
     for page, hit in zip(found, results.hits, strict=True):
-        page |= {"section": hit.section, "url": hit.link}
+        page |= {"section": hit.section, "url": hit.link, "paragraphs": plain_text(hit.passage).split("\n")}
     return _screen(found, results=results)
 
 
