@@ -26,10 +26,11 @@ class Ranking:
         wanted = len(words.query.wanted)
         self._has_all = words.is_allowed & (words.found == wanted)
         has_some = words.is_allowed & (words.found > 0) & ~self._has_all
+        has_most = words.found > wanted / 2
         cosines = np.where(words.is_allowed, nearness.cosines, np.nan) if nearness else np.full(words.size, np.nan)
         lacks_vectors = np.isnan(cosines)
         # Where meaning cannot tell, the words decide alone.
-        is_enough = words.found > wanted / 2 if self._has_all.any() else True
+        is_enough = has_most if self._has_all.any() else True
         self._matches = self._has_all | (has_some & lacks_vectors & is_enough)
 
         guesses = WEIGHT * words.share + np.nan_to_num(cosines)
@@ -38,7 +39,7 @@ class Ranking:
         by_words = words.scores(ids) if wanted else np.ones(len(ids))
         by_meaning = _filled(cosines[ids], by_words)
         if nearness and not lacks_vectors[ids].all():
-            self._matches[ids] |= ~lacks_vectors[ids] & _is_near(by_words, by_meaning, nearness.floor)
+            self._matches[ids] |= ~lacks_vectors[ids] & _is_near(by_words, by_meaning, has_most[ids], nearness.floor)
         order = np.argsort(-(by_words + by_meaning), kind="stable")
         order = order[self._matches[ids[order]]]
         if len(best := order[:_RERANKED]):
@@ -91,10 +92,10 @@ def _filled(cosines: np.ndarray, by_words: np.ndarray) -> np.ndarray:
     return np.nan_to_num(cosines, nan=float(np.median(cosines[alike])) if len(alike) else 0.0).astype(float)
 
 
-def _is_near(by_words: np.ndarray, by_meaning: np.ndarray, floor: float) -> np.ndarray:
+def _is_near(by_words: np.ndarray, by_meaning: np.ndarray, has_most: np.ndarray, floor: float) -> np.ndarray:
     both = by_words + by_meaning
     keeps_up = (by_meaning >= _NEARLY_AS_GOOD * by_meaning.max()) | (both >= _NEARLY_AS_GOOD**2 * both.max())
-    return keeps_up & ((by_meaning >= floor) | (both >= floor + _WITH_WORDS))
+    return keeps_up & (has_most | (by_meaning >= floor) | (both >= floor + _WITH_WORDS))
 
 
 def _title_fit(title: str, phrases: list[Phrase], language: str | None) -> float:
