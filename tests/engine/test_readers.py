@@ -1,12 +1,18 @@
 """Pages that are read in other processes."""
 
+import itertools
 import os
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from tests.bench import HOME, call
 from tests.support import Reply, page, wait_until
+from topicspider.analysis.html.document import Document
+from topicspider.middlewares.downloader import readers as middleware
+from topicspider.middlewares.downloader.render import Render
 
 ONE_BY_ONE = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1}
 
@@ -57,3 +63,29 @@ def test_either_process_may_be_killed(site, victim):
         process.kill()
     wait_until(lambda: not is_running(reader))
     assert len(site.crawl().kept()) == 61
+
+
+@pytest.mark.parametrize(
+    ("busy_share", "waiting", "readers"), [(0.7, 3, 5), (0.7, 0, 1), (0.95, 3, 1), (0.2, 3, 0)], ids=str
+)
+def test_readers_are_added_while_they_are_behind_up_to_the_last_core(bench, monkeypatch, busy_share, waiting, readers):
+    ticks = itertools.count()
+    clocks = SimpleNamespace(monotonic=lambda: next(ticks), process_time=lambda: next(ticks) * busy_share)
+    monkeypatch.setattr(middleware, "time", clocks)
+    monkeypatch.setattr(middleware, "_cores", lambda: 6)
+    monkeypatch.setattr(middleware, "ReaderProcess", lambda _: SimpleNamespace(is_ready=False, waiting=[0] * waiting))
+    one = bench(settings={"TOPIC_READERS": "auto"}, max_pages=0)
+    one.store.frontier.add_seeds([f"{HOME}/{number}" for number in range(200)])
+    component = one.build(middleware.Readers)
+    for _ in range(80):
+        call(component.read, None)
+    assert len(component._readers) == readers
+
+
+def test_with_rendering_on_a_page_is_parsed_once(bench, monkeypatch, chromium):
+    one, parses, parse = bench(render="auto"), [], Document.__init__
+    monkeypatch.setattr(Document, "__init__", lambda *arguments: parses.append(parse(*arguments)))
+    response = one.respond("/", page("home", "/next", head="<script>let a = 1</script>"))
+    for kind in (Render, middleware.Readers):
+        response = call(one.build(kind).process_response, response.request, response)
+    assert one.spider.read(response).text and len(parses) == 1

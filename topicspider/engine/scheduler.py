@@ -94,7 +94,7 @@ class Scheduler(Component, BaseScheduler):
         if vacancy.is_extra and self.run.plan.given.max_pages:  # poor links would use up the pages of good ones
             floor = _NEAR_BEST * store.hosts.best_link() - _NOISE
         count = int(min(vacancy.places, self._budget.pages_left, self.most_at_once))
-        explores = self._turns >= EXPLORE_EVERY - 1
+        explores = self._turns >= max(EXPLORE_EVERY - 1, self.most_at_once)
         if explores:
             count = min(count, (self._turns + 1) // EXPLORE_EVERY)
         for lease, is_silent in store.leases.take(count, self._places.room(), self._lead_time, floor, explores):

@@ -1,9 +1,10 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from topicspider.analysis.html.document import Document, Link
-from topicspider.analysis.priority import cues, pace
+from topicspider.analysis.priority import cues, experience, pace
 from topicspider.analysis.priority.evidence import RECORD, unpack
 from topicspider.analysis.priority.experience import WINDOW, Experience, TrainingSample
 from topicspider.analysis.priority.ranker import Ranker, ScoredPage
@@ -181,3 +182,14 @@ def test_order_matters_only_where_the_budget_may_not_cover_the_site(queued, page
 @pytest.mark.parametrize(("delay", "hosts", "pause"), [(0, 1, 0), (1, 1, 0.97), (1, 10, 0.07), (1, 50, 0)])
 def test_only_polite_delays_give_the_model_more_time(delay, hosts, pause):
     assert pace.pause_per_page(delay, hosts) == pytest.approx(pause)
+
+
+def test_the_regression_is_scikit_learns():
+    from scipy import sparse
+    from sklearn.linear_model import Ridge
+
+    chance = np.random.default_rng(0)
+    table = sparse.random(200, 300, 0.03, format="csr", random_state=0)
+    targets, importance = chance.normal(1, 1, 200), chance.uniform(0.1, 0.25, 200)
+    expected = Ridge(experience._PENALTY).fit(table.toarray(), targets, importance).coef_
+    assert experience._ridge(table, targets, importance) == pytest.approx(expected, abs=0.005)

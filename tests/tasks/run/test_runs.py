@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import threading
 
@@ -229,3 +230,10 @@ def test_a_task_logs_in(site, sqlite_database):
     assert shop.rows() == shop.wanted(0, 1, 2, 3)
     assert "hunter2" not in result.log
     assert not any(b"hunter2" in path.read_bytes() for path in result.out.rglob("*") if path.is_file())
+
+
+def test_an_address_that_is_too_long_fails_alone(site, sqlite_database, postgresql_url):
+    shop = Shop(site, sqlite_database, out=postgresql_url)
+    site.pages["/list/0"] = site.pages["/list/0"].replace("/item/0", "/item/" + random.Random(0).randbytes(2000).hex())
+    assert "longer than 2083" in shop.run().log.replace(",", "")
+    assert shop.rows() == shop.wanted(1, 2, 3)

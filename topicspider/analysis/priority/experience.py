@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -103,7 +104,6 @@ class Learner:
 
     def fit(self, samples: Collection[TrainingSample]) -> None:
         from scipy import sparse
-        from sklearn.linear_model import Ridge
 
         features = np.array([sample.features for sample in samples])
         relevance = np.array([sample.relevance for sample in samples])
@@ -115,7 +115,21 @@ class Learner:
 
         expected = chance_of(prior_odds(features))
         curvature = np.maximum(expected * (1 - expected), _LEAST_CURVATURE)
-        model = Ridge(_PENALTY, solver="lsqr", tol=1e-3).fit(table, (relevance - expected) / curvature, curvature)
-        self._features[:] = _FEATURE_SCALE * model.coef_[: len(PRIOR)]
+        weights = _ridge(table, (relevance - expected) / curvature, curvature)
+        self._features[:] = _FEATURE_SCALE * weights[: len(PRIOR)]
         self._tokens[:] = 0
-        self._tokens[vocabulary] = model.coef_[len(PRIOR) :]
+        self._tokens[vocabulary] = weights[len(PRIOR) :]
+
+
+def _ridge(table: Any, targets: np.ndarray, importance: np.ndarray) -> np.ndarray:
+    """Weighted ridge regression with a free intercept. scikit-learn has it too, but takes a second to import."""
+    from scipy.sparse.linalg import LinearOperator, lsqr
+
+    shares, scale, transposed = importance / importance.sum(), np.sqrt(importance), table.T
+    means = transposed @ shares
+    centred = LinearOperator(
+        table.shape,
+        matvec=lambda weights: scale * (table @ weights - means @ weights),
+        rmatvec=lambda rows: transposed @ (scale * rows) - means * (scale @ rows),
+    )
+    return lsqr(centred, scale * (targets - shares @ targets), damp=_PENALTY**0.5, atol=1e-3, btol=1e-3)[0]

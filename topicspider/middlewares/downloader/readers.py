@@ -7,6 +7,7 @@ from dataclasses import asdict
 from scrapy import Request, signals
 from scrapy.http import HtmlResponse, Response
 
+from topicspider.analysis.reading import Reading
 from topicspider.engine.component import Component
 from topicspider.engine.readers.process import ReaderProcess
 from topicspider.engine.replies import reading_of
@@ -15,9 +16,9 @@ from topicspider.errors import UserError
 from topicspider.net.fetch_state import state_of
 from topicspider.topics.learning import load_border, load_classifier
 
-_MOST_READERS = 2  # the crawl's own process cannot commit what more would read
 _SAMPLE_PAGES = 8
-_BUSY_SHARE = 0.5
+_BUSY_SHARE, _FULL_SHARE = 0.5, 0.9
+_BACKLOG = 2  # pages
 _WORTH_STARTING_FOR = 150  # pages
 
 
@@ -30,7 +31,7 @@ class Readers(Component):
         if wanted != "auto" and not wanted.isdecimal():
             raise UserError("the setting TOPIC_READERS must be auto or a number")
         self._is_automatic = wanted == "auto"
-        self._count = min(_cores() - 1, _MOST_READERS) if self._is_automatic else int(wanted)
+        self._count = _cores() - 1 if self._is_automatic else int(wanted)
         self._readers: list[ReaderProcess] = []
         self._pages = 0
         self._clocks = time.monotonic(), time.process_time()
@@ -41,31 +42,41 @@ class Readers(Component):
         state = state_of(request)
         if not (state.lease and state.may_be_page and response.status == 200 and isinstance(response, HtmlResponse)):
             return response
-        if not self._readers and self._is_automatic and self._is_short_of_time():
-            self._start()
-        if ready := [reader for reader in self._readers if reader.is_ready]:
-            reading = state.reading = reading_of(response, state.lease.url)
-            await min(ready, key=lambda reader: len(reader.waiting)).read(reading)
-            self.crawler.stats.inc_value("topic/read_elsewhere", "content" in vars(reading))
+        if not state.reading or state.reading.source is not response.body:  # the browser's middleware may have one
+            state.reading = reading_of(response, state.lease.url)
+            await self.read(state.reading)
         return response
 
-    def _is_short_of_time(self) -> bool:
+    async def read(self, reading: Reading) -> None:
+        """Has a reader fill `reading` in, if there is one."""
+        if self._is_automatic and len(self._readers) < self._count and self._needs_a_reader():
+            self._start_one()
+        if ready := [reader for reader in self._readers if reader.is_ready]:
+            await min(ready, key=lambda reader: len(reader.waiting)).read(reading)
+            self.crawler.stats.inc_value("topic/read_elsewhere", "content" in vars(reading))
+
+    def _needs_a_reader(self) -> bool:
+        """The first, if this process is busy. Another, if pages queue at all of them while this one has time left."""
         self._pages += 1
         if self._pages % _SAMPLE_PAGES:
             return False
         earlier, self._clocks = self._clocks, (time.monotonic(), time.process_time())
-        is_busy = self._clocks[1] - earlier[1] > _BUSY_SHARE * (self._clocks[0] - earlier[0])
+        busy_share = (self._clocks[1] - earlier[1]) / max(self._clocks[0] - earlier[0], 1e-6)
+        are_behind = all(len(reader.waiting) >= _BACKLOG for reader in self._readers)
+        if not (are_behind and busy_share < _FULL_SHARE if self._readers else busy_share > _BUSY_SHARE):
+            return False
         pages_ahead = min(self.run.budget.pages_left, self.run.store.frontier.queued_count(_WORTH_STARTING_FOR))
-        return is_busy and pages_ahead >= _WORTH_STARTING_FOR
+        return pages_ahead >= _WORTH_STARTING_FOR
 
-    def _start(self) -> None:
+    def _start_one(self) -> None:
         topic = self.run.plan.topic
         can_score = topic.keywords and not load_classifier(self.run.store) and not load_border(self.run.store)
-        self._readers = [ReaderProcess(asdict(topic) if can_score else None) for _ in range(self._count)]
+        self._readers.append(ReaderProcess(asdict(topic) if can_score else None))
 
     async def _open(self) -> None:
         if not self._is_automatic:
-            self._start()
+            for _ in range(self._count):
+                self._start_one()
             for reader in self._readers:
                 await reader.started.wait()
 

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 from scrapy import Request, signals
 from scrapy.http import HtmlResponse, Response
 
-from topicspider.analysis.html.document import Document, Unreadable
-from topicspider.analysis.html.stubs import needs_scripts, redirect_target
+from topicspider.analysis.html.document import Unreadable
+from topicspider.analysis.urls import normalise
 from topicspider.engine.component import Component
+from topicspider.engine.replies import reading_of
 from topicspider.engine.run import Run
 from topicspider.errors import UserError
 from topicspider.items import LeaseKind, PageItem
 from topicspider.middlewares.downloader.cookies import Cookies
+from topicspider.middlewares.downloader.readers import Readers
 from topicspider.net.fetch_state import Sender, state_of
-from topicspider.net.responses import header
 from topicspider.store.commit.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -44,17 +45,20 @@ class Render(Component):
     async def process_response(self, request: Request, response: Response) -> Response:
         if not self._renderer or not isinstance(response, HtmlResponse) or not _is_page(request, response):
             return response
+        state = state_of(request)
+        reading = state.reading = reading_of(response, state.lease.url if state.lease else normalise(response.url))
+        is_wanted = self.run.plan.render == "always" or "#" in request.url
+        if not is_wanted and (readers := self.crawler.get_downloader_middleware(Readers)):
+            await readers.read(reading)
         try:
-            document = Document(response.text, response.url, response.encoding)
+            if not (is_wanted or reading.outline.needs_scripts) or reading.outline.redirect:
+                return response
         except Unreadable:
-            return response
-        is_wanted = self.run.plan.render == "always" or "#" in request.url or needs_scripts(document)
-        if not is_wanted or redirect_target(document, header(response, "Refresh")):
             return response
         if "#" in request.url:  # a route, which the downloader has cut off
             response = response.replace(url=request.url)
         cookies = self.crawler.get_downloader_middleware(Cookies)
-        return await self._renderer.render(request, response, document, cookies.jars[None] if cookies else None)
+        return await self._renderer.render(request, response, reading, cookies.jars[None] if cookies else None)
 
     def _new_renderer(self) -> Renderer:
         if not find_spec("scrapy_playwright"):

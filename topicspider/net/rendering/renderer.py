@@ -7,7 +7,8 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.http.cookies import CookieJar
 
 from topicspider.analysis.html.document import Document, Unreadable
-from topicspider.analysis.html.stubs import MAX_SHELL_TEXT, needs_scripts
+from topicspider.analysis.html.stubs import MAX_SHELL_TEXT
+from topicspider.analysis.reading import Reading
 from topicspider.errors import Postponed
 from topicspider.net.fetch_state import state_of
 from topicspider.net.internals import is_stopping
@@ -25,26 +26,29 @@ class Renderer:
         self._browser, self._scripts = Browser(self.settings), ScriptCache()
         self._seconds = self.settings.getfloat("TOPIC_RENDER_TIMEOUT")
 
-    async def render(
-        self, request: Request, source: HtmlResponse, document: Document, jar: CookieJar | None
-    ) -> Response:
+    async def render(self, request: Request, source: HtmlResponse, reading: Reading, jar: CookieJar | None) -> Response:
         """Gives `source` back if the browser made nothing of it. A page that stays empty is `unbuilt`."""
         rendering = await self._run(_labelled(source), jar)
         self.crawler.stats.inc_value("topic/rendered")
-        size_before, size = _content_size(document), 0
+        size_before, size = _content_size(reading.document), 0
+        page = _holding(rendering.html or "", source)
+        built = Reading(page.body, page.encoding, reading.url, header(page, "Refresh"))
         try:
-            size = _content_size(Document(rendering.html or "", source.url))
+            size = _content_size(built.document)
         except Unreadable as error:
             rendering = Rendering(trouble=str(error))
         if size <= MAX_SHELL_TEXT:
-            had_content = size_before > MAX_SHELL_TEXT or (size <= size_before and not needs_scripts(document))
+            had_content = size_before > MAX_SHELL_TEXT or (size <= size_before and not reading.outline.needs_scripts)
             if had_content:
                 return source
             if rendering.leaves_for and state_of(request).lease:
                 return Response(source.url, status=302, headers={"Location": rendering.leaves_for})
             if size <= size_before:
                 state_of(request).unbuilt = rendering
-        return _holding(rendering.html, source) if rendering.html else source
+        if not rendering.html:
+            return source
+        state_of(request).reading = built
+        return page
 
     async def close(self) -> None:
         await self._browser.close()

@@ -72,7 +72,7 @@ class Queued(NamedTuple):
     priority: float
 
 
-def _storable(url: str) -> str:
+def storable_url(url: str) -> str:
     """An index cannot hold a very long address. One past the limit is never fetched, so its start will do."""
     if len(url) <= MAX_URL_LENGTH:
         return url
@@ -91,7 +91,7 @@ class Frontier:
         return self.find_all([url]).get(url)
 
     def find_all(self, urls: list[str]) -> dict[str, UrlRow]:
-        asked = {_storable(url): url for url in urls}
+        asked = {storable_url(url): url for url in urls}
         rows = self._db.rows(f"SELECT {_COLUMNS} FROM urls WHERE url IN ?", [list(asked)])
         return {asked[row[1]]: UrlRow(*row) for row in rows}
 
@@ -265,10 +265,11 @@ class Frontier:
         if not rows:
             return
         for row in rows:
-            row.url = _storable(row.url)
+            row.url = storable_url(row.url)
         origins = [origin_of(row.url) for row in rows]
+        last_id = self._db.execute("SELECT coalesce(max(id), 0) FROM urls")  # it travels with the hosts' query
         host_ids = self._hosts.ids(origins)
-        for number, (row, origin) in enumerate(zip(rows, origins, strict=True), self._db.next_id("urls")):
+        for number, (row, origin) in enumerate(zip(rows, origins, strict=True), last_id.fetchall()[0][0] + 1):
             row.id, row.host_id = number, host_ids[origin]
         self._db.execute_many(_INSERT, map(_all_values, rows))
 

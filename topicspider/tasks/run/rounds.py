@@ -1,13 +1,13 @@
 """Stores what a page gave as records and further inputs. This is only SQL, so it can be repeated after a rollback."""
 
-import re
 from collections import deque
 from dataclasses import replace
 from urllib.parse import urldefrag
 
+from topicspider.analysis.urls.patterns import matches
 from topicspider.analysis.urls.signs import signs_in
 from topicspider.store import Store
-from topicspider.store.frontier.urls import PART_PRIORITY, SEED_PRIORITY
+from topicspider.store.frontier.urls import PART_PRIORITY, SEED_PRIORITY, storable_url
 from topicspider.store.tasks.inputs import DONE, FAILED, FILTER, FOLLOWING, PENDING, Input
 from topicspider.store.tasks.records import FOUND, Record
 from topicspider.tasks.run.identity import new_record, page_record, restore_fragments
@@ -111,7 +111,7 @@ class _RoundWriter:
             raise Unusable(Reason("redirect_denied", target=target))
         if is_permanent and (not one.hops or one.moved_to == one.url):
             one.moved_to = target
-        one.url, one.hops = target, one.hops + 1
+        one.url, one.hops = storable_url(target), one.hops + 1
         self._queue(one)
 
     def _fail(self, one: Input, problem: Reason) -> None:
@@ -232,6 +232,7 @@ class _RoundWriter:
         if not one.is_start and self._denies(one.address):
             return
         inputs = self.store.inputs
+        one.address, one.url = storable_url(one.address), storable_url(one.url)
         is_reusable = one.kind not in (FILTER, FOLLOWING)
         if known := inputs.same_as(one):
             if known.round == self.round or known.state == PENDING or (is_reusable and known.state == DONE):
@@ -251,8 +252,8 @@ class _RoundWriter:
         self.frontier.queue(one.url, SEED_PRIORITY if one.is_start else priority, depth, parent_id, again=True)
 
     def _denies(self, address: str) -> bool:
-        return any(re.search(pattern, address) for pattern in self.task.rules.deny)
+        return matches(self.task.rules.deny, address, in_doubt=True)
 
     def _allows(self, address: str) -> bool:
         allow = self.task.rules.allow
-        return not allow or any(re.search(pattern, address) for pattern in allow)
+        return not allow or matches(allow, address, in_doubt=False)
