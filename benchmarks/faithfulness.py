@@ -7,6 +7,7 @@ Usage: python -m benchmarks.faithfulness SOURCE... [--every N] [--words]
 
 import argparse
 import re
+import shutil
 import sys
 import unicodedata
 from collections.abc import Iterator
@@ -18,7 +19,6 @@ from playwright.sync_api import sync_playwright
 from w3lib.encoding import html_to_unicode
 
 from topicspider import extract
-from topicspider.net.rendering.browser import find_program
 from topicspider.training.corpus import read_shards
 
 NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
@@ -90,7 +90,7 @@ def main() -> int:
             "--no-proxy-server",
             "--blink-settings=imagesEnabled=false",
         ]
-        browser = playwright.chromium.launch(executable_path=find_program(None), args=switches)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=switches)
         tab = browser.new_page(java_script_enabled=False, offline=True)
         for source in arguments.sources:
             for name, html, folder in islice(pages_in(source), 0, None, arguments.every):

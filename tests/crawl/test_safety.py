@@ -39,7 +39,7 @@ def test_a_proxy_is_used_and_is_no_way_round_the_guard(site):
     site.pages = {(1, "http://far.invalid/"): page("far", inner)}
     result = site.crawl(seeds="http://far.invalid/", scope="web", env={"http_proxy": site.url("", 1), "no_proxy": ""})
     assert result.has("far")
-    assert site.paths(1) == ["http://far.invalid/robots.txt", "http://far.invalid/"]
+    assert site.paths(1) == ["http://far.invalid/robots.txt", "http://far.invalid/", "http://far.invalid/sitemap.xml"]
 
 
 def test_https_goes_through_a_proxys_tunnel_and_is_checked_there(site):

@@ -7,27 +7,14 @@ from topicspider.analysis.html.document import Document, Unreadable
 
 URL = "http://example.org/a/page"
 NAMES = (
-    "p",
-    "div",
-    "br",
-    "pre",
-    "table",
-    "tr",
-    "td",
-    "ul",
-    "ol",
-    "li",
-    "b",
-    "code",
-    "a",
-    "h1",
-    "nav",
-    "button",
-    "html",
-)
+    "p", "div", "br", "pre", "table", "tr", "td", "th", "ul", "ol", "li", "b", "code", "a", "h1", "nav", "button", 
+    "html", "sup", "sub", "del", "math", "msup", "object", "blockquote",
+)  # fmt: skip
+ATTRIBUTES = ("class=sr-only", "class=katex", "class=note", "class=lineno", "aria-hidden=true", "hidden", "rowspan=2")
 TAGS = st.builds(str.format, st.sampled_from(["<{}>", "</{}>"]), st.sampled_from(NAMES))
 ODDS = st.sampled_from(["<a href=x>", "<a href=#x>", "<iframe src=f></iframe>", "<noscript>", "<img>", "¶", "\0"])
-MARKUP = st.lists(TAGS | ODDS | st.text(max_size=8), max_size=40).map("".join)
+MARKED = st.builds("<{} {}>".format, st.sampled_from(["span", "div", "td", "a href=y"]), st.sampled_from(ATTRIBUTES))
+MARKUP = st.lists(TAGS | MARKED | ODDS | st.text(max_size=8), max_size=40).map("".join)
 
 
 def texts(html):
