@@ -78,6 +78,7 @@ def test_a_task_runs_with_what_was_typed_and_its_records_are_edited_whole(site, 
     tab.goto(console.printed)
     tab.goto(console.url("/tasks/news"))
     expect(tab.locator("main")).not_to_contain_text("Next run")
+    expect(tab.get_by_label("Cron line", exact=True)).to_be_hidden()
     tab.get_by_label("Database", exact=True).fill("news.db")
     tab.get_by_label("Table").fill("the order")
     press(tab, "Run now")

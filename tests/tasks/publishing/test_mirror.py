@@ -259,6 +259,20 @@ def test_links_that_were_published_without_their_fragments_get_no_second_row(new
     )
 
 
+def test_a_table_takes_over_rows_whose_links_have_since_got_their_fragments(newsroom, sqlite_database):
+    create = "CREATE TABLE IF NOT EXISTS news (title TEXT, url TEXT, [when] TEXT)"
+    insert = "INSERT INTO news VALUES (${story.title}, ${list.url}, ${list.when})"
+    room = newsroom(sqlite_database, statements=(create, insert), hashcode=("list.url",))
+    room.post("a", "Tides")
+    room.run()
+    room.store.db.execute("UPDATE tasks SET bare_links_round = round")
+    room.listed = {"a#top": "later"}
+    room.run()
+    room.listed = {"a#top": "still later"}
+    report = room.run(task=replace(room.task, database=replace(room.task.database, statements=(), table="news")))
+    assert room.rows() == [("a#top", "Tides")] and report.endswith("0 newly published, 1 updated.")
+
+
 def test_a_page_is_not_published_before_its_verdict_is_settled(store, sqlite_database):
     task, unsettled = page_task(sqlite_database.typed_url), put(store, "unsettled")
     put(store, "settled")

@@ -9,6 +9,7 @@ from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks.records import Record
 from topicspider.store.tasks.sent import RowKey, Sent
 from topicspider.tasks.publishing.assembly import Assembled, Delivery
+from topicspider.tasks.run.identity import without_fragment
 from topicspider.tasks.spec.model import Task
 from topicspider.tasks.spec.steps import destination_of, digest
 
@@ -61,8 +62,13 @@ class Mirror:
         """For a record that was published when only hashes were kept, or by statements that a <table> has replaced."""
         following = [one for one in assembled.deliveries if one.step.replaces]
         if following and all(self.store.sent.known_hashes(one.known_by) for one in following if one.step.names):
-            wanted = _as_sent(following)
-            self.note_current(record, following, replace(wanted, content="") if self.store.is_newer(record) else wanted)
+            sent = _as_sent(following)
+            if record.round <= self.store.bare_links_round(self.task.id):
+                bare = tuple(
+                    {column: without_fragment(value) for column, value in key.items()} for key in sent.row_keys
+                )
+                sent = sent if bare == sent.row_keys else Sent("", bare)
+            self.note_current(record, following, replace(sent, content="") if self.store.is_newer(record) else sent)
 
 
 def _as_sent(deliveries: list[Delivery]) -> Sent:

@@ -50,6 +50,7 @@ class Outbox:
         self.settler = Settler(task, store)
         self.mirror = self.settler.mirror
         self.outcome = PublishResult()
+        self._counted: set[str] = set()  # the identities in `outcome.published`
 
     def flush(self, retry: bool = True) -> None:
         """Publishes the waiting records and, if `retry`, the refused ones too."""
@@ -162,10 +163,21 @@ class Outbox:
             records.mark_published(record.id)
             if (marked := records.get(record.id)) and (state := self.settler.state_of(marked)) != marked.state:
                 records.set_state(record.id, state)  # it is incomplete, or was edited meanwhile
-        self.outcome.published.append(record.id)
-        if difference.sent and difference.sent.content and record.state != states.LOST:
-            self.outcome.updated.append(record.id)
+        if not difference.sent or record.identity not in self._counted:
+            self._counted.add(record.identity)
+            self.outcome.published.append(record.id)
+            if (
+                difference.sent
+                and record.state != states.LOST
+                and (difference.sent.content or self._was_published(record))
+            ):
+                self.outcome.updated.append(record.id)
         return lacking
+
+    def _was_published(self, record: Record) -> bool:
+        """Before this delivery, in any of its readings."""
+        others = (one for one in self.store.records.readings(record.identity) if one.id != record.id)
+        return any(one.published_at for one in (record, *others))
 
     def _deliver(self, record: Record, difference: Difference, due: list[Delivery]) -> None:
         """Notes first that the record is in doubt, so that after a crash it is sent again whatever it has become."""

@@ -70,10 +70,8 @@ def restore_fragments(task: Task, store: TaskStore, found: list[Record], last_ba
     """0.1.0 stored links without their fragments. Such a record gets its fragment now, so that it stays one record."""
     taken = {record.identity for record in found}
     for record in found:
-        links = {
-            key: value for key, value in record.found.items() if value and value.startswith("http") and "#" in value
-        }
-        bare = replace(record, found=record.found | {key: link.partition("#")[0] for key, link in links.items()})
+        bare = replace(record, found={key: without_fragment(value) for key, value in record.found.items()})
+        links = {key: value for key, value in record.found.items() if value != bare.found[key]}
         identity = identity_of(task, bare, store.records.get(record.parent_id)) if links else record.identity
         readings = (
             [] if identity in taken or store.records.latest(record.identity) else store.records.readings(identity)
@@ -85,3 +83,7 @@ def restore_fragments(task: Task, store: TaskStore, found: list[Record], last_ba
             for record_id in ids:
                 ids += store.records.child_ids(record_id)
             identify(task, store, filter(None, map(store.records.get, ids)))
+
+
+def without_fragment(value: str | None) -> str | None:
+    return value.partition("#")[0] if value and value.startswith(("http://", "https://")) else value
