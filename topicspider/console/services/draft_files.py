@@ -4,6 +4,7 @@ import json
 import re
 import secrets
 import shutil
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from topicspider.tasks.spec.writer import task_xml
 from topicspider.wording.messages import Message, dump_message, load_message
 
 _MOST_DRAFTS = 20
+_RETRY_SECONDS = 60
 _STAND_IN = Key("no-key-yet", Locator(xpath="."))  # a task file cannot hold a filter without keys
 
 
@@ -38,13 +40,20 @@ class DraftPages:
 
     def __call__(self, urls: Sequence[str]) -> WebPage:
         """The first of them. The others will be wanted next, and share its login."""
-        if not self._file(urls[0]).exists():
-            for url, fetched in self._fetch([url for url in urls if not self._file(url).exists()]).items():
+        if not self._is_known(urls[0]):
+            for url, fetched in self._fetch([url for url in urls if not self._is_known(url)]).items():
                 self._keep(url, fetched)
         stored = json.loads(self._file(urls[0]).read_text())
         if "problem" in stored:
             raise UserError(load_message(stored["problem"]))
         return WebPage(body=b"", **stored)
+
+    def _is_known(self, url: str) -> bool:
+        """A failure may pass."""
+        file = self._file(url)
+        if not file.exists():
+            return False
+        return time.time() - file.stat().st_mtime < _RETRY_SECONDS or "problem" not in json.loads(file.read_text())
 
     def _fetch(self, urls: list[str]) -> Mapping[str, WebPage | UserError]:
         """Only the hosts that the user named get a crawl, since a crawl trusts the hosts that it starts from."""
