@@ -7,7 +7,7 @@ from topicspider.analysis.html.document import Document, Unreadable
 
 URL = "http://example.org/a/page"
 NAMES = (
-    "p", "div", "br", "pre", "table", "tr", "td", "th", "ul", "ol", "li", "b", "code", "a", "h1", "nav", "button", 
+    "p", "div", "br", "pre", "table", "tr", "td", "th", "ul", "ol", "li", "b", "code", "a", "h1", "nav", "button",
     "html", "sup", "sub", "del", "math", "msup", "object", "blockquote",
 )  # fmt: skip
 ATTRIBUTES = ("class=sr-only", "class=katex", "class=note", "class=lineno", "aria-hidden=true", "hidden", "rowspan=2")
