@@ -48,6 +48,10 @@ CODE = "if a:\n\n    b(1)"
             "19 The",
         ),
         ('<a href="x">Cere</a><a href="x">mony</a>', "Ceremony"),
+        (
+            '<a href="x">Ann Lee</a><em>Tides</em> <code>get</code><i>Name</i> <b>Mc</b><b>Kay</b>',
+            "Ann Lee Tides getName McKay",
+        ),
         ("break&shy;wa\u200bter", "breakwater"),
     ],
 )

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from topicspider.analysis.html.blocks import BLOCK_TAGS, WITHOUT_TEXT, Attributes
+from topicspider.analysis.html.blocks import BLOCK_TAGS, CODE_MARKS, WITHOUT_TEXT, Attributes
 from topicspider.analysis.html.formulas import latex_in, without_delimiters
 
 _STRUCK_TAGS = frozenset({"del", "s", "strike"})
+_CODE_TAGS = CODE_MARKS | {"var", "samp"}
 _ICON_TAGS = frozenset({"mat-icon", "md-icon"})
 _ICONS = frozenset({
     "google-symbols", "material-icons", "material-icons-outlined", "material-icons-round", "material-icons-sharp",
@@ -131,13 +132,15 @@ def starts_anew(node: LexborNode, before: str) -> bool:
     previous = node.prev
     if previous is None or not previous.is_element_node:
         return False
-    names, other_names = node.attrs.get("class"), previous.attrs.get("class")
-    if not names or not other_names or _EDITORS_RUN.search(names):
+    names, other_names = node.attrs.get("class") or "", previous.attrs.get("class") or ""
+    is_named = bool(names and other_names)
+    if _EDITORS_RUN.search(names) or not (is_named or node.tag != previous.tag):
         return False
     first = (short_text(node) or "")[:1]
     if first.isupper():
-        return not before.isupper()
-    return names != other_names and (first.isdecimal() or (before.isdecimal() and first.isalpha()))
+        is_code = not _CODE_TAGS.isdisjoint(one.tag for one in (node, previous, node.parent) if one)
+        return not is_code and not before.isupper() and len(short_text(previous) or "") > 1
+    return is_named and names != other_names and (first.isdecimal() or (before.isdecimal() and first.isalpha()))
 
 
 def short_text(node: LexborNode) -> str | None:

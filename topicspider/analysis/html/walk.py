@@ -211,6 +211,8 @@ def lay_out(root: LexborNode) -> Layout:
 
         if role == _MARK and tag == "code" and not in_text and box.tag in ("div", "figure") and code.is_listing(node):
             setting = Setting.CODE
+        if in_text and role != _BLOCK and (last := pieces[-1][-1:]).isalnum() and notation.starts_anew(node, last):
+            add_seam()
         if role == _BLOCK or setting is Setting.CODE:
             if in_text:
                 end_block()
@@ -239,8 +241,6 @@ def lay_out(root: LexborNode) -> Layout:
             layout.marks.append(anchor := place(tag, attributes, node))
             opened.append((node, anchor, tag, attributes))
         else:
-            if in_text and attributes and pieces[-1][-1:].isalnum() and notation.starts_anew(node, pieces[-1][-1]):
-                add_seam()
             opened.append((node, None, tag, attributes))
         node = child
 
