@@ -4,6 +4,7 @@ import threading
 from functools import lru_cache
 from typing import NamedTuple
 
+import numkong
 import numpy as np
 
 from topicspider.store import Store
@@ -19,7 +20,11 @@ def as_bytes(vectors: np.ndarray) -> bytes:
 
 
 def cosines_of(vectors: np.ndarray, question: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,j->i", vectors, question / _SCALE, dtype=np.float32)
+    """NumPy has no fast product of bytes, and would take five times as long."""
+    if not len(vectors):
+        return np.zeros(0, np.float32)
+    products = numkong.cdist(np.frombuffer(as_bytes(question), np.int8)[None], vectors, "dot")
+    return np.asarray(products, np.float32).ravel() / _SCALE**2
 
 
 class _Block(NamedTuple):
