@@ -1,10 +1,6 @@
 """What the latest fetches taught the ranking of links."""
 
-import random
-
 from topicspider.store.db.database import Database, Row
-
-_TRIM_EVERY = 100
 
 
 class TrainingSamples:
@@ -15,8 +11,8 @@ class TrainingSamples:
         """Belongs in a page's commit. Commits run one at a time, so readers never miss an id."""
         insert = "INSERT INTO lessons (id, topic, lesson) SELECT coalesce(max(id), 0) + 1, ?, ? FROM lessons"
         self._db.execute(insert, [topic, sample])
-        if random.randrange(_TRIM_EVERY) == 0:
-            self._db.execute("DELETE FROM lessons WHERE id <= (SELECT max(id) FROM lessons) - ?", [kept])
+        newest = "(SELECT max(id) FROM lessons)"
+        self._db.execute(f"DELETE FROM lessons WHERE id BETWEEN {newest} - ? AND {newest} - ?", [2 * kept, kept])
 
     def after(self, sample_id: int, topic: int) -> list[Row]:
         """The ids and the samples that any worker has added since, oldest first."""
