@@ -29,7 +29,7 @@ LENGTH = 3500  # characters: some 550 English words
 PASSAGES = 5  # of a page
 DIMENSIONS = 384
 HOSTS = 200
-QUERIES = 60  # of each kind
+QUERIES = 20  # of each kind
 
 
 def insert(db, number, title, text):
