@@ -4,6 +4,7 @@ import urllib.request
 
 import feedparser
 import pytest
+from sqlalchemy import make_url
 
 from tests.console.visitor import Visitor
 from tests.filling import put
@@ -137,7 +138,7 @@ def test_a_tasks_form_reaches_nothing_outside(visitor, typed):
     assert (visitor.folder / "tasks/shop.xml").read_text() == TASK.format("")
 
 
-def test_a_saved_password_is_never_shown_and_never_follows_a_new_address(visitor):
+def test_a_saved_password_is_never_shown_and_never_follows_a_new_address(visitor, postgresql_server):
     write_task(visitor)
     file = visitor.folder / "tasks/shop.xml"
 
@@ -145,11 +146,15 @@ def test_a_saved_password_is_never_shown_and_never_follows_a_new_address(visitor
         return visitor.post("/tasks/shop", visitor.get("/tasks/shop").fields("form.card") | typed)
 
     login = {"login": "https://example.org/login", "username": "ann", "password": "first-secret"}
-    assert "-secret" not in save(database="postgresql://ann:second-secret@db.example/shop", **login).reply.text
+    address = make_url(postgresql_server.new_database()).set(password="second-secret").render_as_string(False)
+    refused = save(database=f"{address}_mistyped")
+    assert refused.problem and "-secret" not in refused.reply.text
+    assert refused.fields("form.card")["database"][0].endswith("_mistyped")
+    assert "-secret" not in save(database=address, **login).reply.text
     save(schedule="minutes")
     assert file.read_text().count("-secret") == 2 and not file.stat().st_mode & 0o077
     assert "needs a user name and a password" in save(login="https://other.example/login").problem
-    save(database="postgresql://ann@other.example/shop")
+    save(database=postgresql_server.new_database())
     assert "second-secret" not in file.read_text()
 
 

@@ -13,6 +13,7 @@ from topicspider.analysis.text.snippets import Marked, highlight
 from topicspider.analysis.urls import origin_of
 from topicspider.console.context import with_query
 from topicspider.console.language import _
+from topicspider.store import printable
 
 _MARKED_LENGTH = 60_000
 _MOST_KEYWORDS = 50
@@ -20,6 +21,7 @@ _MOST_KEYWORDS = 50
 
 def install(app: Flask) -> None:
     app.jinja_env.filters.update(count=count, score=score, moment=moment, short=short, marked=marked, word=word)
+    app.jinja_env.filters["printable"] = printable
     app.jinja_env.filters["twice"] = lambda name: (name, name)  # an option whose value is its text
     app.jinja_env.filters["origin"] = lambda target: origin_of(target) or target  # a webhook's path may be a secret
     app.jinja_env.globals.update(with_query=with_query)
