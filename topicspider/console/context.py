@@ -21,7 +21,7 @@ def install(app: Flask, served: Workspace) -> None:
     app.url_map.converters["int"] = _Id
     app.url_value_preprocessor(_take_crawl)
     app.url_defaults(_supply_crawl)
-    app.teardown_request(_close_stores)
+    app.teardown_request(close_stores)
     app.jinja_env.globals.update(workspace=workspace, crawl=crawl)
 
 
@@ -66,7 +66,7 @@ def _supply_crawl(endpoint: str, values: dict[str, Any]) -> None:
         values.setdefault("crawl", g.crawl_name)
 
 
-def _close_stores(error: BaseException | None) -> None:
+def close_stores(error: BaseException | None = None) -> None:
     for opened in g.pop("stores", {}).values():
         opened.close()
 

@@ -8,14 +8,14 @@ from flask import Flask
 from markupsafe import Markup
 
 from topicspider.analysis.text.matching import alternatives
-from topicspider.analysis.text.query import parse
+from topicspider.analysis.text.query import Phrase, parse
 from topicspider.analysis.text.snippets import Marked, highlight
 from topicspider.analysis.urls import origin_of
 from topicspider.console.context import with_query
 from topicspider.console.language import _
 from topicspider.store import printable
 
-_MARKED_LENGTH = 60_000
+MARKED_LENGTH = 60_000
 _MOST_KEYWORDS = 50
 
 
@@ -106,12 +106,16 @@ def word(name: str | None) -> str:
     return words.get(name or "unfetched", name or "")
 
 
+def phrases_of(keywords: Iterable[str] | None, language: str | None) -> list[Phrase]:
+    queries = (parse(quoted(keyword), [language]) for keyword in list(keywords or [])[:_MOST_KEYWORDS])
+    return [phrase for query in queries for phrase in query.phrases]
+
+
 def with_keywords(text: str | None, keywords: Iterable[str] | None, language: str | None) -> list[tuple[str, bool]]:
     """The whole text, as (piece, is a keyword). Only the start of a very long one is searched."""
     text = text or ""
-    queries = (parse(quoted(keyword), [language]) for keyword in list(keywords or [])[:_MOST_KEYWORDS])
-    phrases = [phrase for query in queries for phrase in query.phrases]
-    return [*highlight(text[:_MARKED_LENGTH], phrases, language).pieces(), (text[_MARKED_LENGTH:], False)]
+    phrases = phrases_of(keywords, language)
+    return [*highlight(text[:MARKED_LENGTH], phrases, language).pieces(), (text[MARKED_LENGTH:], False)]
 
 
 def paragraphs(text: str | None, keywords: Iterable[str] | None, language: str | None) -> list[list[tuple[str, bool]]]:

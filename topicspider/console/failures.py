@@ -1,6 +1,7 @@
 """What people see when something cannot be done."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 from urllib.parse import quote
@@ -11,8 +12,9 @@ from werkzeug.exceptions import HTTPException
 
 from topicspider.console.context import came_from, local_address
 from topicspider.console.language import _, said
-from topicspider.errors import UserError
+from topicspider.errors import StoreError, UserError
 from topicspider.store.review.history import EditConflict
+from topicspider.wording.messages import Message
 
 View = Callable[..., Any]
 _LONGEST_NOTICE = 400  # it travels in a cookie
@@ -38,6 +40,24 @@ def or_again(form: View) -> Callable[[View], View]:
         return saving
 
     return decorate
+
+
+@contextmanager
+def naming(label: str, name: str = "") -> Iterator[None]:
+    """What the block refuses is put down to the field with this label. With its `name`, the field is marked too."""
+    try:
+        yield
+    except (UserError, ValueError) as error:
+        if isinstance(error, StoreError) or g.get("faulty_field"):
+            raise
+        g.faulty_field = name
+        raise UserError(Message("{field}: {cause}", field=label, cause=error)) from None
+
+
+def refuse_if_changed(now: str) -> None:
+    """`now` is the digest of what the form is about to replace or remove; the form has it as it was, in `seen`."""
+    if request.form.get("seen", now) != now:
+        raise EditConflict(_("This has changed since you opened it, so nothing was done. Please look again."))
 
 
 def _refused(error: UserError) -> ResponseReturnValue:

@@ -1,8 +1,6 @@
 """Reads a task's schedule, login and database from a form. A saved password is never sent back to the browser."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -11,6 +9,7 @@ from flask import request
 from topicspider.analysis.urls import origin_of
 from topicspider.analysis.urls.seeds import typed_url
 from topicspider.console.context import typed, workspace
+from topicspider.console.failures import naming
 from topicspider.console.forms.entries import digest
 from topicspider.console.language import _
 from topicspider.errors import UserError
@@ -21,21 +20,11 @@ from topicspider.tasks.spec.restricted import check_restricted
 from topicspider.tasks.spec.schedule import trigger_for
 from topicspider.tasks.spec.tables import check_table_name, table_of
 from topicspider.tasks.spec.writer import task_xml
-from topicspider.wording.messages import Message
 
 _HIDDEN = "********"
 _PASSWORD_IN_URL = re.compile(r"://[^:/@]*:(.*)@|[?&]password=([^&#]*)")
 _FILE_NAME = re.compile(r"\w[\w -]{0,79}(?P<suffix>\.(?:db|sqlite3?))?")
 _SERVER = re.compile(r"(jdbc:)?(postgres|mysql|mariadb)", re.IGNORECASE)
-
-
-@contextmanager
-def naming(field: str) -> Iterator[None]:
-    """An error inside names the field."""
-    try:
-        yield
-    except (UserError, ValueError) as error:
-        raise UserError(Message("{field}: {cause}", field=field, cause=error)) from None
 
 
 def typed_schedule() -> str:

@@ -14,7 +14,7 @@ from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen, page_or_404
 from topicspider.console.services.recropping import catch_up
 from topicspider.errors import UserError
-from topicspider.store.review.crops import Part, cropped_text, parts_of
+from topicspider.store.review.crops import Part, parts_of, with_crop
 
 views = crawl_views("crop")
 
@@ -56,19 +56,29 @@ def save(url_id: int) -> ResponseReturnValue:
         raise UserError(_("A page needs some text. To be rid of the page, delete it."))
     with store().db.transaction():
         if is_rule := "for_site" in request.form:
-            for part, blocks in zip(parts, wanted, strict=True):
-                store().crop_rules.add(page["url"], rules_for(part.document, part.by_rules, blocks))
+            pairs = zip(parts, wanted, strict=True)
+            rules = [rule for part, blocks in pairs for rule in rules_for(part.document, part.by_rules, blocks)]
+            if not rules:
+                raise UserError(_("No rule was saved. First click the blocks to remove or to bring back."))
+            store().crop_rules.add(page["url"], list(dict.fromkeys(rules)))
             parts = parts_of(store(), url_id)
         crop = _differences(parts, wanted)  # after new rules, only what they could not express
-        text = cropped_text(parts, crop) if crop else None
-        store().edits(url_id).change(number("version"), "crop", crop=crop, text=text)
-    _report(_("The rule now holds for the whole site. To withdraw it, open Crop again.") if is_rule else _("Cropped."))
+        edits = store().edits(url_id)
+        changes = with_crop(store(), url_id, parts, crop) if crop != edits.current().crop else {}
+        is_changed = edits.change(number("version"), "crop", **changes)
+    if is_rule:
+        _report(_("The rule now holds for the whole site. To withdraw it, open Crop again."))
+    elif is_changed:
+        flash(_("Cropped."))
+    else:
+        flash(_("Nothing was changed."), "note")
     return redirect(url_for("pages.show", url_id=url_id))
 
 
 @views.post("/crop-rules/<int:rule_id>/withdraw")
 def withdraw(rule_id: int) -> ResponseReturnValue:
-    store().crop_rules.withdraw(rule_id)
+    if not store().crop_rules.withdraw(rule_id):
+        raise UserError(_("That rule had been withdrawn already."))
     _report(_("The rule is gone, and its pages have their text back."))
     return redirect(came_from())
 

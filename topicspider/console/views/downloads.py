@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
@@ -16,6 +17,8 @@ from topicspider.results.report import report
 from topicspider.tasks.review import write_records
 
 views = crawl_views("downloads")
+
+_EXTRAS = {"parquet": ("pyarrow", "parquet")}  # a format's module, and the extra that installs it
 
 
 @views.get("/export")
@@ -35,7 +38,8 @@ def index() -> str:
     }
     names = sorted(FORMATS, key=lambda name: [*known, name].index(name))
     formats = [(name, FORMATS[name].suffix, *known.get(name, (name, ""))) for name in names]
-    return crawl_screen("downloads.html", "export", formats=formats)
+    missing = {name: extra for name, (module, extra) in _EXTRAS.items() if not find_spec(module)}
+    return crawl_screen("downloads.html", "export", formats=formats, missing=missing)
 
 
 @views.get("/export/report")

@@ -7,10 +7,11 @@ from flask.typing import ResponseReturnValue
 
 from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.console.context import typed, workspace
-from topicspider.console.failures import or_again
+from topicspider.console.failures import naming, or_again, refuse_if_changed
 from topicspider.console.forms.entries import (
     addresses,
     chosen_keywords,
+    digest,
     keyword_sets,
     keyword_table,
     save_keyword_set,
@@ -46,8 +47,10 @@ def create() -> ResponseReturnValue:
 
 @views.get("/<name>")
 def show(name: str, suggested: list[Keyword] | None = None) -> str:
-    table = keyword_table(keywords_in(_file(name)))
-    return render_template("keyword_set.html", name=name, table=table, suggested=suggested)
+    saved = keywords_in(_file(name))
+    return render_template(
+        "keyword_set.html", name=name, saved=saved, seen=_digest(name), table=keyword_table(saved), suggested=suggested
+    )
 
 
 @views.post("/<name>")
@@ -56,6 +59,7 @@ def save(name: str) -> ResponseReturnValue:
     _file(name)
     if "suggest" in request.form:
         return show(name, _suggestions(typed_keywords()))
+    refuse_if_changed(_digest(name))
     save_keyword_set(name, typed_keywords())
     flash(_("Saved."))
     return redirect(url_for(".show", name=name))
@@ -63,18 +67,24 @@ def save(name: str) -> ResponseReturnValue:
 
 @views.post("/<name>/delete")
 def delete(name: str) -> ResponseReturnValue:
+    refuse_if_changed(_digest(name))
     _file(name).unlink()
     return redirect(url_for(".index"))
 
 
 def _suggestions(known: list[Keyword]) -> list[Keyword]:
-    urls, crawl = addresses(typed("examples")), workspace().crawls().get(typed("crawl"))
-    if len(urls) > _MOST_EXAMPLES:
-        raise UserError(_("Give at most {n} addresses.", n=_MOST_EXAMPLES))
+    with naming(_("From pages on your subject"), "examples"):
+        urls, crawl = addresses(typed("examples")), workspace().crawls().get(typed("crawl"))
+        if len(urls) > _MOST_EXAMPLES:
+            raise UserError(_("Give at most {n} addresses.", n=_MOST_EXAMPLES))
     if not urls and not crawl:
         raise UserError(_("Give the address of a page on your subject, or choose a crawl that has kept some."))
     # These are web addresses by now, so none of them names a file.
     return build_library([*urls, crawl.out] if crawl else urls, known, _SUGGESTED, workspace().settings)[1]
+
+
+def _digest(name: str) -> str:
+    return digest(_file(name).read_text("utf-8", errors="replace"))
 
 
 def _file(name: str) -> Path:

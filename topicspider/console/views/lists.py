@@ -6,17 +6,18 @@ from flask.typing import ResponseReturnValue
 from topicspider.analysis.relevance.keywords import format_keywords, parse_keyword_list
 from topicspider.analysis.urls import lists as library
 from topicspider.console.context import number, typed, workspace
-from topicspider.console.failures import or_again
+from topicspider.console.failures import naming, or_again, refuse_if_changed
 from topicspider.console.forms.entries import (
     addresses,
     chosen_engine,
     chosen_keywords,
+    digest,
     engine_choices,
     keyword_sets,
     url_lists,
 )
 from topicspider.console.language import _
-from topicspider.console.services.task_files import create_task
+from topicspider.console.services.task_files import all_tasks, create_task
 from topicspider.errors import UserError
 from topicspider.tasks.spec.model import LIST, Task, TopicArguments
 from topicspider.topics.discovery.results import Result
@@ -41,8 +42,12 @@ def index() -> str:
 @views.post("/")
 @or_again(index)
 def create() -> ResponseReturnValue:
-    library.add_urls(typed("name"), addresses(typed("urls")), workspace().folder)
-    return redirect(url_for(".show", name=library.list_path(typed("name"), workspace().folder).stem))
+    with naming(_("Name"), "name"):
+        name = library.list_path(typed("name"), workspace().folder).stem
+    with naming(_("Addresses"), "urls"):
+        urls = addresses(typed("urls"))
+    library.add_urls(name, urls, workspace().folder)
+    return redirect(url_for(".show", name=name))
 
 
 @views.get("/<name>")
@@ -56,6 +61,7 @@ def show(name: str, found: list[Result] | None = None) -> str:
         has_more=len(urls) > offset + PER_SCREEN,
         per_screen=PER_SCREEN,
         found=found,
+        seen=_digest(name),
         engines=engine_choices(),
         sets=keyword_sets(),
     )
@@ -64,9 +70,11 @@ def show(name: str, found: list[Result] | None = None) -> str:
 @views.post("/<name>/add")
 @or_again(show)
 def add(name: str) -> ResponseReturnValue:
-    wanted = [*addresses(typed("urls")), *request.form.getlist("url")]
+    with naming(_("Add addresses"), "urls"):
+        wanted = [*addresses(typed("urls")), *request.form.getlist("url")]
     added = library.add_urls(name, wanted, workspace().folder)
-    flash(_("Added: {added}. Already there: {known}.", added=len(added), known=len(set(wanted)) - len(added)))
+    counts = _("Added: {added}. Already there: {known}.", added=len(added), known=len(set(wanted)) - len(added))
+    flash(counts, "message" if added else "note")
     return redirect(url_for(".show", name=name))
 
 
@@ -79,7 +87,9 @@ def remove(name: str) -> ResponseReturnValue:
 @views.post("/<name>/search")
 @or_again(show)
 def search(name: str) -> str:
-    return show(name, discover(chosen_engine(), parse_keyword_list(typed("words"))))
+    with naming(_("Words to search for"), "words"):
+        keywords = parse_keyword_list(typed("words"))
+    return show(name, discover(chosen_engine(), keywords))
 
 
 @views.post("/<name>/task")
@@ -92,10 +102,33 @@ def make_task(name: str) -> ResponseReturnValue:
     return redirect(url_for("tasks.show", task_id=task.id))
 
 
+@views.get("/<name>/delete")
+def ask_to_delete(name: str) -> str:
+    return render_template("list_in_use.html", name=name, seen=_digest(name), tasks=_tasks_using(name))
+
+
 @views.post("/<name>/delete")
 def delete(name: str) -> ResponseReturnValue:
+    refuse_if_changed(_digest(name))
+    if _tasks_using(name) and "anyway" not in request.form:
+        return redirect(url_for(".ask_to_delete", name=name))
     library.delete_list(name, workspace().folder)
     return redirect(url_for(".index"))
+
+
+def _tasks_using(name: str) -> list[str]:
+    def names_it(entry: str) -> bool:
+        return entry.strip().casefold().removesuffix(".txt") in (f"{LIST}{gap}{name.casefold()}" for gap in ("", " "))
+
+    return [
+        task.id
+        for task in all_tasks()[0].values()
+        if any(map(names_it, [task.topic.seeds, *(url for one in task.filters for url in one.urls)]))
+    ]
+
+
+def _digest(name: str) -> str:
+    return digest("\n".join(_urls(name)))
 
 
 def _urls(name: str) -> list[str]:

@@ -1,20 +1,24 @@
 """One page: reading it, and correcting it."""
 
+from typing import Any
+
 from flask import abort, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from topicspider.analysis.fields.dates import parse_date
 from topicspider.console.context import came_from, crawl_views, number, store
 from topicspider.console.display import paragraphs
-from topicspider.console.failures import or_again
+from topicspider.console.failures import naming, or_again
 from topicspider.console.forms.entries import changed_fields, digest
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen, inert_page, page_or_404
 from topicspider.console.services.things import associates_of, page_thing
 from topicspider.errors import UserError
 from topicspider.results.why import explain
-from topicspider.store.review.crops import follow_own_crop
+from topicspider.store.pages.formatting import page_markdown
+from topicspider.store.review.crops import follow_own_crop, with_markdown
 from topicspider.store.review.edits import FIELDS
+from topicspider.store.review.history import EditConflict
 
 views = crawl_views("pages")
 
@@ -62,6 +66,7 @@ def edit(url_id: int) -> str:
     page = page_or_404(url_id)
     if page["text"] is None:
         raise UserError(_("Only a kept page can be edited."))
+    page["text"] = _markdown(page)
     labels = [_("Title"), _("Author"), _("Date"), _("Source"), _("Language"), _("Text")]
     return crawl_screen(
         "edit.html",
@@ -69,6 +74,7 @@ def edit(url_id: int) -> str:
         heading=page["title"] or page["url"],
         back=url_for(".show", url_id=url_id),
         version=version,
+        has_markdown=True,
         fields=[
             (name, label, page[name] or "", digest(page[name])) for name, label in zip(FIELDS, labels, strict=True)
         ],
@@ -78,19 +84,25 @@ def edit(url_id: int) -> str:
 @views.post("/pages/<int:url_id>/edit")
 @or_again(edit)
 def save(url_id: int) -> ResponseReturnValue:
-    page_or_404(url_id)
+    page = page_or_404(url_id)
     g.changes = changed_fields(FIELDS)
     changes: dict[str, object] = dict(g.changes)
     if day := g.changes.get("published"):
         changes["published"] = parse_date(day)
-        if not changes["published"]:
-            raise UserError(_("Write the date as year-month-day, such as 2024-03-31."))
+        with naming(_("Date"), "field.published"):
+            if not changes["published"]:
+                raise UserError(_("Write the date as year-month-day, such as 2024-03-31."))
     if "text" in changes:
-        if not changes["text"]:
-            raise UserError(_("A page needs some text. To be rid of the page, delete it."))
-        changes["crop"] = {}
-    store().edits(url_id).change(number("version"), "edit", **changes)
-    flash(_("Saved."))
+        if request.form.get("was.text") not in (None, digest(_markdown(page))):
+            raise EditConflict(_("The text has changed since you opened it, so nothing was saved."))
+        changes |= with_markdown(store(), url_id, g.changes["text"])
+        with naming(_("Text"), "field.text"):
+            if not changes["text"]:
+                raise UserError(_("A page needs some text. To be rid of the page, delete it."))
+    if store().edits(url_id).change(number("version"), "edit", **changes):
+        flash(_("Saved."))
+    else:
+        flash(_("Nothing was changed."), "note")
     return redirect(url_for(".show", url_id=url_id))
 
 
@@ -110,3 +122,7 @@ def undo(url_id: int) -> ResponseReturnValue:
         follow_own_crop(store(), url_id)  # the page may have been fetched again since that crop
     flash(_("Undone."))
     return redirect(came_from())
+
+
+def _markdown(page: dict[str, Any]) -> str:
+    return page_markdown(store(), page["id"], page["text"]) if page["text"] else ""

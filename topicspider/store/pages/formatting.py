@@ -28,7 +28,13 @@ class _Part(NamedTuple):
 
 
 def page_markdown(store: Store, url_id: int, text: str) -> str:
-    return _formatted(_parts(store, url_id, text), text) or _escaped(text)
+    return _rewritten(store, url_id, text) or markdown_from_page(store, url_id, text)
+
+
+def markdown_from_page(store: Store, url_id: int, text: str) -> str:
+    """Whatever a person has written since."""
+    parts = _parts(store, url_id, text)
+    return _formatted(parts, text) or _partly_formatted(parts, text)
 
 
 def page_passages(store: Store, url_id: int, record: Mapping[str, Any], size: int = PASSAGE_SIZE) -> list[Passage]:
@@ -36,8 +42,13 @@ def page_passages(store: Store, url_id: int, record: Mapping[str, Any], size: in
     text = record["text"] or ""
     parts = _parts(store, url_id, text)
     links = [link for part in parts for link in heading_links(*part)]
-    markdown = _formatted(parts, text) or _partly_formatted(parts, text)
+    markdown = _rewritten(store, url_id, text) or _formatted(parts, text) or _partly_formatted(parts, text)
     return cut_passages(markdown, record["url"], links, size, record["title"] or "")
+
+
+def _rewritten(store: Store, url_id: int, text: str) -> str | None:
+    row = store.db.row("SELECT text, markdown FROM page_rewrites JOIN edits USING (url_id) WHERE url_id = ?", [url_id])
+    return row[1] if row and row[0] == text else None
 
 
 def _parts(store: Store, url_id: int, text: str) -> list[_Part]:

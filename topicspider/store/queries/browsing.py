@@ -6,7 +6,7 @@ from typing import Any
 
 from topicspider.analysis.urls import host_of
 from topicspider.items import IRRELEVANT, KEPT, SKIPPED
-from topicspider.store.db.database import Database, Values
+from topicspider.store.db.database import Database, Row, Values
 from topicspider.store.pages.records import decoded
 
 Page = dict[str, Any]
@@ -32,21 +32,26 @@ class Browsing:
         score = "score + 0" if condition and self._db.dialect == "postgresql" else "score"
         is_scored = verdict in (KEPT, IRRELEVANT)
         order = f"{score} DESC, url_id DESC" if is_scored else "url_id"
-        select = f"SELECT url_id, score FROM pages WHERE {{}}{condition} ORDER BY {order} LIMIT ?"
-        values = [verdict, *values, offset + limit]
-        rows = self._db.rows(select.format(f"verdict = ? AND url_id NOT IN ({_OVERRULED})"), values)
+        sources = [f"verdict = ? AND url_id NOT IN ({_OVERRULED})"]
         if verdict in (IRRELEVANT, SKIPPED):  # review sends pages here
-            sent = f"url_id IN (SELECT id FROM records WHERE id IN ({_OVERRULED}) AND verdict = ?)"
-            rows += self._db.rows(select.format(sent), values)
-            rows.sort(key=lambda row: (-(row[1] or 0), -row[0]) if is_scored else (0, row[0]))
+            sources.append(f"url_id IN (SELECT id FROM records WHERE id IN ({_OVERRULED}) AND verdict = ?)")
+        rows: list[Row] = []
+        # The two databases put nulls at opposite ends, and NULLS LAST would not use the index.
+        for scored in (" AND score IS NOT NULL", " AND score IS NULL") if is_scored else ("",):
+            for source in sources if len(rows) < offset + limit else ():
+                select = f"SELECT url_id, score FROM pages WHERE {source}{scored}{condition} ORDER BY {order} LIMIT ?"
+                rows += self._db.rows(select, [verdict, *values, offset + limit])
+        rows.sort(key=lambda row: (row[1] is None, -(row[1] or 0), -row[0]) if is_scored else (False, 0, row[0]))
         return self.by_ids([url_id for url_id, _ in rows[offset : offset + limit]])
 
     def by_ids(self, url_ids: Sequence[int]) -> list[Page]:
         found = {row["id"]: row for row in self._db.dicts(f"SELECT {_SHOWN} FROM records WHERE id IN ?", [[*url_ids]])}
         return [decoded(found[url_id]) for url_id in url_ids if url_id in found]
 
-    def kept_ids(self) -> list[int]:
-        return self._db.column(f"SELECT url_id FROM pages WHERE verdict = 'kept' AND url_id NOT IN ({_OVERRULED})")
+    def kept_ids(self, keyword: str = "") -> list[int]:
+        condition, values = self._filters("", keyword)
+        kept = f"SELECT url_id FROM pages WHERE verdict = 'kept' AND url_id NOT IN ({_OVERRULED})"
+        return self._db.column(kept + condition, values)
 
     def most_doubtful(self, threshold: float, skip: int = 0) -> int | None:
         """The unlabelled page whose score is nearest to the threshold, as a ratio."""

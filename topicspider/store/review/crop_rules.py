@@ -1,10 +1,13 @@
 """The crop rules of each site."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from topicspider.analysis.body.cropping import Rule
 from topicspider.analysis.urls import host_of
 from topicspider.store.db.database import Database
+from topicspider.store.state import State
+
+_NEXT_ID = "next_crop_rule"
 
 
 class CropRules:
@@ -23,18 +26,24 @@ class CropRules:
         conditions = ("is_applied = 1 OR is_withdrawn = 1", "is_applied = 1", "1 = 1")
         return [list(self._where(f"host = ? AND ({one})", [_site_of(url)]).values()) for one in conditions]
 
-    def add(self, url: str, rules: Iterable[Rule]) -> None:
+    def add(self, url: str, rules: Sequence[Rule]) -> None:
         with self._db.transaction():
             self._db.execute_many(
                 "INSERT INTO crop_rules (id, host, kind, pattern, keeps, sample) VALUES (?, ?, ?, ?, ?, ?)",
                 [
                     (number, _site_of(url), rule.kind, rule.pattern, int(rule.keeps), rule.sample)
-                    for number, rule in enumerate(rules, self._db.next_id("crop_rules"))
+                    for number, rule in enumerate(rules, self._next_id())
                 ],
             )
 
-    def withdraw(self, rule_id: int) -> None:
-        self._db.execute("UPDATE crop_rules SET is_withdrawn = 1, is_applied = 0 WHERE id = ?", [rule_id])
+    def withdraw(self, rule_id: int) -> bool:
+        """False if no such rule is in force."""
+        with self._db.transaction():
+            if not self._where("id = ? AND is_withdrawn = 0", [rule_id]):
+                return False
+            State(self._db).put(_NEXT_ID, self._next_id())
+            self._db.execute("UPDATE crop_rules SET is_withdrawn = 1, is_applied = 0 WHERE id = ?", [rule_id])
+        return True
 
     def pending_site(self) -> str | None:
         """A site whose stored pages have yet to follow a change of its rules."""
@@ -53,6 +62,10 @@ class CropRules:
         return self._db.column(
             "SELECT url_id FROM contents JOIN urls ON id = url_id WHERE host_id IN ? ORDER BY 1", [hosts]
         )
+
+    def _next_id(self) -> int:
+        """Never that of a withdrawn rule, which a form that is still open may name."""
+        return max(self._db.next_id("crop_rules"), State(self._db).get(_NEXT_ID, 0))
 
     def _where(self, condition: str, values: list[object]) -> dict[int, Rule]:
         select = f"SELECT id, kind, pattern, keeps, sample FROM crop_rules WHERE {condition} ORDER BY id"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from topicspider.analysis.body.cropping import Rule, apply_choices, apply_rules, touches
 from topicspider.analysis.body.main_text import find_body
@@ -14,7 +14,7 @@ from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.markdown import render_text
 from topicspider.analysis.text.fingerprint import fingerprint
 from topicspider.items import KEPT
-from topicspider.store.review.edits import page_crop
+from topicspider.store.review.rewrites import begin_rewrite, follow_rewrite, plain_rewrite
 
 if TYPE_CHECKING:
     from topicspider.store import Store
@@ -47,10 +47,35 @@ def cropped_text(parts: Sequence[Part], crop: Mapping[str, bool]) -> str:
 
 
 def follow_own_crop(store: Store, url_id: int) -> None:
-    """For a page whose HTML or rules have changed since a person cropped it."""
-    crop = page_crop(store, url_id)
-    if crop and (text := cropped_text(parts_of(store, url_id), crop)):
-        store.edits(url_id).follow_crop(text)
+    """For a page whose HTML or rules have changed since a person cropped or corrected it."""
+    if store.db.value("SELECT 1 FROM edits WHERE url_id = ? AND text IS NOT NULL", [url_id]):
+        edits = store.edits(url_id)
+        changes = with_crop(store, url_id, parts_of(store, url_id), edits.current().crop)
+        if changes["text"]:
+            edits.follow_page(**changes)
+
+
+def with_crop(store: Store, url_id: int, parts: list[Part], crop: dict[str, bool]) -> dict[str, Any]:
+    """The changes to the page's edit that give it this crop. What a person wrote stays, but for cropped blocks."""
+    edit, cropped = store.edits(url_id).current(), _beneath_corrections(store, url_id, parts, crop)
+    if edit.text is None or (edit.crop and not edit.rewrite):
+        return {"crop": crop, "text": cropped if crop else None}
+    if not parts or not cropped:
+        return {"crop": crop, "text": edit.text}
+    rewrite = edit.rewrite or plain_rewrite(store, url_id, parts, edit.text)
+    followed = follow_rewrite(store, url_id, parts, cropped, rewrite)
+    return {"crop": crop} | ({"text": edit.text} if followed["rewrite"] == rewrite and crop == edit.crop else followed)
+
+
+def with_markdown(store: Store, url_id: int, written: str) -> dict[str, Any]:
+    """The changes to the page's edit that give it this text. Its crop stays."""
+    crop = store.edits(url_id).current().crop
+    cropped = _beneath_corrections(store, url_id, parts_of(store, url_id) if crop else [], crop)
+    return begin_rewrite(store, url_id, cropped, written)
+
+
+def _beneath_corrections(store: Store, url_id: int, parts: list[Part], crop: Mapping[str, bool]) -> str:
+    return cropped_text(parts, crop) if crop else store.pages.text(url_id) or ""
 
 
 def apply_pending_rules(store: Store) -> None:

@@ -29,7 +29,8 @@ class PageEdit:
     source: str | None = None
     language: str | None = None
     text: str | None = None
-    crop: dict[str, bool] = field(default_factory=dict)  # if there is one, `text` follows from it
+    crop: dict[str, bool] = field(default_factory=dict)  # `text` follows from this and from the rewrite
+    rewrite: dict[str, str] = field(default_factory=dict)  # a row of `page_rewrites`
 
 
 class PageEdits:
@@ -41,25 +42,32 @@ class PageEdits:
     def current(self) -> PageEdit:
         columns = ", ".join(("version", "label", "deleted", *FIELDS))
         rows = self._db.dicts(f"SELECT {columns} FROM edits WHERE url_id = ?", [self._id])
-        return PageEdit(**rows[0], crop=page_crop(self._store, self._id)) if rows else PageEdit()
+        if not rows:
+            return PageEdit()
+        crop = self._db.value("SELECT choices FROM page_crops WHERE url_id = ?", [self._id])
+        rewrites = self._db.dicts("SELECT basis, written, markdown FROM page_rewrites WHERE url_id = ?", [self._id])
+        return PageEdit(**rows[0], crop=json.loads(crop or "{}"), rewrite=rewrites[0] if rewrites else {})
 
-    def change(self, version: int, action: str, **changes: Any) -> None:
+    def change(self, version: int, action: str, **changes: Any) -> bool:
+        """Returns whether that made a difference."""
         with self._db.transaction():
             earlier = self._as_seen(version)
             edit = replace(earlier, **changes)
             if edit != earlier:
                 self.history.add(action, asdict(earlier))
                 self._save(replace(edit, version=version + 1))
+        return edit != earlier
 
     def undo(self, version: int) -> None:
         with self._db.transaction():
             self._as_seen(version)
             self._save(replace(PageEdit(**self.history.take_back()), version=version + 1))
 
-    def follow_crop(self, text: str) -> None:
-        """For a cropped page whose blocks have changed. That is no edit of a person's, and leaves the version."""
-        self._db.execute("UPDATE edits SET text = ? WHERE url_id = ?", [text, self._id])
-        self._store.pages.refresh(self._id)
+    def follow_page(self, **changes: Any) -> None:
+        """For an edited page whose blocks have changed. That is no edit of a person's, and leaves the version."""
+        earlier = self.current()
+        if (edit := replace(earlier, **changes)) != earlier:
+            self._save(edit)
 
     def _as_seen(self, version: int) -> PageEdit:
         edit = self.current()
@@ -72,11 +80,10 @@ class PageEdits:
         self._db.execute("DELETE FROM page_crops WHERE url_id = ?", [self._id])
         if crop := columns.pop("crop"):
             self._db.execute("INSERT INTO page_crops VALUES (?, ?)", [self._id, json.dumps(crop)])
+        self._db.execute("DELETE FROM page_rewrites WHERE url_id = ?", [self._id])
+        if rewrite := columns.pop("rewrite"):
+            self._db.upsert("page_rewrites", "url_id", {"url_id": self._id, **rewrite})
         self._db.upsert("edits", "url_id", {"url_id": self._id, **columns})
         if was_wanted != (edit.label == KEPT):
             self._store.rescoring.follow_label(self._id, not was_wanted)
         self._store.pages.refresh(self._id)
-
-
-def page_crop(store: Store, url_id: int) -> dict[str, bool]:
-    return json.loads(store.db.value("SELECT choices FROM page_crops WHERE url_id = ?", [url_id]) or "{}")

@@ -1,0 +1,92 @@
+"""An edit and a crop compose, and a page keeps its structure through both."""
+
+from tests.console.test_review import crop, edit_form
+from tests.filling import edit, put
+from topicspider.analysis.extraction import extract_document
+from topicspider.analysis.html.document import Document
+from topicspider.store.pages.formatting import page_markdown
+from topicspider.store.review.crops import follow_own_crop
+
+ARTICLE = """<title>{0}</title><article><h1>The {0}</h1>
+<p>The {0} has a tial of dust, which we watched all night and drew in the morning with great care.</p>
+<h2>Finding it</h2><p>Run this program on a clear evening, and point the telescope where it tells you to:</p>
+<pre>aim("{0}")\n\nwait(2 * 3)</pre><ul><li>Dress warmly for the night.</li><li>Bring a red lamp with you.</li></ul>
+<p class='plug'>Readers who enjoy such storeis of the {0} can have our weekly letter sent to their homes.</p>
+<p>Next year the {0} will be too faint to see, so that this winter is the time to go out.</p>{1}</article>"""
+
+
+def article(store, name, more=""):
+    html = ARTICLE.format(name, more)
+    return put(store, name, extract_document(Document(html, "http://example.org/")).text, html=html, matched=["dust"])
+
+
+def correct(reviewer, url_id, wrong, right):
+    form = edit_form(reviewer, url_id)
+    return reviewer.post(f"pages/{url_id}/edit", form | {"field.text": form["field.text"][0].replace(wrong, right)})
+
+
+def text(store, url_id):
+    return store.pages.record(url_id)["text"]
+
+
+def markdown(store, url_id):
+    return page_markdown(store, url_id, text(store, url_id))
+
+
+def test_a_corrected_word_changes_nothing_else_and_the_structure_is_shown(reviewer, store):
+    comet = article(store, "comet")
+    before = text(store, comet), markdown(store, comet)
+    assert "## Finding it" in edit_form(reviewer, comet)["field.text"][0]
+    correct(reviewer, comet, "tial", "tail <script>")
+    assert (text(store, comet), markdown(store, comet)) == tuple(one.replace("tial", "tail <script>") for one in before)
+
+
+def test_rules_crops_and_new_fetches_reach_a_corrected_page(reviewer, store):
+    comet, nova = article(store, "comet"), article(store, "nova")
+    correct(reviewer, comet, "tial", "tail")
+    correct(reviewer, comet, "storeis", "stories")
+    whole, stale = text(store, comet), edit_form(reviewer, comet)
+    crop(reviewer, nova, "weekly letter", for_site=1)
+    assert "weekly letter" not in text(store, comet) + markdown(store, comet) and "tail" in text(store, comet)
+    refused = reviewer.post(f"pages/{comet}/edit", stale | {"field.text": stale["field.text"][0] + "!"})
+    assert "has changed" in refused.problem and "weekly letter" not in text(store, comet)
+    reviewer.post("crop-rules/1/withdraw")
+    assert text(store, comet) == whole
+
+    crop(reviewer, comet, "red lamp")
+    correct(reviewer, comet, "Finding it", "Finding her")
+    article(store, "comet", "<p>We have since heard from a reader in the south, who saw it with the naked eye.</p>")
+    with store.db.transaction():
+        follow_own_crop(store, comet)
+    now = markdown(store, comet)
+    assert "red lamp" not in now and all(words in now for words in ("## Finding her", "tail", "naked eye", "```"))
+    reviewer.post(f"pages/{comet}/undo", version=4)
+    assert "## Finding it" in markdown(store, comet) and "naked eye" in text(store, comet)
+
+
+def test_an_edit_stored_as_plain_text_keeps_its_structure_and_follows_rules(reviewer, store):
+    comet, nova = article(store, "comet"), article(store, "nova")
+    whole = text(store, comet).replace("tial", "tail")
+    edit(store, comet, text=whole)
+    assert "## Finding it" in markdown(store, comet)
+    crop(reviewer, nova, "weekly letter", for_site=1)
+    assert "weekly letter" not in text(store, comet) and "tail" in text(store, comet)
+    reviewer.post("crop-rules/1/withdraw")
+    assert text(store, comet) == whole
+
+
+def test_a_stale_withdraw_leaves_a_later_rule_alone(reviewer, store):
+    comet = article(store, "comet")
+    crop(reviewer, comet, "weekly letter", for_site=1)
+    address = reviewer.get(f"pages/{comet}/crop").css("aside form::attr(action)").get()
+    reviewer.post(address)
+    crop(reviewer, comet, "red lamp", for_site=1)
+    assert "withdrawn already" in reviewer.post(address).problem and "red lamp" not in text(store, comet)
+
+
+def test_saving_nothing_is_no_success(reviewer, store):
+    comet = article(store, "comet")
+    form = reviewer.get(f"pages/{comet}/crop").fields("#crop")
+    assert "No rule was saved" in reviewer.post(f"pages/{comet}/crop", form, for_site=1).problem
+    for screen in (reviewer.post(f"pages/{comet}/crop", form), correct(reviewer, comet, "", "")):
+        assert screen.texts("#notices .warning") == ["Nothing was changed."] and not screen.css("#notices .good")
