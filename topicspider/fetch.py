@@ -63,7 +63,9 @@ def _client_for(url: str, guard: Guard | None, given: BaseSettings) -> tuple[Cli
         try:
             values.append(read(name))
         except (TypeError, ValueError):
-            raise UserError(f"the setting {name} must be like {json.dumps(DOWNLOAD_DEFAULTS[name])}") from None
+            raise UserError(
+                Message("the setting {name} must be like {value}", name=name, value=json.dumps(DOWNLOAD_DEFAULTS[name]))
+            ) from None
     timeout, max_size, verifies, headers = values
     client = Client(guard or Guard([url], chosen.getlist("TOPIC_ALLOW_NETWORKS")), timeout, max_size, verifies)
     headers = {"User-Agent": chosen["USER_AGENT"], **headers}

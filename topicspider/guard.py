@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from topicspider.analysis.urls import host_of
 from topicspider.errors import Refused, UserError
+from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -25,7 +26,7 @@ class Guard:
         try:
             self._networks = [ipaddress.ip_network(cidr.strip(), strict=False) for cidr in networks if cidr.strip()]
         except ValueError as error:
-            raise UserError(f"TOPIC_ALLOW_NETWORKS: {error}") from None
+            raise UserError(Message("TOPIC_ALLOW_NETWORKS: {cause}", cause=error)) from None
 
     def trust(self, url: str) -> None:
         """For an address that the user typed: a seed, a login form, a search engine, a task's start."""

@@ -74,7 +74,7 @@ def start_command(
     try:
         (folder / "logs").mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UserError(f"cannot write to {folder}: {error.strerror}") from None
+        raise UserError(Message("cannot write to {folder}: {cause}", folder=folder, cause=error.strerror)) from None
     process = processes.start(
         "topicspider.engine.launched", str(folder.resolve()), env=environment or {}, stderr=subprocess.STDOUT, cwd=cwd
     )
@@ -92,7 +92,7 @@ def start_command(
     if answer == "busy":
         raise AlreadyRunning(Message("{name} is already running", name=folder.name))
     if not answer.startswith("{"):
-        raise UserError(f"cannot start a run in {folder}: {answer}")
+        raise UserError(Message("cannot start a run in {folder}: {answer}", folder=folder, answer=answer))
     return Launch(**json.loads(answer))
 
 

@@ -6,6 +6,7 @@ from topicspider.engine.plan import Plan
 from topicspider.errors import UserError
 from topicspider.spiders.topic import TopicSpider
 from topicspider.store import may_exist
+from topicspider.wording.messages import Message
 
 
 class SiteSpider(TopicSpider):
@@ -20,5 +21,7 @@ class SiteSpider(TopicSpider):
         plan = super()._make_plan()
         has_start = self.seeds or self.start_urls or self.search or type(self).start is not TopicSpider.start
         if not has_start and not may_exist(self.out) and not plan.is_trial:
-            raise UserError(f"{self.name} has nowhere to start: set seeds in its class, or give -a seeds=")
+            raise UserError(
+                Message("{name} has nowhere to start: set seeds in its class, or give -a seeds=", name=self.name)
+            )
         return plan

@@ -47,7 +47,11 @@ def read_sources(sources: Iterable[str], settings: Mapping[str, Any] | None = No
                 if text.strip():
                     found.append((source, text))
                 if len(found) > MAX_PAGES:
-                    raise UserError(f"more than {MAX_PAGES:,} pages were named; a few dozen good ones are enough")
+                    raise UserError(
+                        Message(
+                            "more than {limit:,} pages were named; a few dozen good ones are enough", limit=MAX_PAGES
+                        )
+                    )
         except Unreadable as error:
             raise UserError(Message("cannot read {name}: {cause}", name=path or source, cause=error)) from None
         if len(found) == before:

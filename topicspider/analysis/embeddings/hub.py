@@ -14,6 +14,7 @@ from typing import Any
 from filelock import FileLock
 
 from topicspider.authorities import tls_context
+from topicspider.wording.messages import Message
 
 logger = logging.getLogger("topicspider")
 
@@ -88,7 +89,11 @@ class Download:
             fruitless = 0 if part.stat().st_size > had else fruitless + 1
             if fruitless >= _FRUITLESS_TRIES:
                 raise HubError(
-                    f"the download broke off at {had / size:.0%} ({cause}), and goes on from there next time"
+                    Message(
+                        "the download broke off at {share:.0%} ({cause}), and goes on from there next time",
+                        share=had / size,
+                        cause=cause,
+                    )
                 )
 
     def _append(self, url: str, part: Path, size: int) -> None:
@@ -122,7 +127,7 @@ def _verify(part: Path, size: int, etag: str) -> None:
         is_whole = len(etag) != _SHA256_LENGTH or hashlib.file_digest(file, "sha256").hexdigest() == etag
     if not is_whole or part.stat().st_size != size:
         part.unlink()
-        raise HubError(f"{part.stem} arrived damaged, and is fetched anew next time")
+        raise HubError(Message("{name} arrived damaged, and is fetched anew next time", name=part.stem))
 
 
 def _first_line(error: Exception) -> str:

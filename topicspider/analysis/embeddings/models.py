@@ -9,6 +9,7 @@ from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.embeddings.english import is_english
 from topicspider.analysis.embeddings.hub import Download, HubError, MissingFile
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 logger = logging.getLogger("topicspider")
 
@@ -51,7 +52,13 @@ def choose_model(
         _files_in(folder)
         return folder
     if not _HUB_NAME.fullmatch(setting):
-        raise UserError(f"TOPIC_MODEL is {setting!r}: not auto, none, a folder or a hub name such as {ENGLISH}")
+        raise UserError(
+            Message(
+                "TOPIC_MODEL is {setting!r}: not auto, none, a folder or a hub name such as {english}",
+                setting=setting,
+                english=ENGLISH,
+            )
+        )
     return setting
 
 
@@ -73,17 +80,19 @@ def load_model(model: Model, texts: Sequence[str] = (), download: Download | Non
         try:
             tokenizer, weights = _cached_files(download) or _fetched_files(download)
         except (HubError, OSError) as error:
-            raise UserError(f"the language model {model} is missing: {error}") from error
+            raise UserError(
+                Message("the language model {model} is missing: {cause}", model=model, cause=error)
+            ) from error
     return Encoder(str(model), tokenizer, weights, sample=" ".join(texts))
 
 
 def _files_in(folder: Path) -> tuple[Path, Path]:
     weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
     if weights is None:
-        raise UserError(f"TOPIC_MODEL: {folder} has none of {', '.join(_WEIGHTS)}")
+        raise UserError(Message("TOPIC_MODEL: {folder} has none of {names}", folder=folder, names=", ".join(_WEIGHTS)))
     for name in ["tokenizer.json"] + ["config.json"] * (weights.suffix == ".safetensors"):
         if not (folder / name).is_file():
-            raise UserError(f"TOPIC_MODEL: {folder} has no {name}")
+            raise UserError(Message("TOPIC_MODEL: {folder} has no {name}", folder=folder, name=name))
     return folder / "tokenizer.json", weights
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 MAX_FILE_BYTES = 200 * 2**20
 # What editors save on Western and Chinese systems besides UTF-8. Left open, a few short lines fit dozens of code pages.
@@ -17,14 +18,14 @@ def read_text(path: Path | str) -> str:
         with Path(path).open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
+        raise UserError(Message("cannot read {path}: {cause}", path=path, cause=error.strerror)) from None
     if len(content) > MAX_FILE_BYTES:
-        raise UserError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB")
+        raise UserError(Message("{path} is larger than {limit} MB", path=path, limit=MAX_FILE_BYTES // 2**20))
     try:
         text: str | None = content.decode("utf-8")
     except UnicodeDecodeError:
         guess = from_bytes(content, cp_isolation=_OTHER_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
         text = None if guess is None else str(guess)
     if text is None or "\0" in text:
-        raise UserError(f"{path} is not a text file: save it as UTF-8")
+        raise UserError(Message("{path} is not a text file: save it as UTF-8", path=path))
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

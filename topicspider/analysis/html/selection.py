@@ -14,6 +14,7 @@ from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.markdown import render_text
 from topicspider.analysis.urls import try_resolve
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 OVERRIDABLE = ("title", "text", "author", "published", "source", "language", "keywords", "images")
 
@@ -25,19 +26,23 @@ _ADDRESS = re.compile(r"(?:::attr\(\s*|/@)(?:href|src)\s*\)?\s*$")
 
 def check_fields(fields: object, reserved: tuple[str, ...]) -> None:
     if not isinstance(fields, Mapping):
-        raise UserError('fields: give a dict in the spider\'s class, such as {"title": "h1"}')
+        raise UserError(Message('fields: give a dict in the spider\'s class, such as {{"title": "h1"}}'))
     for name, rule in fields.items():
         if not isinstance(name, str) or (name in reserved and name not in OVERRIDABLE):
-            raise UserError(f"fields: {name!r} cannot be set; choose another name")
+            raise UserError(Message("fields: {name!r} cannot be set; choose another name", name=name))
         if callable(rule):
             continue
         query = _query_of(rule)
         if not isinstance(query, str):
-            raise UserError(f"fields: {name} needs a selector, a list with one selector, or a function")
+            raise UserError(
+                Message("fields: {name} needs a selector, a list with one selector, or a function", name=name)
+            )
         try:
             _select(Selector("<p></p>"), query)
         except (SelectorError, ValueError) as error:
-            raise UserError(f"fields: {name}: {query!r} is not a selector: {error}") from None
+            raise UserError(
+                Message("fields: {name}: {query!r} is not a selector: {cause}", name=name, query=query, cause=error)
+            ) from None
 
 
 def parse_page(markup: str) -> Selector:

@@ -74,9 +74,14 @@ def parse_keyword_list(text: str) -> list[Keyword]:
 def parse_keyword_file(text: str, name: str = "keywords") -> list[Keyword]:
     """The keywords of a file's text: one a line, with an optional weight in a second column."""
     if text.count("\n") > 3 * MAX_KEYWORDS:
-        raise UserError(f"{name} has too many lines: the limit is {MAX_KEYWORDS:,} keywords")
+        raise UserError(
+            Message("{name} has too many lines: the limit is {limit:,} keywords", name=name, limit=MAX_KEYWORDS)
+        )
     lines = text.splitlines()
-    rows = [(number, _cells(line, f"{name}, line {number}")) for number, line in enumerate(lines, 1)]
+    rows = [
+        (number, _cells(line, Message("{name}, line {number}", name=name, number=number)))
+        for number, line in enumerate(lines, 1)
+    ]
     rows = [(number, cells) for number, cells in rows if any(cells)]
     if rows and _NO_TOTAL not in lines[rows[-1][0] - 1] and _ends_with_a_total([cells for _, cells in rows]):
         rows.pop()
@@ -91,7 +96,7 @@ def parse_keyword_file(text: str, name: str = "keywords") -> list[Keyword]:
             break
     keywords = []
     for number, cells in rows:
-        place = f"{name}, line {number}"
+        place = Message("{name}, line {number}", name=name, number=number)
         if not has_notes and text_column == 0 and re.fullmatch(r"-?\d+,\d+", ",".join(cells[1:])):
             cells = [cells[0], ".".join(cells[1:])]  # a comma both before the weight and inside it
         by_column = dict(enumerate(cells))
@@ -124,7 +129,13 @@ def _looks_like_a_file(argument: str) -> bool:
 
 def _cells(line: str, place: str) -> list[str]:
     if len(line) > _LONGEST_LINE:
-        raise UserError(f"{place} is longer than {_LONGEST_LINE:,} characters (write one keyword a line)")
+        raise UserError(
+            Message(
+                "{place} is longer than {longest_line:,} characters (write one keyword a line)",
+                place=place,
+                longest_line=_LONGEST_LINE,
+            )
+        )
     line = _COMMENT.sub("", line).replace("，", ",").replace("；", ";")
     if re.fullmatch("sep=.", line):  # Excel's hint
         return []
@@ -189,7 +200,14 @@ def _weight(cell: str, place: str) -> float:
             )
         )
     if abs(weight) > MAX_WEIGHT:
-        raise UserError(f"{place}: the weight {cell[:40]!r} is larger than {MAX_WEIGHT:,.0f}")
+        raise UserError(
+            Message(
+                "{place}: the weight {cell!r} is larger than {limit:,.0f}",
+                place=place,
+                cell=cell[:40],
+                limit=MAX_WEIGHT,
+            )
+        )
     return weight
 
 
@@ -197,11 +215,20 @@ def _keyword(entry: str, weight: float, place: str) -> Keyword:
     entry = " ".join(re.sub('["“”]', "", entry).split())
     sign, text = (entry[0], entry[1:]) if re.match(r"[+-][^+\-\s]", entry) else ("", entry)
     if re.search(r"[\x00-\x1f]", text):
-        raise UserError(f"{place}: the keyword {entry[:40]!r} has a control character")
+        raise UserError(
+            Message("{place}: the keyword {entry!r} has a control character", place=place, entry=entry[:40])
+        )
     if not any(character.isalnum() for character in text):
         raise UserError(Message("{place}: the keyword {text!r} has no letter or digit", place=place, text=entry[:40]))
     if len(text) > MAX_KEYWORD_LENGTH:
-        raise UserError(f"{place}: the keyword {text[:40]!r}... is longer than {MAX_KEYWORD_LENGTH} characters")
+        raise UserError(
+            Message(
+                "{place}: the keyword {text!r}... is longer than {limit} characters",
+                place=place,
+                text=text[:40],
+                limit=MAX_KEYWORD_LENGTH,
+            )
+        )
     if sign == "-":
         return Keyword(text, -1.0, excluded=True)
     return Keyword(text, weight, required=sign == "+")

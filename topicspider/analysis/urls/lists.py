@@ -37,7 +37,8 @@ def read_list(name: str, folder: Path | str = ".") -> list[str]:
     path = list_path(name, folder)
     if not path.is_file():
         known = ", ".join(list_names(folder))
-        raise UserError(f"there is no list {name!r}" + (f"; the lists are {known}" if known else ""))
+        missing = Message("there is no list {name!r}", name=name)
+        raise UserError(Message("{cause}; the lists are {names}", cause=missing, names=known) if known else missing)
     rows = [line for line in _lines(path) if not line.lstrip().startswith("#")]
     is_empty = not any("://" in row or _urls_in(row, path) for row in rows)  # but for notes and headings
     return [] if is_empty else read_seeds(str(path))

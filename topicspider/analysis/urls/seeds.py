@@ -40,7 +40,7 @@ def read_seeds(argument: str) -> list[str]:
     else:
         seeds = typed_urls(argument)
     if not seeds:
-        raise UserError(f"there are no seeds in {argument or 'the argument seeds'}")
+        raise UserError(Message("there are no seeds in {value}", value=argument or "the argument seeds"))
     return list(dict.fromkeys(seeds))
 
 

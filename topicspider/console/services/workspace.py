@@ -46,7 +46,7 @@ class Workspace:
         path = Path(place).expanduser()
         home = (path.parent if path.name == DATABASE_FILE else path).resolve()
         if not home.is_dir():
-            raise UserError(f"there is no crawl or folder {place}")
+            raise UserError(Message("there is no crawl or folder {place}", place=place))
         main = Crawl(home.name, home, str(home)) if may_exist(home) else None
         if main:
             main.open().close()
@@ -108,5 +108,7 @@ def _made(folder: Path) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UserError(f"cannot use {folder} as a folder: {error.strerror}") from None
+        raise UserError(
+            Message("cannot use {folder} as a folder: {cause}", folder=folder, cause=error.strerror)
+        ) from None
     return folder.resolve()

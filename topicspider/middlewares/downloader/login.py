@@ -13,6 +13,7 @@ from topicspider.net.fetch_state import Sender, state_of
 from topicspider.net.login.accounts import read_accounts
 from topicspider.net.login.borrowed import BorrowedSession
 from topicspider.net.login.session import Session
+from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason
 
 _MAX_REFETCHES = 10  # of one URL, however short the sessions are
@@ -28,7 +29,7 @@ class Login(Component):
         if not accounts and not self._borrowed:
             raise NotConfigured
         if not self.settings.getbool("COOKIES_ENABLED"):
-            raise UserError("a login needs cookies, but COOKIES_ENABLED is off")
+            raise UserError(Message("a login needs cookies, but COOKIES_ENABLED is off"))
         content_urls = seeds if len(accounts) == 1 else []
         self._sessions = [Session(account, content_urls, self._download) for account in accounts]
         for account in accounts:

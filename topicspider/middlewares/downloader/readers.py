@@ -15,6 +15,7 @@ from topicspider.engine.run import Run
 from topicspider.errors import UserError
 from topicspider.net.fetch_state import state_of
 from topicspider.topics.learning import load_border, load_classifier
+from topicspider.wording.messages import Message
 
 _SAMPLE_PAGES = 8
 _BUSY_SHARE, _FULL_SHARE = 0.5, 0.9
@@ -29,7 +30,7 @@ class Readers(Component):
         super().__init__(run)
         wanted = str(self.settings["TOPIC_READERS"]).strip().lower()
         if wanted != "auto" and not wanted.isdecimal():
-            raise UserError("the setting TOPIC_READERS must be auto or a number")
+            raise UserError(Message("the setting TOPIC_READERS must be auto or a number"))
         self._is_automatic = wanted == "auto"
         self._count = _cores() - 1 if self._is_automatic else int(wanted)
         self._readers: list[ReaderProcess] = []

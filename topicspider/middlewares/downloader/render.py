@@ -20,6 +20,7 @@ from topicspider.middlewares.downloader.cookies import Cookies
 from topicspider.middlewares.downloader.readers import Readers
 from topicspider.net.fetch_state import Sender, state_of
 from topicspider.store.commit.outcome import Outcome
+from topicspider.wording.messages import Message
 
 if TYPE_CHECKING:
     from topicspider.net.rendering.renderer import Renderer
@@ -34,8 +35,11 @@ class Render(Component):
         try:
             self._renderer = None if run.plan.render == "never" else self._new_renderer()
         except UserError as error:
-            hint = "" if run.plan.given.render else " (this crawl renders; -a render=never turns that off)"
-            raise UserError(f"{error}{hint}") from None
+            if run.plan.given.render:
+                raise
+            raise UserError(
+                Message("{cause} (this crawl renders; -a render=never turns that off)", cause=error)
+            ) from None
         self._conditions = repr([run.plan.rules, *(self.settings[name] for name in _SETTINGS)])
         run.deciders.append(self._note_shell)
         if self._renderer:
@@ -62,7 +66,7 @@ class Render(Component):
 
     def _new_renderer(self) -> Renderer:
         if not find_spec("scrapy_playwright"):
-            raise UserError("render needs an extra: pip install 'topicspider[render]'")
+            raise UserError(Message("render needs an extra: pip install 'topicspider[render]'"))
         from topicspider.net.rendering.renderer import Renderer
         from topicspider.net.rendering.rules import BrowserRules
 

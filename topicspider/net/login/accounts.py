@@ -13,6 +13,7 @@ from topicspider.analysis.urls import origin_of
 from topicspider.analysis.urls.seeds import typed_url
 from topicspider.errors import UserError
 from topicspider.items import Reply
+from topicspider.wording.messages import Message
 
 PASSWORD_VARIABLE = "TOPIC_PASSWORD"
 
@@ -55,19 +56,21 @@ class Account:
 def read_accounts(login: str | None, username: str | None, logins: str | None, seeds: list[str]) -> list[Account]:
     accounts = _read_file(logins) if logins else []
     if login and not username:
-        raise UserError("login needs -a username= as well")
+        raise UserError(Message("login needs -a username= as well"))
     if login and username:
         accounts.append(Account(typed_url(login), username, _password(PASSWORD_VARIABLE)))
     elif username:
         if len({origin_of(seed) for seed in seeds}) != 1:
-            raise UserError("say which site the username is for, with -a login=URL")
+            raise UserError(Message("say which site the username is for, with -a login=URL"))
         accounts.append(Account(seeds[0], username, _password(PASSWORD_VARIABLE), has_form=False))
     return accounts
 
 
 def _password(variable: str) -> str:
     if not os.environ.get(variable):
-        raise UserError(f"the login needs its password in the environment variable {variable}")
+        raise UserError(
+            Message("the login needs its password in the environment variable {variable}", variable=variable)
+        )
     return os.environ[variable]
 
 
@@ -82,10 +85,14 @@ def _read_file(path: str) -> list[Account]:
         # The row is never quoted, as someone may have typed the password itself.
         if not row or not os.environ.get(row[3]):
             raise UserError(
-                f"{path}, line {number}: give an address, a user name, and the name of an environment variable"
-                " that is set to the password"
+                Message(
+                    "{path}, line {number}: give an address, a user name, and the name of an environment variable"
+                    " that is set to the password",
+                    path=path,
+                    number=number,
+                )
             )
         accounts.append(Account(typed_url(row[1]), row[2], os.environ[row[3]]))
     if not accounts:
-        raise UserError(f"there are no logins in {path}")
+        raise UserError(Message("there are no logins in {path}", path=path))
     return accounts

@@ -9,6 +9,7 @@ from topicspider.errors import LoginRequired, Refused, UserError
 from topicspider.net.login import answers
 from topicspider.net.login.cookie_file import read_cookies
 from topicspider.net.login.session import Download
+from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason
 
 
@@ -30,7 +31,9 @@ class BorrowedSession:
             raise Refused(Reason("login_form"))
         has_lapsed = _asks_login(await self._download(Request(self._last_served))) if self._last_served else is_seed
         if has_lapsed:
-            raise UserError(f"the cookies in {self._path} are not accepted: sign in again, and export them anew")
+            raise UserError(
+                Message("the cookies in {path} are not accepted: sign in again, and export them anew", path=self._path)
+            )
         raise LoginRequired
 
 

@@ -7,6 +7,7 @@ from requests.cookies import create_cookie
 
 from topicspider.analysis.formats.textfiles import read_text
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 
 _HTTP_ONLY = "#HttpOnly_"
 
@@ -21,13 +22,21 @@ def read_cookies(path: str) -> list[Cookie]:
         try:
             cookie = _cookie(*(line.split("\t") if "\t" in line else line.split(None, 6))[:7])
         except (TypeError, ValueError):
-            raise UserError(f"{path}, line {number}: not in the cookies.txt format, with its seven columns") from None
+            raise UserError(
+                Message(
+                    "{path}, line {number}: not in the cookies.txt format, with its seven columns",
+                    path=path,
+                    number=number,
+                )
+            ) from None
         if is_http_only:
             cookie.set_nonstandard_attr("HttpOnly", "")
         cookies.append(cookie)
     alive = [cookie for cookie in cookies if not cookie.is_expired(int(time.time()))]
     if not alive:
-        raise UserError(f"there are no cookies in {path} that have not expired: sign in and export them again")
+        raise UserError(
+            Message("there are no cookies in {path} that have not expired: sign in and export them again", path=path)
+        )
     return alive
 
 

@@ -15,11 +15,12 @@ from topicspider.net.login import answers
 from topicspider.net.login.accounts import Account
 from topicspider.net.login.forms import LoginForm, login_forms
 from topicspider.net.responses import describe
+from topicspider.wording.messages import Message
 
 Download = Callable[[Request], Awaitable[Response]]
 
 _MAX_UNPROVEN_TRIES = 2
-_USE_COOKIES = "give your browser's -a cookies= instead"
+_USE_COOKIES = Message("give your browser's -a cookies= instead")
 
 
 class Session:
@@ -90,7 +91,7 @@ class Session:
             self.generation += 1
             response = await self._get(Request(url, headers={"Authorization": self._basic_header()}))
             if response.status == 401:
-                raise self._error("the site refused the user name or the password")
+                raise self._error(Message("the site refused the user name or the password"))
             self.is_proven = True
 
     async def _send_form(self) -> None:
@@ -106,28 +107,34 @@ class Session:
             self.generation += 1
             self._judge(await self._get(request), page.url)
         elif page.status >= 400:
-            raise self._error(f"it answers HTTP {page.status}")
+            raise self._error(Message("it answers HTTP {status}", status=page.status))
         elif not self.generation:  # else the site knows the crawl to be signed in still
-            raise self._error(f"it has no form with a password field; if it needs scripts, {_USE_COOKIES}")
+            raise self._error(
+                Message("it has no form with a password field; if it needs scripts, {advice}", advice=_USE_COOKIES)
+            )
 
     def _filled(self, form: LoginForm) -> Request:
         try:
             request = form.filled(self.account.username, self.account.password)
         except (ValueError, NotImplementedError):
-            raise self._error(f"its form is sent by a script; {_USE_COOKIES}") from None
+            raise self._error(Message("its form is sent by a script; {advice}", advice=_USE_COOKIES)) from None
         is_downgrade = self.account.url.startswith("https:") and not request.url.startswith("https:")
         if is_downgrade or not self._own_site.covers(request.url):
-            raise self._error(f"its form would send the password to {origin_of(request.url)}, another site")
+            raise self._error(
+                Message("its form would send the password to {site}, another site", site=origin_of(request.url))
+            )
         return request
 
     def _judge(self, answer: Response, form_url: str) -> None:
         was_redirected = bool(answer.meta.get("redirect_times"))
         if answer.status >= 400 and not (answer.status == 404 and was_redirected):
-            raise self._error(f"the site answered HTTP {answer.status}; check the user name and the password")
+            raise self._error(
+                Message("the site answered HTTP {status}; check the user name and the password", status=answer.status)
+            )
         if self._shows_form(answer) or answers.is_rejection(answer):
-            raise self._error("the site refused the user name or the password")
+            raise self._error(Message("the site refused the user name or the password"))
         if answers.asks_second_factor(answer):
-            raise self._error(f"the site asks for a second factor; {_USE_COOKIES}")
+            raise self._error(Message("the site asks for a second factor; {advice}", advice=_USE_COOKIES))
         self.is_proven |= self._is_signed_in(answer)
         if was_redirected:
             self._landing = answer.url
@@ -160,4 +167,4 @@ class Session:
         return basic_auth_header(self.account.username, self.account.password, "utf-8")
 
     def _error(self, cause: str) -> UserError:
-        return UserError(f"the login at {self.account.url} failed: {cause}")
+        return UserError(Message("the login at {url} failed: {cause}", url=self.account.url, cause=cause))

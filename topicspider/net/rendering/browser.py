@@ -17,6 +17,7 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from topicspider.errors import UserError
 from topicspider.net.rendering.loops import run_on, start_loop
+from topicspider.wording.messages import Message
 
 logger = logging.getLogger("topicspider")
 
@@ -87,7 +88,9 @@ class Browser:
                     self._chromium = await self._launch()
                 except Error as error:
                     program, cause = self._options["executable_path"], error.message.partition("\n")[0]
-                    raise UserError(f"render: the browser {program} does not start: {cause}") from None
+                    raise UserError(
+                        Message("render: the browser {program} does not start: {cause}", program=program, cause=cause)
+                    ) from None
             return self._chromium
 
     async def _launch(self) -> async_api.Browser:
@@ -108,13 +111,15 @@ class Browser:
         if named:
             if found := shutil.which(str(Path(named).expanduser())):
                 return found
-            raise UserError(f"render: there is no browser at {named}")
+            raise UserError(Message("render: there is no browser at {named}", named=named))
         if found := next(filter(None, map(shutil.which, _PROGRAMS)), None):
             return found
         if found := shutil.which(asyncio.run_coroutine_threadsafe(_playwrights_own(), self.loop).result()):
             return found
         raise UserError(
-            "render needs Chromium: install it, run `playwright install chromium`, or give -s TOPIC_BROWSER=PATH"
+            Message(
+                "render needs Chromium: install it, run `playwright install chromium`, or give -s TOPIC_BROWSER=PATH"
+            )
         )
 
 

@@ -9,6 +9,7 @@ from topicspider.errors import UserError
 from topicspider.results.exports.files import replacing
 from topicspider.results.exports.folders import Folder
 from topicspider.store import Store
+from topicspider.wording.messages import Message
 
 
 class Format(NamedTuple):
@@ -56,14 +57,24 @@ def export_to(store: Store, file: IO[bytes], chosen: Format, everything: bool = 
 def format_for(path: Path, format_name: str | None = None) -> Format:
     if format_name:
         if format_name.lower() not in FORMATS:
-            raise UserError(f"there is no format {format_name!r}: choose from {', '.join(FORMATS)}")
+            raise UserError(
+                Message(
+                    "there is no format {format_name!r}: choose from {names}",
+                    format_name=format_name,
+                    names=", ".join(FORMATS),
+                )
+            )
         return FORMATS[format_name.lower()]
     for one in FORMATS.values():
         if path.name.lower().endswith(one.suffix):
             return one
     raise UserError(
-        f"cannot tell the format of {path}: end the name in {', '.join(one.suffix for one in FORMATS.values())},"
-        " or for a folder give --format markdown or --format html"
+        Message(
+            "cannot tell the format of {path}: end the name in {names}, or for a folder give --format"
+            " markdown or --format html",
+            path=path,
+            names=", ".join(one.suffix for one in FORMATS.values()),
+        )
     )
 
 

@@ -8,6 +8,7 @@ from typing import IO
 
 from topicspider.errors import UserError
 from topicspider.store import DATABASE_FILE
+from topicspider.wording.messages import Message
 
 _DATABASE_FILES = {DATABASE_FILE + ending for ending in ("", "-wal", "-shm", "-journal")}
 
@@ -16,11 +17,17 @@ _DATABASE_FILES = {DATABASE_FILE + ending for ending in ("", "-wal", "-shm", "-j
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     target = path.expanduser().resolve()
     if {path.name.lower(), target.name.lower()} & _DATABASE_FILES:
-        raise UserError(f"{path} is a crawl's database: choose another name")
+        raise UserError(Message("{path} is a crawl's database: choose another name", path=path))
     partial = target.parent / f".{secrets.token_hex(4)}.partial"
     try:
         if target.exists() and not target.is_file():
-            raise UserError(f"cannot write {path}: it is {'a folder' if target.is_dir() else 'not a regular file'}")
+            raise UserError(
+                Message(
+                    "cannot write {path}: {cause}",
+                    path=path,
+                    cause=Message("it is a folder") if target.is_dir() else Message("it is not a regular file"),
+                )
+            )
         target.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
             if target.exists():
@@ -28,7 +35,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
         partial.replace(target)
     except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror or error}") from None
+        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error.strerror or error)) from None
     finally:
         with suppress(OSError):
             partial.unlink()

@@ -7,12 +7,13 @@ from typing import IO, Any
 from topicspider.errors import UserError
 from topicspider.results.exports.records import FIELDS
 from topicspider.results.exports.source import Source
+from topicspider.wording.messages import Message
 
 try:
     import pyarrow as pa
     import pyarrow.parquet as pq
 except ImportError:
-    raise UserError("Parquet needs the extra: pip install '.[parquet]'") from None
+    raise UserError(Message("Parquet needs the extra: pip install '.[parquet]'")) from None
 
 _TYPES = {
     **dict.fromkeys(("score", "pagerank"), pa.float64()),

@@ -12,6 +12,7 @@ from topicspider.results.graph import LinkGraph, ranks_are_current
 from topicspider.store import Store
 from topicspider.store.pages.formatting import page_markdown, page_passages
 from topicspider.store.review.history import PAGE, Subject
+from topicspider.wording.messages import Message
 
 
 @dataclass
@@ -23,7 +24,11 @@ class Source:
 
     def __post_init__(self) -> None:
         if self.chunk_size < SMALLEST_SIZE:
-            raise UserError(f"a chunk's size is in characters, and must be at least {SMALLEST_SIZE}")
+            raise UserError(
+                Message(
+                    "a chunk's size is in characters, and must be at least {smallest_size}", smallest_size=SMALLEST_SIZE
+                )
+            )
 
     def records(self) -> Iterator[dict[str, Any]]:
         """As users get them."""

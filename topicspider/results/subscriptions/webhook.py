@@ -49,8 +49,9 @@ def post(subscription: Subscription, delivery_id: str, body: bytes, networks: It
             )
         ) from None
     if not 200 <= status < 300:
-        remark = ", and a webhook follows no redirect" if 300 <= status < 400 else ""
-        raise UserError(f"{origin_of(url)} answered HTTP {status}{remark}")
+        cause = Message("{name} answered HTTP {status}", name=origin_of(url), status=status)
+        is_redirect = 300 <= status < 400
+        raise UserError(Message("{cause}, and a webhook follows no redirect", cause=cause) if is_redirect else cause)
 
 
 def _url(target: str, is_named: bool) -> str:
@@ -58,7 +59,9 @@ def _url(target: str, is_named: bool) -> str:
     if is_named and target.startswith(_FROM_VARIABLE):
         variable = target.removeprefix(_FROM_VARIABLE)
         if not (target := os.environ.get(variable, "")):
-            raise UserError(f"the variable {variable} should hold the webhook's address, but is not set")
+            raise UserError(
+                Message("the variable {variable} should hold the webhook's address, but is not set", variable=variable)
+            )
     url = try_resolve(target)
     if url is None:
         raise UserError(Message("a webhook's address must be a valid one that starts with https:// or http://"))
@@ -86,4 +89,6 @@ def _key() -> bytes:
             base64.b64decode(secret.removeprefix("whsec_") + "==") if secret.startswith("whsec_") else secret.encode()
         )
     except ValueError:
-        raise UserError(f"{SECRET_VARIABLE} starts with whsec_, so the rest must be Base64") from None
+        raise UserError(
+            Message("{variable} starts with whsec_, so the rest must be Base64", variable=SECRET_VARIABLE)
+        ) from None

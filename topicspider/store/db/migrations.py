@@ -11,6 +11,7 @@ from typing import Any
 
 from topicspider.errors import StoreError
 from topicspider.store.db.database import Database
+from topicspider.wording.messages import Message
 
 SCHEMA = files("topicspider.store") / "schema"
 
@@ -30,10 +31,12 @@ def migrate(db: Database, schema: Traversable = SCHEMA, latest: int | None = Non
     with db.transaction():
         version = stored_version(db)  # another process may have been quicker
         if version > latest:
-            raise StoreError(f"this crawl has format {version}, which needs a newer topicspider")
+            raise StoreError(
+                Message("this crawl has format {version}, which needs a newer topicspider", version=version)
+            )
         if version == 0:
             if "urls" in db.tables() or "pages" in db.tables():
-                raise StoreError("this database holds another program's tables: give the crawl one of its own")
+                raise StoreError(Message("this database holds another program's tables: give the crawl one of its own"))
             db.make_room()
             db.execute("CREATE TABLE schema_version (version INTEGER NOT NULL)")
             db.execute("INSERT INTO schema_version VALUES (0)")

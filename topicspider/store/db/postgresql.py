@@ -21,6 +21,7 @@ import psycopg
 
 from topicspider.errors import ConnectionLost, StoreError
 from topicspider.store.db.database import Database, Row, Values
+from topicspider.wording.messages import Message
 
 logger = logging.getLogger(__name__)
 logging.getLogger("psycopg").setLevel(logging.ERROR)  # it would warn of the statements that follow a failed one
@@ -59,9 +60,9 @@ class Postgresql(Database):
         self._url, _, self._schema = url.partition("#")
         self._name, self._patience = name, patience
         if not re.fullmatch(r"[\w-]{0,63}", self._schema):
-            raise StoreError(f"{name}: only letters, digits, - and _ may follow the #")
+            raise StoreError(Message("{name}: only letters, digits, - and _ may follow the #", name=name))
         if "@" in re.sub(r"^[^/]*//[^/@]*@", "", self._url).partition("?")[0]:  # errors would quote it as the host
-            raise StoreError(f"{name}: write an @ in the password as %40, and a / as %2F")
+            raise StoreError(Message("{name}: write an @ in the password as %40, and a / as %2F", name=name))
         # A worker that freezes inside a commit must not hold the others up for long.
         self._settings = ["idle_in_transaction_session_timeout = '60s'"]
         self._settings += [f'search_path = "{self._schema}"'] if self._schema else []
@@ -73,9 +74,11 @@ class Postgresql(Database):
         try:
             self._connect()
         except psycopg.ProgrammingError:  # its message would quote the password
-            raise StoreError(f"{name} is not a valid PostgreSQL URL") from None
+            raise StoreError(Message("{name} is not a valid PostgreSQL URL", name=name)) from None
         except psycopg.OperationalError as error:
-            raise StoreError(f"cannot connect to {name}: {_first_line(error)}") from None
+            raise StoreError(
+                Message("cannot connect to {name}: {cause}", name=name, cause=_first_line(error))
+            ) from None
 
     def execute(self, sql: str, values: Values = ()) -> Any:
         if self._is_pooled and not self._in_transaction:
@@ -247,7 +250,9 @@ class Postgresql(Database):
                 return self._connect()
             except psycopg.OperationalError as error:
                 if time.monotonic() >= deadline or signal.getsignal(signal.SIGINT) != on_interrupt:
-                    raise StoreError(f"cannot connect to {self._name}: {_first_line(error)}") from None
+                    raise StoreError(
+                        Message("cannot connect to {name}: {cause}", name=self._name, cause=_first_line(error))
+                    ) from None
                 time.sleep(1)
 
     @contextmanager
@@ -255,9 +260,11 @@ class Postgresql(Database):
         try:
             yield
         except psycopg.errors.DiskFull:
-            raise StoreError(f"cannot use {self._name}: the disk is full; make room and run again") from None
+            raise StoreError(
+                Message("cannot use {name}: the disk is full; make room and run again", name=self._name)
+            ) from None
         except psycopg.errors.InsufficientPrivilege as error:
-            raise StoreError(f"cannot use {self._name}: {_first_line(error)}") from None
+            raise StoreError(Message("cannot use {name}: {cause}", name=self._name, cause=_first_line(error))) from None
         except psycopg.Error as error:
             if self._connection.closed or isinstance(error, psycopg.errors.DeadlockDetected):
                 raise ConnectionLost(f"lost the connection to {self._name}") from None

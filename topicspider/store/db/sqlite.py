@@ -8,17 +8,18 @@ from pathlib import Path
 
 from topicspider.errors import StoreError
 from topicspider.store.db.database import Database, Row, Values
+from topicspider.wording.messages import Message
 
 _OLDEST_VERSION = (3, 34)  # Debian 11 and RHEL 9 have it
 _BUSY_SECONDS = 120
 _CAUSES = {
-    sqlite3.SQLITE_FULL: "the disk is full; make room and run the same command again",
-    sqlite3.SQLITE_IOERR: "the disk is full or failing; make room and run the same command again",
-    sqlite3.SQLITE_CANTOPEN: "it cannot be opened",
-    sqlite3.SQLITE_READONLY: "it is read-only",
-    sqlite3.SQLITE_NOTADB: "it is not a crawl database",
-    sqlite3.SQLITE_CORRUPT: "it is damaged",
-    sqlite3.SQLITE_BUSY: "another program keeps it locked",
+    sqlite3.SQLITE_FULL: Message("the disk is full; make room and run the same command again"),
+    sqlite3.SQLITE_IOERR: Message("the disk is full or failing; make room and run the same command again"),
+    sqlite3.SQLITE_CANTOPEN: Message("it cannot be opened"),
+    sqlite3.SQLITE_READONLY: Message("it is read-only"),
+    sqlite3.SQLITE_NOTADB: Message("it is not a crawl database"),
+    sqlite3.SQLITE_CORRUPT: Message("it is damaged"),
+    sqlite3.SQLITE_BUSY: Message("another program keeps it locked"),
 }
 
 
@@ -29,8 +30,11 @@ class Sqlite(Database):
     def __init__(self, path: Path) -> None:
         if sqlite3.sqlite_version_info < _OLDEST_VERSION:
             raise StoreError(
-                f"this Python has SQLite {'.'.join(map(str, sqlite3.sqlite_version_info))}, and topicspider needs 3.34"
-                " or later: use a newer build of Python, such as conda-forge's"
+                Message(
+                    "this Python has SQLite {names}, and topicspider needs 3.34 or later: use a newer build of"
+                    " Python, such as conda-forge's",
+                    names=".".join(map(str, sqlite3.sqlite_version_info)),
+                )
             )
         self.path = path
         try:
@@ -91,4 +95,4 @@ class Sqlite(Database):
 
     def _explained(self, error: sqlite3.Error) -> Exception:
         cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        return StoreError(f"cannot use {self.path}: {cause}") if cause else error
+        return StoreError(Message("cannot use {path}: {cause}", path=self.path, cause=cause)) if cause else error

@@ -11,6 +11,7 @@ from topicspider.tasks.run.matches import Match, crop
 from topicspider.tasks.run.page import TaskPage, Unusable
 from topicspider.tasks.run.rows import Row
 from topicspider.tasks.spec.model import Filter, Key, Task
+from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason
 
 
@@ -59,7 +60,14 @@ def make_instance(task: Task, class_name: str, method: str, *arguments: object) 
             raise TypeError(f"it is not a class with a {method}() method")
         return found(*arguments)
     except Exception as error:
-        raise UserError(f"task {task.id} cannot use {class_name}: {describe(error)}") from None
+        raise UserError(
+            Message(
+                "task {task} cannot use {class_name}: {cause}",
+                task=task.id,
+                class_name=class_name,
+                cause=describe(error),
+            )
+        ) from None
 
 
 def describe(error: BaseException) -> str:

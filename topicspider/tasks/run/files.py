@@ -8,6 +8,7 @@ from pathlib import Path
 
 from topicspider.errors import StoreError
 from topicspider.tasks.run.cascade import KIND_OF_SUFFIX, path_of, suffix_of
+from topicspider.wording.messages import Message
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,9 @@ class FileStore:
             try:
                 _write(stored, content)
             except OSError as error:
-                raise StoreError(f"cannot write to {self.folder}: {error.strerror}") from None
+                raise StoreError(
+                    Message("cannot write to {folder}: {cause}", folder=self.folder, cause=error.strerror)
+                ) from None
         return self.prefix + stored.relative_to(self.folder).as_posix()
 
 

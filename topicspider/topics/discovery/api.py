@@ -31,19 +31,25 @@ def get(name: str, url: str, parameters: Mapping[str, str | int], headers: Mappi
         raise UserError(Message("cannot reach {name}: {cause}", name=name, cause=failure.reason)) from None
     if reply.location:
         target = one_line(reply.location.partition("?")[0])[:200]
-        raise UserError(f"{name} redirects to {target}: if you trust that address, give it instead")
+        raise UserError(
+            Message(
+                "{name} redirects to {target}: if you trust that address, give it instead", name=name, target=target
+            )
+        )
     return reply
 
 
 def content_of(name: str, reply: Reply) -> dict[str, Any]:
     if reply.status != 200:
-        raise UserError(f"{name} answered HTTP {reply.status}")
+        raise UserError(Message("{name} answered HTTP {status}", name=name, status=reply.status))
     try:
         content = json.loads(reply.body)
     except (ValueError, RecursionError):
         content = None
     if not isinstance(content, dict):
-        raise UserError(f"{name} did not answer with search results in JSON: is that the right address?")
+        raise UserError(
+            Message("{name} did not answer with search results in JSON: is that the right address?", name=name)
+        )
     return content
 
 

@@ -10,6 +10,7 @@ from topicspider.net.client import Reply
 from topicspider.topics.discovery import api
 from topicspider.topics.discovery.markets import market_of
 from topicspider.topics.discovery.results import ResultPage
+from topicspider.wording.messages import Message
 
 ENDPOINT = "https://api.search.brave.com/res/v1/web/search"
 KEY_VARIABLE = "BRAVE_API_KEY"
@@ -26,13 +27,19 @@ class Brave:
     def __init__(self, options: str = "") -> None:
         self._options = {name.strip().lower(): value.strip() for name, value in parse_qsl(options.removeprefix("?"))}
         if options and not (self._options and self._options.keys() <= {"search_lang", "country"}):
-            raise UserError("search=brave: takes a language and a country, as in brave:search_lang=de&country=AT")
+            raise UserError(
+                Message("search=brave: takes a language and a country, as in brave:search_lang=de&country=AT")
+            )
         self._endpoint = os.environ.get(ENDPOINT_VARIABLE) or ENDPOINT
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not self._key:
-            raise UserError(f"search=brave needs your API key in the environment variable {KEY_VARIABLE}")
+            raise UserError(
+                Message("search=brave needs your API key in the environment variable {variable}", variable=KEY_VARIABLE)
+            )
         if not re.fullmatch(r"[!-~]+", self._key):
-            raise UserError(f"{KEY_VARIABLE} holds a space or another character that no key has")
+            raise UserError(
+                Message("{variable} holds a space or another character that no key has", variable=KEY_VARIABLE)
+            )
 
     def search(self, query: str, page: int) -> ResultPage:
         reply = self._ask(query, page)
@@ -42,9 +49,20 @@ class Brave:
             time.sleep(self._wait_for(reply))
             reply = self._ask(query, page)
         if reply.status in (401, 403) or (reply.status == 422 and b"TOKEN" in reply.body.upper()):
-            raise UserError(f"{self.name} refuses the key in {KEY_VARIABLE} (HTTP {reply.status})")
+            raise UserError(
+                Message(
+                    "{name} refuses the key in {variable} (HTTP {status})",
+                    name=self.name,
+                    variable=KEY_VARIABLE,
+                    status=reply.status,
+                )
+            )
         if reply.status == 422 and self._options:
-            raise UserError(f"{self.name} refuses the request (HTTP 422): check the codes of search_lang and country")
+            raise UserError(
+                Message(
+                    "{name} refuses the request (HTTP 422): check the codes of search_lang and country", name=self.name
+                )
+            )
         content = api.content_of(self.name, reply)
         results = api.results_of(_nested(content, "web", "results"), "description")
         return ResultPage(results, bool(_nested(content, "query", "more_results_available")) and page < _LAST_PAGE)
@@ -67,7 +85,13 @@ class Brave:
         spent = [reset for reset, left, limit in zip(resets, remaining, limits, strict=False) if limit and not left]
         wait = max(spent, default=resets[0])
         if wait > api.LONGEST_WAIT_SECONDS:
-            raise UserError(f"{self.name} has used up its quota (HTTP 429): it renews in {wait / 3600:.1f} hours")
+            raise UserError(
+                Message(
+                    "{name} has used up its quota (HTTP 429): it renews in {wait:.1f} hours",
+                    name=self.name,
+                    wait=wait / 3600,
+                )
+            )
         return max(wait, 1)
 
 

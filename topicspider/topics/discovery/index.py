@@ -11,6 +11,7 @@ from topicspider.search import search
 from topicspider.store import Store, may_exist, open_store, printable
 from topicspider.topics.discovery.queries import conditions, search_terms
 from topicspider.topics.discovery.results import Result
+from topicspider.wording.messages import Message
 
 PAGES_A_ROUND = 30
 LINKS_A_ROUND = 20
@@ -20,7 +21,9 @@ _ROUNDS = 10
 class IndexSource:
     def __init__(self, crawl: str, keywords: Sequence[Keyword]) -> None:
         if not crawl or not may_exist(crawl):
-            raise UserError(f"search=index: there is no crawl in {printable(crawl) or 'an empty name'}")
+            raise UserError(
+                Message("search=index: there is no crawl in {name}", name=printable(crawl) or "an empty name")
+            )
         self._crawl = crawl
         self._keywords = keywords
         self._matcher = Matcher(keywords)
@@ -50,7 +53,7 @@ class IndexSource:
             best = heapq.nlargest(LINKS_A_ROUND * _ROUNDS, guesses, key=lambda guess: guess[0])
             self._links = [result for _, result in best]
         if self.is_spent:
-            raise UserError(f"no web page or link in {printable(self._crawl)} has the keywords")
+            raise UserError(Message("no web page or link in {name} has the keywords", name=printable(self._crawl)))
         return self.next_round()
 
     def next_round(self) -> list[Result]:

@@ -9,6 +9,7 @@ from topicspider.errors import UserError
 from topicspider.net.client import Reply
 from topicspider.topics.discovery import api
 from topicspider.topics.discovery.results import ResultPage
+from topicspider.wording.messages import Message
 
 # At the start of a word these choose an engine, a language or a timeout, or redirect to another site.
 _COMMAND = re.compile(r"(?<!\S)[!:<]+")
@@ -20,7 +21,9 @@ class Searxng:
         address, _, query = url.strip().partition("#")[0].partition("?")
         public = try_resolve(address)
         if public is None:
-            raise UserError("search=searxng: needs the instance's address, as in searxng:http://localhost:8080")
+            raise UserError(
+                Message("search=searxng: needs the instance's address, as in searxng:http://localhost:8080")
+            )
         self.name = f"SearXNG at {public}"
         self._endpoint = address.rstrip("/").removesuffix("/search") + "/search"
         self._parameters = dict(parse_qsl(query))  # such as language or time_range
@@ -32,17 +35,27 @@ class Searxng:
             time.sleep(int(wait))
             reply = self._ask(query, page)
         if reply.status == 403:
-            raise UserError(f"{self.name} refuses JSON (HTTP 403): add json to search.formats in its settings.yml")
+            raise UserError(
+                Message(
+                    "{name} refuses JSON (HTTP 403): add json to search.formats in its settings.yml", name=self.name
+                )
+            )
         if reply.status == 429:
             raise UserError(
-                f"{self.name} refuses us (HTTP 429): its limiter allows 4 an hour, and none to a blocked address;"
-                " add yours to pass_ip in its limiter.toml, or turn server.limiter off in its settings.yml"
+                Message(
+                    "{name} refuses us (HTTP 429): its limiter allows 4 an hour, and none to a blocked address;"
+                    " add yours to pass_ip in its limiter.toml, or turn server.limiter off in its settings.yml",
+                    name=self.name,
+                )
             )
         content = api.content_of(self.name, reply)
         if not isinstance(content.get("results"), list):
-            raise UserError(f"{self.name} did not answer with search results: is that the right address?")
+            raise UserError(
+                Message("{name} did not answer with search results: is that the right address?", name=self.name)
+            )
         failures = content.get("unresponsive_engines")
-        note = f"engines that did not answer it: {api.one_line(str(failures))[:200]}" if failures else ""
+        names = api.one_line(str(failures))[:200]
+        note = Message("engines that did not answer it: {names}", names=names) if failures else ""
         # The reply has no total: only an empty page says that there are no more.
         return ResultPage(api.results_of(content["results"], "content"), bool(content["results"]), note)
 
