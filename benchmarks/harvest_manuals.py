@@ -79,7 +79,7 @@ class Manual:
             target = self.urls.get(urljoin(path, link[1])) if link[1] else None
             return f'{link[2]} <a href="{target}">{self._more}</a>' if target else link[2]
 
-        page = re.sub(r"<(?:iframe|area)\b[^>]*>", "", _LINK.sub(disguise, self.read(path)))
+        page = re.sub(r"<(?:iframe|area|link)\b[^>]*>", "", _LINK.sub(disguise, self.read(path)))
         return re.sub(r"<body[^>]*>", lambda body: f"{body[0]}<div><ul>{self._menu}</ul></div>", page, count=1)
 
     def trial(self, name: str, keywords: str, chapter: list[str]) -> Trial:

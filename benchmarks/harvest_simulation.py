@@ -11,6 +11,7 @@ from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.priority import pace
 from topicspider.analysis.priority.cues import read_cues
+from topicspider.analysis.priority.outlook import BETWEEN_CHECKS, Outlook
 from topicspider.analysis.priority.ranker import Ranker, ScoredPage
 from topicspider.analysis.relevance.keywords import read_keywords
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Scorer
@@ -43,8 +44,8 @@ def breadth_first(trial: Trial, pages: int) -> list[str]:
     return list(order)[:pages]
 
 
-def focused(trial: Trial, pages: int, model: str = "auto") -> list[str]:
-    """The URLs in the order of their requests."""
+def focused(trial: Trial, pages: int, model: str = "auto", outlook: Outlook | None = None) -> list[str]:
+    """The URLs in the order of their requests. With an `outlook` the crawl ends as under max_pages=auto."""
     keywords = read_keywords(trial.keywords)
     scorer, ranker = Scorer(keywords), Ranker(keywords, DEFAULT_THRESHOLD)
     if encoder := _encoder(model, tuple(keyword.text for keyword in keywords)):
@@ -61,7 +62,7 @@ def focused(trial: Trial, pages: int, model: str = "auto") -> list[str]:
         queue.update(zip(urls, ranker.rank_again([queue[url][1] for url in urls]), strict=True))
         return old, [queue[url][0] for url in urls]
 
-    done = 0
+    done, chances = 0, {trial.start: 2.0}
     while in_flight and len(requested) < pages:
         page = fetch(trial, scorer, in_flight[0], requested[in_flight.popleft()])
         done += 1
@@ -78,8 +79,12 @@ def focused(trial: Trial, pages: int, model: str = "auto") -> list[str]:
         if done % pace.PAGES_BETWEEN_REFRESHES == 0:
             ranker.train()
             pace.refresh_head(lambda rows: rank_again(head(rows)))
+        if outlook:
+            outlook.note(chances[page.url], page.score >= DEFAULT_THRESHOLD)
+            if done % BETWEEN_CHECKS == 0 and outlook.is_poor():
+                break
         for url in head(min(IN_FLIGHT, pace.places_after(done)) - len(in_flight)):
-            requested[url] = queue.pop(url)[1]
+            chances[url], requested[url] = queue.pop(url)
             in_flight.append(url)
     return list(requested)[:pages]
 

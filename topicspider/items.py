@@ -117,6 +117,7 @@ class Visit:
     body: Body | None = None
     cropped_text: str | None = None  # what the crop rules made of the body
     detail: Any = None  # which keywords scored where
+    profile: tuple[str, bytes] | None = None  # what `about` judges the page by, after the name of its model
     fingerprint: Fingerprint | None = None
     next_part: str | None = None
     links: list[Link] = field(default_factory=list)

@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pytest
@@ -109,3 +110,13 @@ def test_a_site_that_the_budget_covers_needs_no_model(site):
 def test_a_wrong_model_setting_is_refused(site):
     result = site.crawl({"TOPIC_MODEL": "/no/such/folder"}, fails=True)
     assert "TOPIC_MODEL" in result.last_line
+
+
+def test_an_automatic_budget_ends_when_the_topic_is_exhausted(site, out):
+    anchors = {f"/a/{n}": f"cake {n}" for n in range(300)} | {f"/b/{n}": f"comet {n}" for n in range(20)}
+    serve_two_folders(site, 0)
+    site.pages["/"] = index(anchors)
+    result = site.crawl(keywords="comet", max_pages="auto", out=out)
+    assert sum(path.startswith("/b/") for path in site.paths()) == 20
+    assert len(site.paths()) < 110
+    assert int(re.search(r"By estimate, (\d+) of the queued", result.log)[1]) < 5

@@ -18,8 +18,8 @@ class Command(crawl.Command):
 
     def long_desc(self) -> str:
         return (
-            'Run a spider, as in: crawl topic -a seeds=example.org -a keywords="telescope, comet" -a out=crawls/sky.'
-            " The usual further arguments are max_pages, scope, depth, allow, deny, threshold and revisit;"
+            'Run a spider, as in: crawl topic -a seeds=example.org -a about="comets" -a out=crawls/sky.'
+            " The usual further arguments are keywords, max_pages, scope, depth, allow, deny, threshold and revisit;"
             " docs/crawling.md has them all. To run a task file: crawl task -a file=FILE."
         )
 
@@ -49,7 +49,7 @@ def run_spider(process: AsyncCrawlerProcess, name: str, arguments: dict[str, Any
     spiders = process.spider_loader.list()
     if name not in spiders:
         if "://" in name:
-            raise UserError(f'an address is a seed: write crawl topic -a seeds={name} -a keywords="some, words"')
+            raise UserError(f'an address is a seed: write crawl topic -a seeds={name} -a about="your topic"')
         close = difflib.get_close_matches(name, spiders) or sorted(spiders)
         raise UserError(f"there is no spider {name!r}: try {' or '.join(close)}")
     crawler = process.create_crawler(name)

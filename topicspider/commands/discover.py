@@ -10,11 +10,14 @@ from topicspider.wording.terminal import command, plain
 
 
 class Command(PlainCommand):
-    usage = "KEYWORDS --search ENGINE [--save LIST] [--task FILE]"
+    usage = "[KEYWORDS] [--about TEXT] --search ENGINE [--save LIST] [--task FILE]"
     summary = "Search for a topic's seeds, and save them or write a task from them"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("keywords", help="comma-separated words and phrases, or a file of them")
+        parser.add_argument(
+            "keywords", nargs="?", default="", help="comma-separated words and phrases, or a file of them"
+        )
+        parser.add_argument("--about", default="", metavar="TEXT", help="the topic in your own words")
         parser.add_argument("--search", required=True, metavar="ENGINE", help="searxng:URL, brave or index:CRAWL")
         parser.add_argument("--limit", type=int, default=30, metavar="N", help="most results (default: 30)")
         parser.add_argument("--save", metavar="LIST", help="add the results to this URL list")
@@ -24,8 +27,10 @@ class Command(PlainCommand):
     def work(self, opts: argparse.Namespace) -> None:
         from topicspider.analysis.relevance.keywords import read_keywords
         from topicspider.analysis.urls import lists as library
+        from topicspider.engine.arguments import parse_about
         from topicspider.tasks.spec.writer import anchored, write_seeded_task
         from topicspider.topics.discovery.sources import discover
+        from topicspider.topics.topic import Topic
 
         # Searches are rationed or paid for, so whatever can be refused is refused first.
         if opts.limit < 1:
@@ -33,7 +38,10 @@ class Command(PlainCommand):
         if opts.task and opts.task.exists():
             raise UserError(f"{opts.task} exists already: name another file")
         saved = library.list_path(opts.save) if opts.save else None
-        results = discover(opts.search, read_keywords(opts.keywords), opts.limit)
+        topic = Topic(read_keywords(opts.keywords) if opts.keywords else [], 0, {}, parse_about(opts.about))
+        if not topic.is_given:
+            raise UserError("give keywords, or the topic in your own words with --about")
+        results = discover(opts.search, topic.terms, opts.limit, topic.about)
         for number, result in enumerate(results, 1):
             if opts.json:
                 print(json.dumps(asdict(result), ensure_ascii=False))
@@ -45,5 +53,5 @@ class Command(PlainCommand):
             new = library.add_urls(opts.save, urls)
             print(f"Added {len(new)} to {saved}; {len(urls) - len(new)} were there already.", file=sys.stderr)
         if opts.task:
-            write_seeded_task(opts.task, urls, anchored(opts.keywords))
+            write_seeded_task(opts.task, urls, anchored(opts.keywords), topic.about)
             print(f"Wrote {opts.task}. Run it: {command('crawl', 'task', '-a', f'file={opts.task}')}", file=sys.stderr)

@@ -5,7 +5,8 @@ from topicspider.errors import UserError
 from topicspider.wording.terminal import command
 
 _ARGUMENTS = {
-    "keywords": "new keywords, as a list or a file",
+    "about": "the topic in your own words; empty for none any more",
+    "keywords": "new keywords, as a list or a file; empty for none any more",
     "threshold": "the new least score of a kept page",
     "examples": "relevant pages (URLs, files, folders) in place of the earlier ones",
     "counterexamples": "irrelevant pages, likewise",
@@ -13,8 +14,11 @@ _ARGUMENTS = {
 
 
 class Command(PlainCommand):
-    usage = "CRAWL [--keywords WORDS] [--threshold N] [--examples PAGES] [--counterexamples PAGES] [--reread] [--undo]"
-    summary = "Judge a crawl's pages again: by new keywords, a new threshold, examples or marks"
+    usage = (
+        "CRAWL [--about TEXT] [--keywords WORDS] [--threshold N]"
+        " [--examples PAGES] [--counterexamples PAGES] [--reread] [--undo]"
+    )
+    summary = "Judge a crawl's pages again: by a new topic, a new threshold, examples or marks"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("crawl", help="a crawl's folder or PostgreSQL URL")
@@ -44,17 +48,22 @@ class Command(PlainCommand):
         check_names(given, _ARGUMENTS)
         if opts.undo and (opts.reread or any(value is not None for value in given.values())):
             raise UserError("--undo takes no other change with it")
-        topic = parse_arguments(given)
+        topic = parse_arguments(given | {"keywords": given["keywords"] or None})
+        keywords = [] if given["keywords"] == "" else topic.keywords
         weights = self.settings.getdict("TOPIC_PART_WEIGHTS")
         with open_store(opts.crawl) as store:
             if opts.reread:
                 with without_crawlers(store):
                     print(f"Read the stored replies again: {reread(store):,} pages now read differently.")
                 stored = Topic.load(store)
-                if stored and not stored.keywords and not any(given.values()):  # it keeps every page
+                if stored and not stored.is_given and not any(given.values()):  # it keeps every page
                     return
-            changes = (topic.keywords, topic.threshold, given["examples"], given["counterexamples"], weights)
-            done = undo_rescore(store) if opts.undo else rescore(store, *changes, self.settings)
+            changes = (keywords, topic.threshold, given["examples"], given["counterexamples"], weights)
+            done = (
+                undo_rescore(store, self.settings)
+                if opts.undo
+                else rescore(store, *changes, self.settings, topic.about)
+            )
             store.runs.end(store.runs.begin("rescore"), "finished", None, vars(done))
         by_examples = ", with the help of examples or marks" if done.has_classifier else ""
         print(f"Judged {done.judged:,} stored pages{by_examples}: {done.kept:,} are kept, {done.kept_before:,} were.")

@@ -22,6 +22,8 @@ class Command(PlainCommand):
         print(f"{plain(why.url)}: {why.verdict}")
         for reason in why.reasons:
             print(f"  {capitalised(plain(reason))}")
+        if why.passage:
+            print(f"\nThe passage that fits best\n  {plain(why.passage)}")
         if why.findings:
             print("\nPoints")
             for finding in why.findings:

@@ -22,6 +22,7 @@ from topicspider.items import VERDICTS
 from topicspider.wording.messages import Message
 
 DEFAULT_MAX_PAGES = 1000
+MAX_ABOUT = 5000  # characters
 NO_DEPTH_LIMIT = 2**31 - 1
 
 _DURATION = re.compile(r"(\d+(?:[.,]\d+)?)\s*([a-z]+)|0", re.IGNORECASE)
@@ -42,6 +43,7 @@ class Arguments:
     """None stands for "not given": a crawl that is continued then goes on as before."""
 
     seeds: list[str] | None
+    about: str | None
     keywords: list[Keyword] | None
     threshold: float | None
     scope: str | None
@@ -49,6 +51,7 @@ class Arguments:
     allow: list[str] | None
     deny: list[str] | None
     max_pages: int
+    ends_by_itself: bool  # max_pages=auto
     revisit: float | None
     retry: list[str] | None
     keep: list[str] | None
@@ -75,9 +78,11 @@ def parse_arguments(given: Mapping[str, Any]) -> Arguments:
         except UserError as error:
             raise UserError(Message("{name}: {cause}", name=name, cause=error)) from None
 
-    max_pages = parsed("max_pages", _count)
+    ends_by_itself = str(given.get("max_pages")).strip().lower() == "auto"
+    max_pages = 0 if ends_by_itself else parsed("max_pages", _count)
     return Arguments(
         seeds=parsed("seeds", parse_seeds),
+        about=parsed("about", parse_about),
         keywords=parsed("keywords", lambda words: read_keywords(_joined(words, ", "))),
         threshold=parsed("threshold", parse_threshold),
         scope=parsed("scope", choice, ("site", "web")),
@@ -85,6 +90,7 @@ def parse_arguments(given: Mapping[str, Any]) -> Arguments:
         allow=parsed("allow", _patterns),
         deny=parsed("deny", _patterns),
         max_pages=DEFAULT_MAX_PAGES if max_pages is None else max_pages,
+        ends_by_itself=ends_by_itself,
         revisit=parsed("revisit", parse_age),
         retry=parsed("retry", _verdicts),
         keep=parsed("keep", _patterns),
@@ -124,6 +130,17 @@ def parse_seeds(seeds: Any) -> list[str]:
     if text.startswith("list:"):
         text = str(list_path(text.removeprefix("list:"), Path()))
     return read_seeds(text)
+
+
+def parse_about(value: Any) -> str:
+    """As it is stored; empty for none."""
+    text = _joined(value, " ").encode(errors="replace").decode()
+    text = " ".join(text.replace("\0", " ").replace("\ufeff", "").split())
+    if len(text) > MAX_ABOUT:
+        raise UserError(Message("it has more than {count:,} characters: give long texts as examples", count=MAX_ABOUT))
+    if text and not any(map(str.isalnum, text)):
+        raise UserError(Message("{value!r} has no words", value=text))
+    return text
 
 
 def parse_threshold(value: Any) -> float:

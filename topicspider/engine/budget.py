@@ -25,6 +25,10 @@ class Budget:
     def is_spent(self) -> bool:
         return self._pages >= self._max_pages
 
+    def end(self) -> None:
+        """Leaves only the pages that are in flight."""
+        self._max_pages = self._pages + len(self.held)
+
     def holds(self, lease: Lease | None) -> bool:
         return lease is not None and lease.token in self.held
 

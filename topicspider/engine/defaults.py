@@ -89,6 +89,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "topicspider.pipelines.body.BodyPipeline": 100,
         "topicspider.pipelines.body.SitePipeline": 110,
         "topicspider.pipelines.relevance.RelevancePipeline": 120,
+        "topicspider.pipelines.about.AboutPipeline": 125,
         "topicspider.pipelines.crop.CropPipeline": 130,
         "topicspider.pipelines.dedupe.DedupePipeline": 140,
         "topicspider.pipelines.priority.PriorityPipeline": 160,
@@ -100,6 +101,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     "EXTENSIONS": {
         "topicspider.extensions.search_seeds.SearchSeeds": 90,
         "topicspider.extensions.usual_sitemaps.UsualSitemaps": 95,
+        "topicspider.extensions.outlook.QueueOutlook": 98,
         "topicspider.extensions.progress.Progress": 100,
         "topicspider.extensions.indexing.Indexing": 102,
         "topicspider.extensions.subscriptions.Deliveries": 105,

@@ -57,15 +57,16 @@ def make_plan(spider: str, given: Arguments, part_weights: dict[str, float], is_
 
 def _topic(given: Arguments, stored: Topic | None, weights: dict[str, float], is_sample: bool, needed: bool) -> Topic:
     keywords = given.keywords or (stored.keywords if stored else [])
-    if not keywords and needed and not stored:
+    about = given.about or (stored.about if stored else "")
+    if not keywords and not about and needed and not stored:
         keywords = _default_keywords(is_sample)
-    threshold = stored.threshold if stored else DEFAULT_THRESHOLD if keywords else 0.0
+    threshold = stored.threshold if stored else DEFAULT_THRESHOLD if keywords or about else 0.0
     weights = weights or (stored.part_weights if stored else {})
-    return Topic(keywords, threshold if given.threshold is None else given.threshold, weights)
+    return Topic(keywords, threshold if given.threshold is None else given.threshold, weights, about)
 
 
 def _default_keywords(is_sample: bool) -> list[Keyword]:
     path = data_file("keywords.txt")
     if path.is_absolute() and not is_sample:  # the sample's keywords say nothing about the user's own seeds
-        raise UserError('no keywords: give -a keywords="word, another word" or a file of them')
+        raise UserError('no topic: give -a about="your own words", or -a keywords="word, another word"')
     return read_keywords(str(path))

@@ -63,7 +63,7 @@ def _adopt_topic(store: Store, topic: Topic) -> None:
             raise UserError(
                 f"the pages in {store.name} were judged with {' and '.join(differences)}: give another -a out=,"
                 f" or first apply the new topic to them with `{command('rescore', store.name)}`"
-                " and its --keywords or --threshold"
+                " and its --about, --keywords or --threshold"
             )
         topic.save(store)
 

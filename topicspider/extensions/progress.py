@@ -12,6 +12,7 @@ from scrapy.utils.asyncio import create_looping_call
 from topicspider.engine.committer import page_done
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
+from topicspider.extensions.outlook import REMAINING
 from topicspider.items import KEPT, PageItem
 from topicspider.wording.terminal import CLEAR_LINE
 
@@ -77,10 +78,12 @@ class Progress(Component):
         (then, before), (now, _) = self._history[0], self._history[-1]
         queued = self.run.store.frontier.queued_count(_MAX_COUNTED)
         parts = [f"fetched {fetched:,}"]
-        if self.run.plan.topic.keywords:
+        if self.run.plan.topic.is_given:
             parts += [f"kept {kept:,}", f"harvest {kept / max(scored, 1):.0%}"]
+        remaining = self.crawler.stats.get_value(REMAINING)
+        of_them = "" if remaining is None else f" (about {min(remaining, queued):,} on topic)"
         parts += [
-            f"queue {queued:,}{'+' * (queued == _MAX_COUNTED)}",
+            f"queue {queued:,}{'+' * (queued == _MAX_COUNTED)}{of_them}",
             f"{(fetched - before) / (now - then):.1f} pages/s",
         ]
         return " | ".join(parts)

@@ -33,7 +33,8 @@ class SearchSeeds(Component):
         from topicspider.topics.discovery.sources import source_for
 
         max_requests = self.settings.getint("TOPIC_SEARCH_REQUESTS", MAX_REQUESTS)
-        self._source = source_for(str(self.run.plan.given.search), self.run.plan.topic.keywords, max_requests)
+        topic = self.run.plan.topic
+        self._source = source_for(str(self.run.plan.given.search), topic.terms, max_requests, topic.about)
         self._recent: deque[bool] = deque(maxlen=WINDOW)
         self._terms: Counter[str] = Counter()
         self._empty_rounds = 0

@@ -13,7 +13,9 @@ from topicspider.engine.committer import page_done
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
 from topicspider.errors import StoreError
+from topicspider.extensions.outlook import REMAINING
 from topicspider.items import FAILED, IRRELEVANT, KEPT, REDIRECT, VERDICTS, PageItem
+from topicspider.topics.learning import load_learned_words
 from topicspider.topics.unmatched import unmatched_phrases
 from topicspider.wording.messages import Message
 from topicspider.wording.terminal import command, plain, unindexed_remark
@@ -66,7 +68,7 @@ class Summary(Component):
     def _lines(self, reason: str) -> Iterator[str]:
         store = self.run.store
         counts = store.pages.counts()
-        if self.run.plan.topic.keywords and (best := store.pages.best(_SHOWN)):
+        if self.run.plan.topic.is_given and (best := store.pages.best(_SHOWN)):
             yield "\nBest pages"
             for page in best:
                 yield f"  {page['score'] or 0:6.1f}  {plain(page['title'] or '(no title)', 70)}"
@@ -76,6 +78,10 @@ class Summary(Component):
         yield from self._remarks(counts)
         if self.run.failure:
             return
+        if learned := load_learned_words(store):
+            yield f"Words typical of the topic: {plain(', '.join(word.text for word in learned[:10]), 100)}"
+        if (remaining := self.crawler.stats.get_value(REMAINING)) is not None and store.frontier.queued_count(1):
+            yield f"By estimate, {remaining:,} of the queued links lead to pages on the topic."
         if counts.get(KEPT):
             if (waiting := store.passages.waiting_count()) and choose_model(str(self.settings["TOPIC_MODEL"] or "")):
                 yield f"\n{unindexed_remark(waiting, store.name)}"
@@ -85,7 +91,7 @@ class Summary(Component):
             yield f"  {command('serve', store.name)}"
         if self.run.plan.is_sample:
             yield "\nThat was the sample site. For a real one:"
-            yield f'  {command("crawl", "topic")} -a seeds=https://example.org/ -a keywords="telescope, comet"'
+            yield f'  {command("crawl", "topic")} -a seeds=https://example.org/ -a about="your topic"'
         yield f"\n{self._last_line(reason, counts.get(KEPT, 0))}"
 
     def _remarks(self, counts: dict[str, int]) -> Iterator[str]:
@@ -112,6 +118,10 @@ class Summary(Component):
             yield 'A keyword must match word for word. To describe a subject in your own words, use -a about="...".'
 
     def _why_none_was_kept(self) -> Iterator[str]:
+        if about := self.run.plan.topic.about:
+            again = command("rescore", self.run.store.name, "--about", "other words")
+            yield f"No page so far is about {plain(about, 80)!r}. To judge them by other words: {again}"
+            return
         keywords = self.run.plan.topic.keywords
         if keywords and not self.run.plan.given.keywords:  # so they may not be what was meant
             yield f"The keywords were: {plain(', '.join(one.text for one in keywords), 80)}"

@@ -11,6 +11,7 @@ from twisted.python.failure import Failure
 
 from topicspider.engine.run import Run
 from topicspider.items import PageItem
+from topicspider.pipelines.about import AboutPipeline
 from topicspider.pipelines.commit import KeptPipeline
 
 logger = logging.getLogger("topicspider")
@@ -21,6 +22,8 @@ class PipelineChain(ItemPipelineManager):
         super().__init__(*pipelines, crawler=crawler)
         self._run = Run.of(crawler)
         self._kept = next((one for one in pipelines if isinstance(one, KeptPipeline)), None)
+        settling = (one for one in pipelines if isinstance(one, AboutPipeline) and not self._run.plan.is_trial)
+        self._settling = next(settling, None)
         end = pipelines.index(self._kept) if self._kept else len(pipelines)
         self._early = [ItemPipelineManager(one, crawler=crawler) for one in pipelines[:end]]
         self._late = ItemPipelineManager(*pipelines[end + 1 :], crawler=crawler)
@@ -29,9 +32,13 @@ class PipelineChain(ItemPipelineManager):
         for pipeline in self._early:
             result = await pipeline.process_item_async(item)
             item = item.take_over(result) if isinstance(item, PageItem) else result
+        if self._settling and isinstance(item, PageItem):
+            raise DropItem("its verdict is settled when the run ends")
         return await self._late.process_item_async(self._kept.process_item(item) if self._kept else item)
 
     async def close_spider_async(self) -> None:
+        if self._settling and self._run.id:
+            await self._settling.settle()
         if self._kept and self._run.id:
             with self._run.handle_store_errors():
                 for record in self._run.store.pages.release_held_back():

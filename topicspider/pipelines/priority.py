@@ -7,16 +7,19 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.embeddings.loading import Loading
 from topicspider.analysis.embeddings.models import choose_model
 from topicspider.analysis.priority import pace
 from topicspider.analysis.priority.experience import WINDOW, TrainingSample
 from topicspider.analysis.priority.ranker import Ranker, ScoredPage
+from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.analysis.urls import origin_of
 from topicspider.engine.committer import batch_done, page_done
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
 from topicspider.items import KEPT, REDIRECT, PageItem
+from topicspider.pipelines.about import topic_learned
 from topicspider.store.commit.outcome import Outcome
 from topicspider.store.commit.outlinks import Outlinks
 from topicspider.store.frontier.urls import Queued
@@ -29,7 +32,7 @@ class PriorityPipeline(Component):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self._topic = self.run.plan.topic
-        self._texts = [keyword.text for keyword in self._topic.keywords if keyword.weight > 0]
+        self._texts = [keyword.text for keyword in self._topic.terms if keyword.weight > 0]
         self._model_setting = str(self.settings["TOPIC_MODEL"] or "")
         choose_model(self._model_setting)  # refuses a wrong one
         self._languages: Counter[str | None] = Counter()
@@ -45,13 +48,14 @@ class PriorityPipeline(Component):
     def open_spider(self) -> None:
         if not self._texts:
             return
-        self._ranker = Ranker(self._topic.keywords, self._topic.threshold, self._model_setting)
+        self._ranker = Ranker(self._topic.terms, self._topic.threshold, self._model_setting)
         self._outlinks = Outlinks(self.run.store, self.run.scope)
         self._queued = len(self.run.store.frontier.head(pace.MOST_CHOICE))  # a rough count
         self._learn()
         self.run.previews.append(self._preview)
         self.run.deciders.append(self._rank)
         self.crawler.signals.connect(self._page_done, page_done)
+        self.crawler.signals.connect(self._topic_learned, topic_learned)
         self.crawler.signals.connect(self._batch_done, batch_done)
 
     async def process_item(self, item: Any) -> Any:
@@ -70,12 +74,18 @@ class PriorityPipeline(Component):
         self._ranker.read_link_to(_as_scored(item))
         return item
 
+    def _topic_learned(self, encoder: Encoder | None, words: list[Keyword]) -> None:
+        self._ranker.look_for(words)
+        if encoder and not (self._ranker.similarity and self._ranker.similarity.model == encoder.name):
+            self._ranker.use(encoder, self._topic.about)
+
     def _weigh_choice(self, item: PageItem) -> None:
         self._languages[item.language] += 1
         links = item.visit.links if item.visit.may_follow else []
         in_scope = sum(self.run.scope.admits(link.url, item.depth + 1) for link in links)
-        self._order_matters = pace.order_matters(self._queued + in_scope, self.run.budget.pages_left)
-        if self._order_matters:
+        pages_left = 1 if self.run.plan.given.ends_by_itself else self.run.budget.pages_left
+        self._order_matters = pace.order_matters(self._queued + in_scope, pages_left)
+        if self._order_matters and not self._topic.about:  # which brings its own model
             threadpool_limits(1, "blas")  # the matrices are small, and idle threads spin
             if model := choose_model(self._model_setting, self._texts, self._languages):
                 self._loading = Loading(model, [*self._texts, item.title or ""], "fewer pages will be on topic")

@@ -69,7 +69,8 @@ class PublishPipeline(Component):
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._closing.wait(), _PAUSE_SECONDS)
                 return
-            await self._in_thread(self._courier.deliver)
+            if not self.run.plan.topic.about:  # whose verdicts are settled only when the run ends
+                await self._in_thread(self._courier.deliver)
 
     async def _in_thread(self, work: Callable[..., None], *arguments: Any) -> None:
         with self.run.handle_store_errors():

@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 
-from topicspider.analysis.relevance.scoring import Scorer, checked_part_weights, objection
+from topicspider.analysis.relevance.scoring import Relevance, Scorer, checked_part_weights, objection
 from topicspider.engine.component import PagePipeline
 from topicspider.engine.run import Run
 from topicspider.errors import UserError
@@ -29,12 +29,15 @@ class RelevancePipeline(PagePipeline):
 
     def open_spider(self) -> None:
         store, topic = self.run.store, self._topic
-        if not topic.keywords:
+        if not topic.is_given:
             return
         # Once a page has been judged, only a rescore may change the classifier.
         if not store.pages.any_was_scored():
-            save_learned(store, learn(store, topic.keywords, self._new_examples), self._new_examples)
-        self._scorer = Scorer(topic.keywords, topic.part_weights, load_classifier(store), load_border(store))
+            save_learned(store, learn(store, topic.terms, self._new_examples), self._new_examples)
+        if not topic.about:
+            self._scorer = Scorer(topic.keywords, topic.part_weights, load_classifier(store), load_border(store))
+        elif topic.keywords:  # the next pipeline gives the score
+            self._scorer = Scorer(topic.keywords, topic.part_weights)
 
     def annotate(self, item: PageItem) -> None:
         visit = item.visit
@@ -48,18 +51,14 @@ class RelevancePipeline(PagePipeline):
         relevance = (is_scored and visit.reading.relevance) or self._scorer.score(
             visit.reading.document, visit.body, visit.reading.content.language
         )
-        item.score, item.matched, visit.detail = relevance.score, relevance.matched, relevance.detail
-        if relevance.score >= self._topic.threshold:
-            item.decide(KEPT)
-        else:
-            item.decide(IRRELEVANT, objection(relevance, self._topic.threshold))
+        give_verdict(item, relevance, self._topic.threshold)
 
     def _read_new_examples(self) -> NewExamples:
         given = self.run.plan.given
         if given.examples is None and given.counterexamples is None:
             return {}
-        if not self._topic.keywords:
-            raise UserError(f"examples need keywords too; `{command('keywords', 'PAGES')}` proposes some")
+        if not self._topic.is_given:
+            raise UserError(f"examples need about or keywords too; `{command('keywords', 'PAGES')}` proposes some")
         is_continued = may_exist(given.out) and not self.run.plan.is_trial
         with open_store(given.out, create=True) if is_continued else nullcontext() as earlier:
             new = read_new_examples(earlier, given.examples, given.counterexamples, self.settings)
@@ -69,3 +68,11 @@ class RelevancePipeline(PagePipeline):
                     f" or first apply the new ones with `{command('rescore', earlier.name, '--examples', 'PAGES')}`"
                 )
         return new
+
+
+def give_verdict(item: PageItem, relevance: Relevance, threshold: float) -> None:
+    item.score, item.matched, item.visit.detail = relevance.score, relevance.matched, relevance.detail
+    if relevance.score >= threshold:
+        item.decide(KEPT)
+    else:
+        item.decide(IRRELEVANT, objection(relevance, threshold))

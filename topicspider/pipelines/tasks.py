@@ -9,6 +9,7 @@ from scrapy import signals
 
 from topicspider.engine.run import Run
 from topicspider.items import KEPT, REDIRECT, PageItem, Receipt
+from topicspider.pipelines.about import pages_regained
 from topicspider.pipelines.publish import PublishPipeline
 from topicspider.store import Store
 from topicspider.store.commit.outcome import Outcome
@@ -30,6 +31,7 @@ class TaskPipeline(PublishPipeline):
         self._reader = TaskReader(self.tasks)
         self._has_begun = False
         self._any_was_read = False
+        self.crawler.signals.connect(self._read_stored, pages_regained)
         self.crawler.signals.connect(self._close_rounds, signals.spider_closed)
 
     def tasks_to_publish(self) -> list[Task]:
@@ -60,6 +62,20 @@ class TaskPipeline(PublishPipeline):
                 rounds.write(store, findings, receipt.url_id, receipt.verdict == KEPT)
 
         return outcome.with_write(write)
+
+    def _read_stored(self, url_ids: list[int]) -> None:
+        """Gives the filters that read kept pages those which were kept only after their fetch."""
+        store = self.run.store
+        for url_id in url_ids:
+            with self.run.handle_store_errors():
+                if saved := store.pages.content(url_id):
+                    url = store.frontier.get(url_id).url
+                    reply = TaskReply(
+                        url, saved.body, "text/html", None, saved.encoding, is_raw=False, may_be_kept=True
+                    )
+                    findings = self._reader.read(store, reply, self._file_store)
+                    with store.db.transaction():
+                        rounds.write(store, findings, url_id, is_kept=True)
 
     def _close_rounds(self, reason: str) -> None:
         with self.run.handle_store_errors():

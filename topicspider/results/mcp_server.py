@@ -92,6 +92,7 @@ class Tools:
             return _bounded(
                 {
                     "name": short_name(store),
+                    "about": topic.about if topic else "",
                     "keywords": [one.text for one in topic.keywords if one.weight > 0] if topic else [],
                     "pages": store.pages.counts(),
                     "not_yet_searched_by_meaning": store.passages.waiting_count(),

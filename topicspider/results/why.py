@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from topicspider.analysis.about.passages import fitting_passage
 from topicspider.analysis.urls.seeds import read_seeds
 from topicspider.errors import UserError
 from topicspider.items import KEPT
 from topicspider.store import Store
 from topicspider.store.frontier.urls import DONE, HELD, LEASED, UNFOLLOWED, UrlRow
 from topicspider.store.queries.trails import TrailStep
+from topicspider.topics.learning import load_learned_words
 from topicspider.topics.topic import Topic
 from topicspider.wording.messages import N_, Message
 
@@ -27,6 +29,7 @@ class Explanation:
     trail: list[TrailStep]  # from a seed to the URL, both included
     linked_from: dict[str, int]  # pages that link to it, by verdict
     findings: list[Finding]  # best first
+    passage: str = ""  # the one that fits a topic in the user's own words best
 
 
 def explain(store: Store, url: str) -> Explanation:
@@ -44,7 +47,17 @@ def explain(store: Store, url: str) -> Explanation:
         trail=trails.from_seed(row.id),
         linked_from=trails.linking_verdicts(row.id),
         findings=[Finding(text, found["points"], _places(found["counts"])) for text, found in explained.items()],
+        passage=best_passage(store, record) if record else "",
     )
+
+
+def best_passage(store: Store, record: dict[str, Any]) -> str:
+    """Of a page that was judged by `about`: where it has most of the topic's words and the learned ones."""
+    topic = Topic.load(store)
+    if not topic or "about" not in (record["detail"] or {}):
+        return ""
+    words = topic.terms + load_learned_words(store)
+    return fitting_passage(store.pages.text(record["id"]) or "", words, record["language"])
 
 
 def _find(store: Store, typed: str) -> UrlRow:
@@ -80,7 +93,14 @@ def _judgement(store: Store, record: dict[str, Any]) -> list[Message]:
         if (move := detail.get(name)) and after is not None and round(after, 2) != round(move["before"], 2):
             terms = move["terms"] and Message(", mostly by these words: {words}", words=", ".join(move["terms"]))
             reasons.append(Message(moved, before=move["before"], score=after, terms=terms or ""))
-    if score is not None and topic and topic.keywords and not detail.get("keywords"):
+    if topic and (about := detail.get("about")):
+        if about["by_meaning"]:
+            reasons.append(Message("It was compared with “{about}” by meaning and by words.", about=topic.about))
+        else:
+            reasons.append(Message("It was compared with “{about}” by words alone, with no model.", about=topic.about))
+        if about["words"]:
+            reasons.append(Message("It has these of the learned words: {words}.", words=", ".join(about["words"])))
+    elif score is not None and topic and topic.keywords and not detail.get("keywords"):
         reasons.append(Message("It has none of the keywords."))
     return reasons
 

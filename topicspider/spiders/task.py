@@ -66,7 +66,7 @@ class TaskSpider(TopicSpider):
         starts = [url for task in self.tasks for root in task.roots for url in root.urls]
         if not (starts or self.seeds or self.search):
             raise UserError(f"task {self.tasks[0].id} has nothing to read: give it <filters>, <seeds> or <search>")
-        self.follows_links = bool(self.keywords or self.seeds or self.search)
+        self.follows_links = bool(self.about or self.keywords or self.seeds or self.search)
         if not self.follows_links:
             self.max_pages = self.max_pages or 0
         self.out = self.out or str(Path("crawls", self.tasks[0].id))

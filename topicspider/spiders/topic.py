@@ -31,6 +31,7 @@ class TopicSpider(Spider):
     name = "topic"
 
     seeds: Any = None
+    about: Any = None
     keywords: Any = None
     out: Any = None
     scope: Any = None
@@ -116,10 +117,11 @@ class TopicSpider(Spider):
         return replace(plan, follows_links=self.follows_links, withheld=tuple(withheld))
 
     def _default_out(self, fresh: Plan) -> str:
-        label = fresh.topic.keywords[0].text if fresh.topic.keywords else self.name
+        label = fresh.topic.about or (fresh.topic.keywords[0].text if fresh.topic.keywords else self.name)
         # The files in data/ count by what they hold, or editing them would continue the wrong crawl.
         seeds, keywords = self.seeds or fresh.seeds, self.keywords or fresh.topic.keywords
-        return default_folder(label, self.name, seeds, keywords, self.search, getattr(self, "_job", ""))
+        about = [fresh.topic.about] if fresh.topic.about else []
+        return default_folder(label, self.name, seeds, keywords, self.search, getattr(self, "_job", ""), *about)
 
 
 def _is_notable(record: logging.LogRecord) -> bool:

@@ -27,6 +27,7 @@ from topicspider.store.pages.articles import Articles
 from topicspider.store.pages.duplicates import Duplicates
 from topicspider.store.pages.examples import Examples
 from topicspider.store.pages.links import Links
+from topicspider.store.pages.profiles import Profiles
 from topicspider.store.pages.records import Pages
 from topicspider.store.pages.replies import Replies
 from topicspider.store.pages.rescoring import Rescoring
@@ -66,7 +67,7 @@ class Store:
         self.replies, self.articles = Replies(db), Articles(self)
         self.rescoring, self.examples, self.crop_rules = Rescoring(self), Examples(db), CropRules(db)
         self.walls = Walls(self)
-        self.tasks = TaskStore(db)
+        self.profiles, self.tasks = Profiles(db), TaskStore(db)
         self.browsing, self.neighbours, self.trails = Browsing(db), Neighbours(db), Trails(db)
         self.graph, self.figures, self.exporting = Graph(db), Figures(db), Exporting(db)
 

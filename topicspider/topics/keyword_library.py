@@ -10,6 +10,7 @@ from topicspider.analysis.relevance.suggestions import suggest
 from topicspider.errors import UserError
 from topicspider.store import Store, is_shared, may_exist, open_store
 from topicspider.topics.examples import list_sources, read_sources
+from topicspider.topics.learning import load_learned_words
 from topicspider.topics.topic import Topic
 
 _PAGES_OF_A_CRAWL = 200
@@ -18,6 +19,8 @@ _PAGES_OF_A_CRAWL = 200
 def suggest_for_crawl(store: Store, count: int = 30) -> list[Keyword]:
     """Keywords that the crawl's best pages share and its topic lacks; none if no page is kept."""
     topic = Topic.load(store)
+    if topic and topic.about:
+        return merged([*topic.keywords, *load_learned_words(store)])[len(topic.keywords) :][:count]
     best, others = _pages_of(store)
     return suggest(best, count, topic.keywords if topic else [], others)
 
@@ -30,6 +33,7 @@ def build_library(
     pages = list_sources(source for source in sources if source not in crawls)
     texts = [text for _, text in read_sources(pages, settings)]
     inherited: list[Keyword] = []
+    learned: list[Keyword] = []
     others: list[str] = []
     for crawl in crawls:
         with open_store(crawl) as store:
@@ -39,8 +43,12 @@ def build_library(
             texts += best
             others += worst
             inherited += topic.keywords if (topic := Topic.load(store)) else []
+            learned += load_learned_words(store)
     known = merged(own or inherited)
-    return known, suggest(texts, count, known, others)
+    learned = merged(known + learned)[len(known) :][:count]
+    return known, learned + (
+        suggest(texts, count - len(learned), known + learned, others) if count > len(learned) else []
+    )
 
 
 def merged(keywords: Sequence[Keyword]) -> list[Keyword]:

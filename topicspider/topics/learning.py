@@ -66,3 +66,12 @@ def save_learned(store: Store, classifier: Classifier | None, new: NewExamples) 
         for is_relevant, texts in new.items():
             store.examples.replace(is_relevant, texts)
         store.state.put("classifier", asdict(classifier) if classifier else None)
+
+
+def load_learned_words(store: Store) -> list[Keyword]:
+    """What a crawl with `about` has found typical of its topic."""
+    return [Keyword(*one) for one in store.state.get("learned_words", [])]
+
+
+def save_learned_words(store: Store, words: Sequence[Keyword]) -> None:
+    store.state.put("learned_words", [(word.text, word.weight) for word in words])

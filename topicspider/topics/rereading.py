@@ -46,4 +46,5 @@ def _read(store: Store, rereading: Rereading, version: Version, url: str) -> boo
         article_id = rereading.save(version, None if "text" in own else text, fields)
         if article_id:
             follow_own_crop(store, article_id)
+            store.profiles.forget(url_id)
     return article_id is not None

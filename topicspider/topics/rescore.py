@@ -1,4 +1,4 @@
-"""Applies new keywords, a new threshold, new examples or a reviewer's marks to a crawl's pages, and takes that back."""
+"""Applies a new topic, a new threshold, new examples or a reviewer's marks to a crawl's pages, and takes that back."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -22,6 +22,7 @@ from topicspider.topics.learning import (
     read_new_examples,
     save_border,
     save_learned,
+    save_learned_words,
 )
 from topicspider.topics.topic import Topic
 from topicspider.wording.messages import Message
@@ -56,32 +57,35 @@ def rescore(
     counterexamples: Sources = None,
     part_weights: Mapping[str, float] | None = None,
     settings: Mapping[str, Any] | None = None,
+    about: str | None = None,
 ) -> Rescored:
     """What is not given stays as it is; examples and marks are learned from anew. All of it happens, or nothing."""
     with without_crawlers(store):
         old = Topic.load(store)
-        if old is None or not (keywords or old.keywords):
-            raise UserError(Message("{crawl} has no keywords to judge its pages by", crawl=store.name))
+        if old:
+            keywords, about = old.keywords if keywords is None else keywords, old.about if about is None else about
+        if old is None or not (keywords or about):
+            raise UserError(Message("{crawl} has no topic to judge its pages by", crawl=store.name))
         if threshold is None:
-            threshold = old.threshold if old.keywords else DEFAULT_THRESHOLD
-        topic = Topic(list(keywords or old.keywords), threshold, dict(part_weights or old.part_weights))
+            threshold = old.threshold if old.is_given else DEFAULT_THRESHOLD
+        topic = Topic(list(keywords or ()), threshold, dict(part_weights or old.part_weights), about or "")
         last_run = store.runs.latest(1)
         new_examples = read_new_examples(store, examples, counterexamples, settings)
-        classifier = learn(store, topic.keywords, new_examples)
-        relevances = _scores(store, topic, classifier)
+        classifier = learn(store, topic.terms, new_examples)
+        relevances, words = _scores(store, topic, classifier, settings)
         border = learn_from_marks(store, relevances, topic.threshold)
-        return _apply(store, _Judge(topic, classifier, border), new_examples, relevances, last_run)
+        return _apply(store, _Judge(topic, classifier, border), new_examples, relevances, words, last_run)
 
 
-def undo_rescore(store: Store) -> Rescored:
+def undo_rescore(store: Store, settings: Mapping[str, Any] | None = None) -> Rescored:
     """Judges all pages as they were judged before the last rescore. Marks stay. An undo can be undone in turn."""
     with without_crawlers(store):
         last_run, earlier = store.runs.latest(1), store.state.get("before_rescore")
         if not earlier:
             raise UserError(Message("there is nothing to undo"))
         judge = _Judge.from_data(earlier["judge"])
-        relevances = _scores(store, judge.topic, judge.classifier)
-        return _apply(store, judge, dict(earlier["examples"]), relevances, last_run)
+        relevances, words = _scores(store, judge.topic, judge.classifier, settings)
+        return _apply(store, judge, dict(earlier["examples"]), relevances, words, last_run)
 
 
 def last_changes(store: Store) -> ChangedVerdicts | None:
@@ -103,13 +107,33 @@ class _Judge:
         return cls(Topic.from_data(data["topic"]), classifier and Classifier(**classifier), border and Border(**border))
 
 
-def _scores(store: Store, topic: Topic, classifier: Classifier | None) -> dict[int, Relevance]:
-    scorer = Scorer(topic.keywords, topic.part_weights, classifier)
-    return {url_id: _score(store, scorer, url_id, url) for url_id, url in store.rescoring.stored()}
+def _scores(
+    store: Store, topic: Topic, classifier: Classifier | None, settings: Mapping[str, Any] | None
+) -> tuple[dict[int, Relevance], list[Keyword]]:
+    """Of each stored page; and the words that were learned, for a topic with `about`."""
+    stored = store.rescoring.stored()
+    relevances = dict.fromkeys((url_id for url_id, _ in stored), _NOTHING)
+    if topic.keywords:
+        scorer = Scorer(topic.keywords, topic.part_weights, None if topic.about else classifier)
+        relevances = {url_id: _score(store, scorer, url_id, url) for url_id, url in stored}
+    if not topic.about:
+        return relevances, []
+    from topicspider.topics.judging import judging_for
+
+    judging = judging_for(store, topic, str((settings or {}).get("TOPIC_MODEL", "auto") or ""))
+    relevances = judging.judge_stored(store, relevances)
+    if classifier:
+        relevances = {one: relevances[one].shifted_by(classifier, store.pages.text(one) or "") for one in relevances}
+    return relevances, judging.learned_words
 
 
 def _apply(
-    store: Store, judge: _Judge, examples: NewExamples, relevances: Mapping[int, Relevance], last_run: object
+    store: Store,
+    judge: _Judge,
+    examples: NewExamples,
+    relevances: Mapping[int, Relevance],
+    words: Sequence[Keyword],
+    last_run: object,
 ) -> Rescored:
     if judge.border:
         text = store.pages.text
@@ -125,6 +149,7 @@ def _apply(
         judge.topic.save(store)
         save_learned(store, judge.classifier, examples)
         save_border(store, judge.border)
+        save_learned_words(store, words)
         store.rescoring.apply(relevances, judge.topic.threshold)
         queued = _review_dropped(store, _Change(old, judge))
         after = set(store.browsing.kept_ids())
@@ -147,6 +172,7 @@ class _Change:
         self._wanted = {identity(keyword) for keyword in new.keywords if keyword.weight > 0}
         looked_for = {identity(keyword) for keyword in old.keywords if keyword.weight > 0}
         self._looks_further = not self._wanted <= looked_for or new.part_weights != old.part_weights
+        self._looks_further |= bool(old.about or new.about)
 
     def relevance(self, page: dict[str, Any]) -> Relevance | None:
         """None if the page must be read again to be judged."""

@@ -1,6 +1,7 @@
 """What a crawl is about."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from topicspider.analysis.relevance.keywords import Keyword, identity
@@ -14,6 +15,26 @@ class Topic:
     keywords: list[Keyword]
     threshold: float
     part_weights: dict[str, float]
+    about: str = ""  # in the user's own words
+
+    @property
+    def is_given(self) -> bool:
+        """Without a topic, a crawl keeps every page."""
+        return bool(self.keywords or self.about)
+
+    @property
+    def label(self) -> str:
+        return self.about or ", ".join(map(str, self.keywords[:12]))
+
+    @cached_property
+    def terms(self) -> list[Keyword]:
+        """The keywords, and the telling words of `about`."""
+        if not self.about:
+            return self.keywords
+        from topicspider.analysis.about.description import terms_of
+
+        known = set(map(identity, self.keywords))
+        return self.keywords + [term for term in terms_of(self.about) if identity(term) not in known]
 
     @classmethod
     def load(cls, store: Store) -> "Topic | None":
@@ -29,6 +50,7 @@ class Topic:
 
     def differences(self, other: "Topic") -> list[str]:
         aspects = {
+            "another about": self.about.casefold() != other.about.casefold(),
             "other keywords": _essence(self.keywords) != _essence(other.keywords),
             "another threshold": self.threshold != other.threshold,
             "other part weights": self.part_weights != other.part_weights,

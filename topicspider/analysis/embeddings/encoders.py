@@ -46,6 +46,14 @@ class Encoder:
         total = self.encode([[first, *part.tolist(), last] for part in parts]).sum(axis=0)
         return total / np.linalg.norm(total)
 
+    def embed_passages(self, text: str, lengths: Sequence[int]) -> np.ndarray:
+        """A row for each of the text's first passages, of so many tokens each, as far as the text goes."""
+        self._vocabulary.cover(text[: sum(lengths) * _LONGEST_TOKEN])
+        first, *ids, last = self.tokenize(text, sum(lengths) + 2)
+        start, *later = np.split(np.array(ids, np.int64), np.cumsum(lengths)[:-1])
+        passages = [start, *(passage for passage in later if len(passage) >= _LABEL_TOKENS)]
+        return self.encode([[first, *passage.tolist(), last] for passage in passages])
+
     def tokenize(self, text: str, most_tokens: int = _LABEL_TOKENS) -> list[int]:
         ids = self._vocabulary.ids_of(text[: most_tokens * _LONGEST_TOKEN])
         return ids if len(ids) <= most_tokens else [*ids[: most_tokens - 1], ids[-1]]

@@ -28,6 +28,10 @@ class Loading(threading.Thread):
         self._asked_at: float | None = None
         self._has_warned = False
 
+    @property
+    def is_at_hand(self) -> bool:
+        return self._asked_at is None
+
     def is_worth_waiting_for(self, is_needed: bool = False) -> bool:
         """A model that `is_needed` is awaited while its bytes arrive, and any other only if it is about to come."""
         if not self.is_alive() or self._has_warned:

@@ -13,7 +13,7 @@ from topicspider.analysis.priority.experience import Experience, Learner, Traini
 from topicspider.analysis.priority.features import chance_of, features_of, prior_odds
 from topicspider.analysis.priority.sightings import Parent, Sightings
 from topicspider.analysis.priority.similarity import Similarity
-from topicspider.analysis.relevance.keywords import Keyword
+from topicspider.analysis.relevance.keywords import Keyword, identity
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD
 
 # Seconds that the language model gets for each page. Early choices count most, so it gets more at first.
@@ -22,6 +22,7 @@ _EARLY_ALLOWANCE = 0.018
 _EARLY_PAGES = 40
 _IDLE_SHARE = 0.25
 
+_LEARNED_WORDS = 10
 _FIRST_FIT = 40  # samples
 _MOST_BETWEEN_FITS = 300
 
@@ -49,8 +50,15 @@ class Ranker:
         self._learner = Learner()
         self._until_fit = _FIRST_FIT
 
-    def use(self, encoder: Encoder) -> None:
-        self.similarity = Similarity(encoder, self._keywords)
+    def use(self, encoder: Encoder, about: str = "") -> None:
+        heaviest = max(keyword.weight for keyword in self._keywords)
+        self.similarity = Similarity(encoder, [*self._keywords, *[Keyword(about, 2 * heaviest)] * bool(about)])
+
+    def look_for(self, learned: Sequence[Keyword]) -> None:
+        """Lets the words that the crawl has learned count in links as keywords do."""
+        known = set(map(identity, self._keywords))
+        new = [word for word in learned[:_LEARNED_WORDS] if identity(word) not in known]
+        self._sightings = Sightings([*self._keywords, *new])
 
     def allow(self, page_number: int, idle_seconds: float = 0.0) -> None:
         """Gives the language model its time for one page of this run, and a part of the pause after it."""

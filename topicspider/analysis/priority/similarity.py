@@ -41,6 +41,10 @@ class Similarity:
         self._rows: dict[bytes, int] = {}  # oldest first
         self._texts_read = 0
 
+    @property
+    def model(self) -> str:
+        return self._encoder.name
+
     def allow(self, seconds: float) -> None:
         self._seconds = min(self._seconds + seconds, MOST_SAVED_SECONDS)
 

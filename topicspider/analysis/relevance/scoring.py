@@ -44,6 +44,7 @@ class Relevance:
 
     keywords: for the best keywords, their `points` and how often each part has them (`counts`)
     missing, excluded: the required keywords that the page lacks and the excluded ones that it has, if any
+    about: for a topic in the user's own words, the learned `words` found, and whether it was judged `by_meaning`
     examples: if there is a classifier, the score `before` it had its say, and the `terms` that moved it
     marks: the same for what was learned from marks in review, if it moved the score
     """
@@ -55,6 +56,13 @@ class Relevance:
     @property
     def is_vetoed(self) -> bool:
         return "missing" in self.detail or "excluded" in self.detail
+
+    def shifted_by(self, classifier: Classifier | None, text: str) -> "Relevance":
+        if classifier is None or self.is_vetoed:
+            return self
+        score, terms = classifier.shift(self.score, text)
+        examples = {"before": round(self.score, 3), "terms": terms}
+        return Relevance(_rounded(score), self.matched, self.detail | {"examples": examples})
 
     def moved_by(self, border: Border | None, text: str) -> "Relevance":
         if border is None or self.is_vetoed:
@@ -108,11 +116,9 @@ class Scorer:
         vetoes = self._vetoes(points)
         score = 0.0 if vetoes else max(math.fsum(points.values()), 0.0)
         detail: dict[str, Any] = {"keywords": explained, **vetoes}
-        if self._classifier and not vetoes:
-            shifted, terms = self._classifier.shift(score, parts.get("body", ""))
-            score, detail["examples"] = shifted, {"before": round(score, 3), "terms": terms}
         matched = [self.keywords[index].text for index in ranked if index in points and worths[index] >= 0]
-        return Relevance(_rounded(score), matched, detail).moved_by(self._border, parts.get("body", ""))
+        relevance, body = Relevance(_rounded(score), matched, detail), parts.get("body", "")
+        return relevance.shifted_by(self._classifier, body).moved_by(self._border, body)
 
     def _mentions(self, part: str, text: str, language: str) -> dict[int, tuple[int, float]]:
         """For each keyword in the text: how often it occurs, and how many times it earns the part's weight."""

@@ -36,12 +36,12 @@ def save_keyword_set(name: str, keywords: list[Keyword], is_new: bool = False) -
     return name
 
 
-def chosen_keywords() -> list[Keyword]:
+def chosen_keywords(are_needed: bool = True) -> list[Keyword]:
     """Those typed, and those of a saved set."""
     keywords = parse_keyword_list(typed("keywords")) if typed("keywords") else []
     if path := keyword_sets().get(typed("keyword_set")):
         keywords += keywords_in(path)
-    if not keywords:
+    if not keywords and are_needed:
         raise UserError(_("Give at least one keyword."))
     return merged(keywords)
 
@@ -58,11 +58,13 @@ def keyword_table(keywords: Sequence[Keyword]) -> list[tuple[str, str, str]] | s
     ]
 
 
-def typed_keywords() -> list[Keyword]:
+def typed_keywords(are_needed: bool = True) -> list[Keyword]:
     """The table's rows, the keywords typed below it, and the suggestions that were ticked."""
     lines = [_line(_SIGNS.get(role, "") + text.strip(), weight) for text, weight, role in _typed_rows() if text.strip()]
     lines += [_line(*accepted.rsplit(" ", 1)) for accepted in request.form.getlist("accept")]
     lines += [_line(text) for text in re.split("[,，、;；\n]", typed("more")) if text.strip()]
+    if not (are_needed or lines or typed("text")):
+        return []
     return parse_keyword_file(typed("text") or "\n".join(["keyword,weight", *lines]), "the list")
 
 

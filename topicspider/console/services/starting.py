@@ -21,7 +21,7 @@ def create_crawl(name: str, keywords: Sequence[Keyword], seeds: Sequence[str], o
     with open_store(folder, create=True) as made:
         write_file(folder / "keywords.txt", format_keywords(keywords))
         write_file(folder / "seeds.txt", "".join(f'"{url}"\n' for url in seeds))
-        made.state.put(_WISHES, {"has_seeds": bool(seeds), "options": dict(options)})
+        made.state.put(_WISHES, {"has_seeds": bool(seeds), "has_keywords": bool(keywords), "options": dict(options)})
     return Crawl(folder.name, folder, str(folder))
 
 
@@ -30,7 +30,7 @@ def remembered_options(crawl: Crawl) -> dict[str, object]:
     state = store(crawl).state
     wished = state.get(_WISHES, {}).get("options", {})
     if store(crawl).runs.latest(1):  # the crawl keeps these by itself, and the command line may have changed them
-        wished = {name: value for name, value in wished.items() if name not in ("scope", "depth")}
+        wished = {name: value for name, value in wished.items() if name not in ("about", "scope", "depth")}
     return {"max_pages": DEFAULT_MAX_PAGES} | wished | state.get("run", {}).get("options", {})
 
 
@@ -46,7 +46,8 @@ def run_topic(crawl: Crawl, options: Mapping[str, object], password: str = "") -
     if not store(crawl).runs.latest(1):
         if not state.get(_WISHES):
             raise UserError(_("This crawl has no keywords yet. Start a new one."))
-        arguments["keywords"] = crawl.folder / "keywords.txt"
+        if state.get(_WISHES).get("has_keywords", True):
+            arguments["keywords"] = crawl.folder / "keywords.txt"
         if state.get(_WISHES)["has_seeds"]:
             arguments["seeds"] = crawl.folder / "seeds.txt"
     spider = state.get("run", {}).get("spider", "topic")

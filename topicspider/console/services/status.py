@@ -30,7 +30,7 @@ class Status:
 
     @property
     def has_topic(self) -> bool:
-        return bool(self.topic and self.topic.keywords)
+        return bool(self.topic and self.topic.is_given)
 
     @property
     def fetched(self) -> int:

@@ -28,6 +28,8 @@ from topicspider.wording.messages import Message
 
 views = Blueprint("crawls", __name__)
 
+_NAME_LENGTH = 40
+
 
 @views.get("/")
 def home() -> ResponseReturnValue:
@@ -61,10 +63,14 @@ def new(is_first: bool = False) -> str:
 @views.post("/crawls/new")
 @or_again(new)
 def start() -> ResponseReturnValue:
-    keywords, seeds, options = chosen_keywords(), _seeds(), _options()
+    keywords, seeds, options = chosen_keywords(are_needed=False), _seeds(), _options()
+    if not keywords and "about" not in options:
+        raise UserError(_("Say what the crawl is about, or give keywords."))
     if not seeds and "search" not in options:
         raise UserError(_("Give at least one address to start from."))
-    made = create_crawl(typed("name") or keywords[0].text, keywords, seeds, options)
+    made = create_crawl(
+        typed("name") or options.get("about", "")[:_NAME_LENGTH] or keywords[0].text, keywords, seeds, options
+    )
     run_topic(made, {}, request.form.get("password", ""))
     return redirect(url_for("crawls.watch", crawl=made.name))
 
@@ -113,13 +119,14 @@ def _checked(*names: str) -> dict[str, str]:
         parse_arguments(given)
     except UserError as error:  # it names the argument, which the form has under a label
         labels, refusal = {"max_pages": _("Pages to fetch"), "depth": _("Most clicks from the start")}, error.args[0]
+        labels["about"] = _("Topic")
         name = refusal.params["name"]
         raise UserError(Message(refusal.template, **refusal.params | {"name": labels.get(name, name)})) from None
     return given
 
 
 def _options() -> dict[str, str]:
-    options = _checked("scope", "depth", "max_pages")
+    options = _checked("about", "scope", "depth", "max_pages")
     if typed("render"):
         options["render"] = choice(typed("render"), ("auto", "always"))
     if engine := chosen_engine():

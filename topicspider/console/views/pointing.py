@@ -60,7 +60,7 @@ def begin() -> ResponseReturnValue:
 def edit(task_id: str) -> ResponseReturnValue:
     task = task_or_404(task_id)
     starts = [url for root in task.roots for url in root.urls]
-    if not starts or not all(url.startswith("http") for url in starts) or task.topic.keywords:
+    if not starts or not all(url.startswith("http") for url in starts) or task.topic.is_given:
         raise UserError(_("This task has no single page to point at. Edit its file instead."))
     return _open(_fetched(task, saved=task))
 

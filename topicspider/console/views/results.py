@@ -14,6 +14,7 @@ from topicspider.console.screens import crawl_screen, status
 from topicspider.items import KEPT, VERDICTS
 from topicspider.search import search
 from topicspider.store.queries.browsing import Page
+from topicspider.topics.learning import load_learned_words
 
 views = crawl_views("results")
 
@@ -24,7 +25,7 @@ _KEYWORDS_OFFERED = 300
 
 def _screen(found: list[Page] | None = None, **values: object) -> str:
     topic = status().topic
-    keywords = [keyword.text for keyword in topic.keywords if keyword.weight > 0] if topic else []
+    keywords = [one.text for one in topic.keywords or load_learned_words(store()) if one.weight > 0] if topic else []
     return crawl_screen(
         "results.html",
         "pages",

@@ -1,4 +1,4 @@
-"""A crawl's keywords and threshold, and judging its pages again."""
+"""A crawl's topic and threshold, and judging its pages again."""
 
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -11,7 +11,7 @@ from topicspider.console.forms.entries import keyword_table, save_keyword_set, t
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen, status
 from topicspider.console.services.workspace import write_file
-from topicspider.engine.arguments import parse_threshold
+from topicspider.engine.arguments import parse_about, parse_threshold
 from topicspider.errors import UserError
 from topicspider.topics.keyword_library import suggest_for_crawl
 from topicspider.topics.rescore import last_changes
@@ -36,14 +36,15 @@ def suggestions() -> str:
 @views.post("/topic")
 @or_again(show)
 def save() -> ResponseReturnValue:
-    keywords = typed_keywords()
+    about = parse_about(typed("about"))
+    keywords = typed_keywords(are_needed=not about or "to_library" in request.form)
     if "to_library" in request.form:
         name = save_keyword_set(crawl().name, keywords, is_new=True)
         flash(_("Saved."))
         return redirect(url_for("keywords.show", name=name))
     threshold, file = parse_threshold(typed("threshold")), crawl().folder / "rescored-keywords.txt"
     write_file(file, format_keywords(keywords))
-    return _rescore(f"--keywords={file}", f"--threshold={threshold}")
+    return _rescore(f"--about={about}", f"--keywords={file if keywords else ''}", f"--threshold={threshold}")
 
 
 @views.post("/topic/learn")

@@ -34,7 +34,8 @@ def report(store: Store, language: str = "en") -> str:
             phrase=lambda reason: translate(reason or "", language).removesuffix("。"),
             figure=lambda name: getattr(figures, name)(store, language),
             name=short_name(store),
-            keywords=[keyword["text"] for keyword in topic.get("keywords", []) if not keyword.get("excluded")],
+            keywords=([topic["about"]] if topic.get("about") else [])
+            + [keyword["text"] for keyword in topic.get("keywords", []) if not keyword.get("excluded")],
             period=[
                 f"{datetime.fromtimestamp(at).astimezone():%Y-%m-%d %H:%M %Z}" for at in store.figures.period() if at
             ],

@@ -22,6 +22,16 @@ class Figures:
             select = f"SELECT string_agg({mark}, '' ORDER BY found_at) {fetches}"
         return self._db.value(select) or ""
 
+    def queued_chances(self, at_most: int) -> tuple[float, int, int]:
+        """The sum of the chances of the ranked links in the queue, their number, and that of the URLs ahead of them."""
+        [(expected, count, ahead)] = self._db.rows(
+            "SELECT sum(CASE WHEN priority <= 1 THEN priority END), count(*), count(CASE WHEN priority > 1 THEN 1 END)"
+            " FROM (SELECT priority FROM urls WHERE state = 0 AND priority > 0"
+            " AND host_id NOT IN (SELECT id FROM hosts WHERE parked IS NOT NULL) LIMIT ?) queued",
+            [at_most],
+        )
+        return expected or 0.0, count - ahead, ahead
+
     def scores(self) -> list[float]:
         return self._db.column("SELECT score FROM pages WHERE verdict IN ('kept', 'irrelevant') AND score IS NOT NULL")
 

@@ -55,7 +55,7 @@ def _arguments(task: Task) -> dict[str, object]:
     if topic.search.lower().startswith("index:"):
         topic = replace(topic, search="index:" + located(task, topic.search.partition(":")[2]))
     arguments: dict[str, object] = {name: value for name, value in asdict(topic).items() if value}
-    if topic.keywords or topic.seeds or topic.search:
+    if topic.is_given or topic.seeds or topic.search:
         arguments |= {"allow": list(task.rules.allow), "deny": list(task.rules.deny)}
     if login := task.login:
         arguments |= {"login": login.url, "username": reveal(login.username), "password": reveal(login.password)}

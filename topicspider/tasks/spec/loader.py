@@ -92,11 +92,11 @@ def _check_tree(task: Task, elements: list[Element]) -> None:
     for one, element in zip(task.filters, elements, strict=True):
         if task.filter(one.id) is not one:
             element.at("id").refuse(Message("there is a second filter {filter}", filter=one.id))
-        if one.id == KEPT and task.topic.keywords:
+        if one.id == KEPT and task.topic.is_given:
             element.at("id").refuse(
                 Message("in a task with keywords, the id {kept} stands for the kept pages", kept=KEPT)
             )
-        if not one.source or (one.source == f"{KEPT}.url" and task.topic.keywords):
+        if not one.source or (one.source == f"{KEPT}.url" and task.topic.is_given):
             continue
         parent = task.filter(one.parent)
         if parent is None:

@@ -112,6 +112,7 @@ class TaskUrlRules:
 class TopicArguments:
     """The topic spider's arguments, as they are typed."""
 
+    about: str = ""
     keywords: str = ""
     seeds: str = ""
     search: str = ""
@@ -120,6 +121,11 @@ class TopicArguments:
     max_pages: str = ""
     threshold: str = ""
     render: str = ""
+
+    @property
+    def is_given(self) -> bool:
+        """Whether the task judges pages by a topic."""
+        return bool(self.about or self.keywords)
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def check_name(task: Task, name: str) -> None:
     if not key_id:
         raise ValueError(Message("unknown key {name}: write it as FILTER.KEY", name=name))
     if found is None and filter_id == KEPT:
-        if task.filters and not task.topic.keywords:
+        if task.filters and not task.topic.is_given:
             raise ValueError(Message("{name} is a field of a kept page, but the task has no <keywords>", name=name))
         if rest not in (*KEPT_KEYS, ASSOCIATES):
             raise ValueError(

@@ -117,10 +117,10 @@ def _leaf(tag: str, value: str | int | None) -> Lines:
     return [f"<{tag}>{escape(text) if ']]>' in text else text}</{tag}>"]
 
 
-def write_seeded_task(path: Path, urls: Sequence[str], keywords: str) -> None:
+def write_seeded_task(path: Path, urls: Sequence[str], keywords: str, about: str = "") -> None:
     """A topic crawl of the sites of `urls`. `keywords` is a typed list, or a file's absolute path."""
     name = re.sub(r"[^\w-]+", "-", path.stem).strip("-").lower() or "task"
-    write_new_task(path, Task(name, topic=TopicArguments(keywords=keywords, seeds="\n".join(urls))))
+    write_new_task(path, Task(name, topic=TopicArguments(about=about, keywords=keywords, seeds="\n".join(urls))))
 
 
 def write_new_task(path: Path, task: Task) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.errors import UserError
-from topicspider.topics.discovery.queries import as_term, conditions, queries_from, query_of, search_terms
+from topicspider.topics.discovery.queries import as_term, as_typed, conditions, queries_from, query_of, search_terms
 from topicspider.topics.discovery.results import Result, SearchEngine
 
 logger = logging.getLogger(__name__)
@@ -17,7 +17,9 @@ _LEARNED_A_ROUND = 2
 
 
 class Prospector:
-    def __init__(self, engine: SearchEngine, keywords: Sequence[Keyword], max_requests: int = MAX_REQUESTS) -> None:
+    def __init__(
+        self, engine: SearchEngine, keywords: Sequence[Keyword], max_requests: int = MAX_REQUESTS, about: str = ""
+    ) -> None:
         self.engine = engine
         self.requests = 0
         self._max_requests = max_requests
@@ -25,7 +27,7 @@ class Prospector:
         if not self._terms:
             raise UserError("a search needs at least one keyword with a positive weight")
         self._always = conditions(keywords)
-        self._fresh = deque(queries_from(self._terms, self._always))
+        self._fresh = deque(dict.fromkeys(as_typed(about, self._always) + queries_from(self._terms, self._always)))
         self._known_queries = set(self._fresh)
         self._deeper: deque[tuple[str, int]] = deque()
         self._seen: set[str] = set()

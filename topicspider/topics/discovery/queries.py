@@ -7,6 +7,7 @@ from topicspider.analysis.relevance.keywords import Keyword
 
 _WORDS_A_QUERY = 3
 _KEYWORDS_USED = 40
+_LONGEST_QUERY, _LONGEST_TEXT = 20, 200  # words and characters
 
 
 def search_terms(keywords: Sequence[Keyword]) -> list[str]:
@@ -34,6 +35,12 @@ def as_term(text: str) -> str:
     text = " ".join(text.replace('"', " ").split())
     is_plain = text[:1].isalnum() and " " not in text and ":" not in text and text not in ("AND", "OR", "NOT")
     return text if is_plain or not text else f'"{text}"'
+
+
+def as_typed(about: str, always: Sequence[str]) -> list[str]:
+    """The user's own words as a query, if they are few enough. Engines understand them best as a whole."""
+    terms = [as_term(word) for word in about.split()]
+    return [query_of(terms, always)] if 0 < len(terms) <= _LONGEST_QUERY and len(about) <= _LONGEST_TEXT else []
 
 
 def queries_from(terms: Sequence[str], always: Sequence[str] = ()) -> list[str]:

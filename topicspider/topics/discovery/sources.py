@@ -11,21 +11,23 @@ from topicspider.topics.discovery.results import Result
 from topicspider.topics.discovery.searxng import Searxng
 
 
-def source_for(search: str, keywords: Sequence[Keyword], max_requests: int = MAX_REQUESTS) -> Prospector | IndexSource:
+def source_for(
+    search: str, keywords: Sequence[Keyword], max_requests: int = MAX_REQUESTS, about: str = ""
+) -> Prospector | IndexSource:
     """Checks the argument, but asks nobody yet. A source gives results in rounds, none twice, and its calls block."""
     kind, _, address = search.strip().partition(":")
     if kind.lower() == "searxng":
-        return Prospector(Searxng(address), keywords, max_requests)
+        return Prospector(Searxng(address), keywords, max_requests, about)
     if kind.lower() == "brave" and "/" not in address:
-        return Prospector(Brave(address.strip()), keywords, max_requests)
+        return Prospector(Brave(address.strip()), keywords, max_requests, about)
     if kind.lower() == "index":
         return IndexSource(address.strip(), keywords)
     raise UserError("search must be searxng:URL, brave or index:CRAWL")
 
 
-def discover(search: str, keywords: Sequence[Keyword], limit: int = 30) -> list[Result]:
+def discover(search: str, keywords: Sequence[Keyword], limit: int = 30, about: str = "") -> list[Result]:
     """Up to `limit` results, best first."""
-    source = source_for(search, keywords)
+    source = source_for(search, keywords, about=about)
     results = found = source.first_round()
     while found and len(results) < limit and not source.is_spent:
         found = source.next_round()
