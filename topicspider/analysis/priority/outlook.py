@@ -8,8 +8,8 @@ from typing import NamedTuple
 BETWEEN_CHECKS = 8  # pages
 
 # benchmarks/stopping.py measures the effect of these constants.
-_LEAST_WINDOW, _MOST_WINDOW, _WINDOW_SHARE = 24, 1000, 0.25
-_POOR_CHANCE = 0.13
+_LEAST_WINDOW, _MOST_WINDOW, _WINDOW_SHARE = 32, 1000, 0.5
+_POOR_CHANCE = 0.16
 _GOOD_CHANCE, _GOOD_PAGES = 0.5, 5  # so many promising links that proved right show that the topic was reached
 _SEARCH_PAGES = 200  # for a crawl that has not reached it
 _DOUBT = 2.0
