@@ -29,6 +29,13 @@ TASK = """<task><id>sky</id><about>astronomy</about><seeds>{seed}</seeds>
 </sqls></database></task>"""
 
 
+def opened_pipelines(run):
+    built = [run.build(RelevancePipeline), run.build(AboutPipeline)]
+    for pipeline in built:
+        pipeline.open_spider()
+    return built
+
+
 def kept_in(store):
     return {record["url"] for record in store.pages.records()}
 
@@ -91,15 +98,9 @@ def test_pages_in_another_language_get_the_multilingual_model(site):
 
 
 def test_the_next_run_settles_what_a_killed_one_left(bench):
-    def pipelines(run):
-        built = [run.build(RelevancePipeline), run.build(AboutPipeline)]
-        for pipeline in built:
-            pipeline.open_spider()
-        return built
-
     topic = {"about": "astronomy", "keywords": None, "threshold": None}
     killed = bench(**topic)
-    steps = pipelines(killed)
+    steps = opened_pipelines(killed)
     pages = [("sky", 0, ""), *(("law", n, "") for n in range(6)), *(("sky", n, MENTION) for n in range(1, 8))]
     for subject, number, mention in pages:
         item = killed.read(f"/{subject}/{number}", page_on(subject, number, mention))
@@ -109,7 +110,7 @@ def test_the_next_run_settles_what_a_killed_one_left(bench):
     assert killed.record("/sky/0")["verdict"] == "irrelevant"
     killed.run.end()
     later = bench(**topic)
-    call(pipelines(later)[1].settle)
+    call(opened_pipelines(later)[1].settle)
     assert later.record("/sky/0")["verdict"] == "kept"
 
 
@@ -132,3 +133,15 @@ def test_a_task_reads_and_publishes_the_pages_that_are_kept_in_the_end(site):
     site.crawl({"CONCURRENT_REQUESTS_PER_DOMAIN": 1}, spider="task", file="sky.xml")
     with closing(sqlite3.connect(site.folder / "out.db")) as db:
         assert {url for (url,) in db.execute("SELECT url FROM found WHERE headline <> ''")} == sky
+
+
+def test_the_verdict_of_a_users_pipeline_is_not_revised(bench):
+    run = bench(about="astronomy", keywords=None, threshold=None)
+    steps = opened_pipelines(run)
+    for number in range(2):
+        item = run.read(f"/{number}", page_on("sky", number, MENTION))
+        for step in steps:
+            call(step.process_item, item)
+        run.run.commit(item.decide("irrelevant", "too old") if number else item)
+    call(steps[1].settle)
+    assert [run.record(path)["verdict"] for path in ("/0", "/1")] == ["kept", "irrelevant"]

@@ -54,7 +54,12 @@ class AboutPipeline(Component):
         self.run.deciders.append(self._keep_profile)
 
     async def process_item(self, item: Any) -> Any:
-        if not isinstance(item, PageItem) or item.verdict not in (KEPT, IRRELEVANT) or not item.text:
+        if (
+            not isinstance(item, PageItem)
+            or item.score is None
+            or item.verdict not in (KEPT, IRRELEVANT)
+            or not item.text
+        ):
             return item
         visit = item.visit
         async with self._turn:
@@ -80,7 +85,7 @@ class AboutPipeline(Component):
             with self.run.handle_store_errors():
                 if self.run.store.profiles.are_unsettled() and (self._judging or not self.run.failure):
                     judging = await self._ready()
-                    for _ in judging.complete(self.run.store):
+                    for _ in judging.complete(self.run.store, with_missing=False):
                         await asyncio.sleep(0)
                     self._revise(judging)
 
@@ -139,6 +144,9 @@ class AboutPipeline(Component):
     def _keep_profile(self, item: PageItem, outcome: Outcome) -> Outcome:
         if not item.visit.profile:
             return outcome
+        if (item.verdict == KEPT) != ((item.score or 0) >= self._topic.threshold):  # a user's pipeline has overruled it
+            item.visit.profile = None
+            return outcome.with_write(lambda store, receipt: store.profiles.forget(receipt.url_id))
         model, profile = item.visit.profile
 
         def write(store: Store, receipt: Receipt) -> None:

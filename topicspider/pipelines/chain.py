@@ -32,7 +32,7 @@ class PipelineChain(ItemPipelineManager):
         for pipeline in self._early:
             result = await pipeline.process_item_async(item)
             item = item.take_over(result) if isinstance(item, PageItem) else result
-        if self._settling and isinstance(item, PageItem):
+        if self._settling and isinstance(item, PageItem) and item.visit.profile:
             raise DropItem("its verdict is settled when the run ends")
         return await self._late.process_item_async(self._kept.process_item(item) if self._kept else item)
 

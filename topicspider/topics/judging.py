@@ -55,9 +55,9 @@ class Judging:
             return profile.to_bytes(), self._judge.judge({0: profile})[0]
         return profile.to_bytes(), self._fit().judge({url_id: profile})[url_id]
 
-    def complete(self, store: Store) -> Iterator[None]:
-        """Profiles the stored pages that lack it, or were read by another model. It yields after each."""
-        lacking, reported_at = store.profiles.lacking(self.model or None), time.monotonic()
+    def complete(self, store: Store, with_missing: bool = True) -> Iterator[None]:
+        """Profiles the pages that another model has read, and those that have no profile. It yields after each."""
+        lacking, reported_at = store.profiles.lacking(self.model or None, with_missing), time.monotonic()
         for count, (url_id, title, language) in enumerate(lacking):
             text = store.articles.own_text(url_id) or store.pages.text(url_id) or ""
             store.profiles.save(url_id, self.model, profile_of(title, text, language, self.encoder).to_bytes())

@@ -33,10 +33,10 @@ class Profiles:
             yield [decoded(row) for row in rows]
             last_id = rows[-1]["url_id"]
 
-    def lacking(self, model: str | None) -> list[tuple[int, str | None, str | None]]:
-        """The id, title and language of each other stored page."""
+    def lacking(self, model: str | None, with_missing: bool) -> list[tuple[int, str | None, str | None]]:
+        """The id, title and language of each stored page with another profile, or perhaps with none."""
         return self._db.rows(
-            f"SELECT url_id, title, language FROM {_JUDGED} LEFT JOIN profiles USING (url_id)"
+            f"SELECT url_id, title, language FROM {_JUDGED} {'LEFT' * with_missing} JOIN profiles USING (url_id)"
             f" WHERE {_IS_JUDGED} AND (model IS NULL OR model <> coalesce(?, model)) ORDER BY url_id",
             [model],
         )
