@@ -53,12 +53,14 @@ def test_what_cannot_be_answered_names_its_cause(ask, store):
 
 
 def test_changes_are_listed(ask, store):
-    store.pages.amend(put(store, "left"), change="gone")
+    put(store, "left")
     store.runs.begin()
+    put(store, "left", verdict="failed", status=404)
     put(store, "fresh")
     put(store, "comet0", "Another text.")
     changes = {one["url"]: one["change"] for one in ask("list_changes")["changes"]}
     assert changes == {address("left"): "gone", address("fresh"): "new", address("comet0"): "changed"}
+    assert ask("list_changes", limit=1)["changes"][0]["added"] == ["Another text."]
     assert ask("list_changes", limit=2)["next_offset"] == 2
 
 

@@ -91,20 +91,38 @@ def test_exactly_the_pages_added_between_two_runs_arrive(site, out, hook, mailbo
 
 
 def test_a_refused_delivery_is_repeated_unchanged_and_nothing_is_missed(store, site, hook):
-    old = put(store, "old", "comet one")
+    put(store, "old", "comet one")
     add(store, "comet", "webhook", hook, is_named=True)
     put(store, "a", "comet two")
     site.pages["/hook"] = Reply("", 503)
     assert "HTTP 503" in deliver_due(store)[0].error
     assert deliver_due(store) == []  # the timetable waits before it tries again
     put(store, "b", "comet three")
-    edit(store, old, text="comet four")
+    put(store, "old", "comet four")
     site.pages["/hook"] = Reply("", 204)
     [outcome] = deliver_due(store, after_run=True)
     refused, repeated, following = posts(site)
     assert refused == repeated and following["id"] != refused["id"] == site.hits[0].headers["Webhook-Id"]
     assert (told(repeated), told(following)) == ([("new", "a")], [("new", "b"), ("changed", "old")])
     assert (outcome.pages, subscriptions(store)[0].error) == (3, None)
+
+
+def test_alerts_name_the_kind_of_change_and_show_the_difference(store, site, hook, mailbox):
+    put(store, "a", "Welcome.\nThe ferry leaves at nine.")
+    put(store, "b")
+    add(store, "", "webhook", hook, is_named=True)
+    add(store, "", "email", "reader@example.org")
+    put(store, "a", "Welcome.\nThe ferry leaves at ten.")
+    put(store, "b", verdict="failed", status=404, reason="HTTP 404")
+    put(store, "c")
+    deliver_due(store)
+    [delivery], [message] = posts(site), mailbox.messages
+    assert told(delivery) == [("changed", "a"), ("gone", "b"), ("new", "c")]
+    changed = delivery["pages"][0]
+    assert (changed["removed"], changed["added"]) == (["The ferry leaves at nine."], [changed["snippet"]])
+    assert message["Subject"] == "1 new, 1 changed and 1 gone pages"
+    lines = message.get_content().splitlines()
+    assert {"- The ferry leaves at [-nine-].", "+ The ferry leaves at {+ten+}.", "Gone: HTTP 404"} <= set(lines)
 
 
 def test_a_kill_in_the_middle_of_a_delivery_loses_nothing(store, out, site, hook):
@@ -216,10 +234,10 @@ def test_the_feed_keeps_text_as_text_and_pages_back(store):
     assert first.feed.links[1].href == "http://example.org/feed?token=t&before=2"
     assert [entry.link for entry in read(before=2).entries] == [address("p0")]
     edit(store, ids[1], deleted=1)
-    edit(store, ids[0], text="another comet")
+    put(store, "p0", "another comet")
     with store.db.transaction():
         store.index.rebuild()
-    assert [entry.link for entry in read().entries] == [address("p0"), address("p2")]
+    assert [entry.link for entry in read().entries] == [address("p0"), address("p2"), address("p0")]
     assert read().entries[1].id == first.entries[0].id
     assert (by_token(store, subscription.token), by_token(store, "é")) == (subscription, None)
     remove(store, subscription.id)

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 class Command(PlainCommand):
     usage = "[FILE|FOLDER...] [--status]"
-    summary = "Keep running, and start each task when its schedule says so"
+    summary = "Keep running, and start each task and watched crawl when its schedule says so"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add = parser.add_argument
@@ -72,11 +72,13 @@ def _serve(files: "TaskFiles", opts: argparse.Namespace, networks: list[str]) ->
 def _print_status(files: "TaskFiles", crawls: Path) -> None:
     from topicspider.timetable import is_serving, next_start, past_runs
     from topicspider.timetable.service import when
+    from topicspider.timetable.watches import Watch
 
     now = datetime.now().astimezone()
     print("The timetable is running." if is_serving(crawls) else "The timetable is not running.")
     for task in files.tasks().values():
-        print(f"\n{task.id} ({task.autotime}): next start {when(next_start(task, crawls, now), now)}")
+        pace = task.every if isinstance(task, Watch) else task.autotime
+        print(f"\n{task.id} ({pace}): next start {when(next_start(task, crawls, now), now)}")
         for run in past_runs(task.id, crawls, 5):
             print(f"  {run.started[:19].replace('T', ' ')}  {run.outcome:8}  {plain(run.message, 200)}")
 

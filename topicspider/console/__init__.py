@@ -12,7 +12,7 @@ from topicspider.console.services.workspace import Workspace
 _VIEWS = (
     *("crawls", "results", "pages", "review", "crop", "links", "topic"),
     *("records", "associates", "publishing", "downloads"),
-    *("tasks", "pointing", "keywords", "lists", "subscriptions"),
+    *("tasks", "pointing", "keywords", "lists", "subscriptions", "changes"),
 )
 
 

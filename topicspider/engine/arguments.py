@@ -24,6 +24,7 @@ from topicspider.wording.messages import Message
 DEFAULT_MAX_PAGES = 1000
 MAX_ABOUT = 5000  # characters
 NO_DEPTH_LIMIT = 2**31 - 1
+AUTO = "auto"
 
 _DURATION = re.compile(r"(\d+(?:[.,]\d+)?)\s*([a-z]+)|0", re.IGNORECASE)
 _UNITS = {
@@ -52,7 +53,7 @@ class Arguments:
     deny: list[str] | None
     max_pages: int
     ends_by_itself: bool  # max_pages=auto
-    revisit: float | None
+    revisit: float | str | None  # an age in seconds, or AUTO
     retry: list[str] | None
     keep: list[str] | None
     render: str | None
@@ -91,7 +92,7 @@ def parse_arguments(given: Mapping[str, Any]) -> Arguments:
         deny=parsed("deny", _patterns),
         max_pages=DEFAULT_MAX_PAGES if max_pages is None else max_pages,
         ends_by_itself=ends_by_itself,
-        revisit=parsed("revisit", parse_age),
+        revisit=parsed("revisit", _revisit),
         retry=parsed("retry", _verdicts),
         keep=parsed("keep", _patterns),
         render=parsed("render", choice, ("never", "auto", "always")),
@@ -198,6 +199,13 @@ def parse_age(value: Any) -> float | None:
     if not duration or (duration[2] or "s").lower() not in _SECONDS:
         raise UserError(f"{value!r} is not an age such as 0s, 30m, 12h or 7d")
     return float(duration[1].replace(",", ".")) * _SECONDS[duration[2].lower()] if duration[1] else 0.0
+
+
+def _revisit(value: Any) -> float | str | None:
+    try:
+        return AUTO if str(value).strip().lower() == AUTO else parse_age(value)
+    except UserError as error:
+        raise UserError(f"{error}, nor auto or never") from None
 
 
 def _verdicts(value: Any) -> list[str]:

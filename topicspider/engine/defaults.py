@@ -94,6 +94,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "topicspider.pipelines.dedupe.DedupePipeline": 140,
         "topicspider.pipelines.priority.PriorityPipeline": 160,
         "topicspider.pipelines.linkgraph.LinkGraphPipeline": 180,
+        "topicspider.pipelines.revisits.RevisitPipeline": 190,
         "topicspider.pipelines.commit.CommitPipeline": 800,
         "topicspider.pipelines.publish.PublishPipeline": 820,
         "topicspider.pipelines.commit.KeptPipeline": 850,

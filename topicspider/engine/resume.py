@@ -1,6 +1,7 @@
 """Readies a crawl's frontier for one more run."""
 
 import hashlib
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from topicspider.analysis.urls.scope import Scope
 from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES
 from topicspider.engine.arguments import Arguments
 from topicspider.engine.plan import Plan
+from topicspider.engine.revisits import queue_revisits
 from topicspider.errors import UserError
 from topicspider.store import Store, printable
 from topicspider.store.frontier.urls import NAMED_SEED
@@ -32,7 +34,7 @@ def resume(store: Store, plan: Plan) -> None:
         store.frontier.queue_again([row.id for row in store.frontier.find_all(list(troubled)).values()])
     store.frontier.queue_again(store.pages.to_retry(NEXT_RUN), conditional=True)
     if plan.given.revisit is not None:
-        store.frontier.queue_revisits(store.pages.older_than(plan.given.revisit))
+        queue_revisits(store, plan.given.revisit, store.db.now(), plan.given.max_pages or math.inf)
     if plan.given.retry:
         store.frontier.retry(store.pages.with_verdicts(plan.given.retry))
     _adopt_login(store, plan.given)

@@ -25,5 +25,6 @@ class Deliveries(Component):
                 return
             from topicspider.results.subscriptions.delivery import deliver_due
 
-            for outcome in deliver_due(self.run.store, self.settings.getlist("TOPIC_ALLOW_NETWORKS"), after_run=True):
+            networks, model = self.settings.getlist("TOPIC_ALLOW_NETWORKS"), str(self.settings["TOPIC_MODEL"] or "")
+            for outcome in deliver_due(self.run.store, networks, after_run=True, model=model):
                 logger.log(logging.WARNING if outcome.error else logging.INFO, "%s", outcome)

@@ -15,6 +15,7 @@ from topicspider.engine.run import Run
 from topicspider.errors import StoreError
 from topicspider.extensions.outlook import REMAINING
 from topicspider.items import FAILED, IRRELEVANT, KEPT, REDIRECT, VERDICTS, PageItem
+from topicspider.results.changes import counts_of, find_changes, tally
 from topicspider.topics.learning import load_learned_words
 from topicspider.topics.unmatched import unmatched_phrases
 from topicspider.wording.messages import Message
@@ -75,7 +76,11 @@ class Summary(Component):
                 yield f"          {page['url']}"
         if counts:
             yield "\n" + ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts.get(verdict))
+        changes = find_changes(store) if len(store.runs.latest(2)) > 1 else None  # of a first run, all is new
         yield from self._remarks(counts)
+        if changes is not None:
+            self.run.counts |= {f"pages_{kind}": count for kind, count in counts_of(changes).items()}
+            yield f"In this run: {tally(changes)}"
         if self.run.failure:
             return
         if learned := load_learned_words(store):
@@ -86,6 +91,8 @@ class Summary(Component):
             if (waiting := store.passages.waiting_count()) and choose_model(str(self.settings["TOPIC_MODEL"] or "")):
                 yield f"\n{unindexed_remark(waiting, store.name)}"
             yield "\nNext"
+            if changes:
+                yield f"  {command('changes', store.name)}"
             yield f"  {command('search', store.name, 'some words')}"
             yield f"  {command('export', store.name, '-O', 'pages.jsonl')}"
             yield f"  {command('serve', store.name)}"

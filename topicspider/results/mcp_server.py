@@ -10,10 +10,12 @@ from topicspider import __version__
 from topicspider.analysis.urls import normalise
 from topicspider.errors import UserError
 from topicspider.items import KEPT
+from topicspider.results.changes import as_json, find_changes, sides, with_pages
 from topicspider.results.exports.records import public, short_name
 from topicspider.search import search
 from topicspider.store import Store, open_store
 from topicspider.store.pages.formatting import page_markdown
+from topicspider.store.watching.changes import Change
 from topicspider.topics.topic import Topic
 
 try:
@@ -30,6 +32,7 @@ _INSTRUCTIONS = (
 )
 _LONGEST_VALUE = 2100  # characters: a passage, or an address
 _LONGEST_LIST = 20
+_MOST_EDITS = 3
 _MOST_HOPS = 5
 _PAGE_FIELDS = ("url", "title", "author", "published", "source", "language", "change", "fetched_at")
 
@@ -75,14 +78,15 @@ class Tools:
             "next_offset": _next(offset + length, len(markdown)),
         }
 
-    def list_changes(self, limit: Limit = 10, offset: Offset = 0) -> Reply:
-        """Lists the pages that the latest run found new, and those found changed or gone on their latest visit."""
+    def list_changes(self, since: str | None = None, limit: Limit = 10, offset: Offset = 0) -> Reply:
+        """Lists the new, changed and gone pages of the latest run, or `since` a date or an age such as 7d.
+
+        A changed page comes with the first paragraphs that were added and removed.
+        """
         with self._opened() as store:
-            runs = store.runs.latest(1)
-            ids = store.exporting.changed_ids(new_since=runs[0].started if runs else 0)
-            pages = map(public, filter(None, map(store.pages.record, ids[offset : offset + limit])))
-            changes = [_fields(page) | {"change": page["change"] or "new"} for page in pages]
-        return {"total": len(ids), "changes": changes, "next_offset": _next(offset + limit, len(ids))}
+            found = find_changes(store, since)
+            changes = [_told(*pair) for pair in with_pages(store, found[offset : offset + limit])]
+        return {"total": len(found), "changes": changes, "next_offset": _next(offset + limit, len(found))}
 
     def describe_crawl(self) -> Reply:
         """Says what the collection is about, how large it is, its main sites and languages, and when it was crawled."""
@@ -139,6 +143,11 @@ def _kept_record(store: Store, url: str) -> dict[str, Any]:
 
 def _fields(page: dict[str, Any]) -> Reply:
     return _bounded({name: page[name] for name in _PAGE_FIELDS})
+
+
+def _told(change: Change, page: dict[str, Any]) -> Reply:
+    added, removed = sides(change.edits[:_MOST_EDITS])
+    return _bounded(as_json(change, page) | {"added": added, "removed": removed})
 
 
 def _next(offset: int, total: int) -> int | None:

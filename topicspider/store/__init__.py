@@ -46,6 +46,8 @@ from topicspider.store.runs import Runs
 from topicspider.store.state import State
 from topicspider.store.subscriptions import Subscriptions
 from topicspider.store.tasks import TaskStore
+from topicspider.store.watching.changes import Changes
+from topicspider.store.watching.visits import Visits
 from topicspider.wording.messages import Message
 from topicspider.wording.terminal import command
 
@@ -68,6 +70,7 @@ class Store:
         self.rescoring, self.examples, self.crop_rules = Rescoring(self), Examples(db), CropRules(db)
         self.walls = Walls(self)
         self.profiles, self.tasks = Profiles(db), TaskStore(db)
+        self.changes, self.visits = Changes(db), Visits(db, self.hosts)
         self.browsing, self.neighbours, self.trails = Browsing(db), Neighbours(db), Trails(db)
         self.graph, self.figures, self.exporting = Graph(db), Figures(db), Exporting(db)
 

@@ -39,6 +39,12 @@ class RunRecord:
         if self.kind == "rescore":
             return Message("Judged {judged:,} stored pages: {kept:,} are kept, {kept_before:,} were.", **self.counts)
         done = summary_of(self.counts) or Message("{fetched:,} fetched, {kept:,} kept", **self.counts)
+        if self.counts.get("pages_changed") or self.counts.get("pages_gone"):
+            done = Message(
+                "{done}; pages: {pages_new:,} new, {pages_changed:,} changed, {pages_gone:,} gone",
+                done=done,
+                **{name: self.counts[name] for name in ("pages_new", "pages_changed", "pages_gone")},
+            )
         owed = self.counts.get("owed")
         return Message("{done}; URLs owed to the next run: {owed:,}", done=done, owed=owed) if owed else done
 

@@ -17,7 +17,7 @@ _ADVISORY_LOCK = "hashtext('deliveries'), hashtext(current_schema())"
 
 @dataclass
 class Subscription:
-    """The columns are explained in the schema."""
+    """The columns are explained in the schema. A revision is an id in the table `changes`."""
 
     id: int
     uid: str
@@ -36,6 +36,8 @@ class Subscription:
     failures: int = 0
     failed_at: float | None = None
     error: str | None = None
+    is_new_only: int = 0
+    is_by_meaning: int = 0
 
 
 class Subscriptions:

@@ -20,6 +20,7 @@ from topicspider.store import open_store
 from topicspider.store.runs import RunRecord
 from topicspider.tasks.spec.model import Task
 from topicspider.tasks.spec.schedule import trigger_for
+from topicspider.timetable.watches import Watch
 
 LOCK_FILE = "timetable.lock"
 PLAN_FILE = "next-start.json"
@@ -46,6 +47,8 @@ def run_now(
     assert task.path
     folder = folder_of(task.id, crawls)
     arguments = {"file": task.path, "id": task.id, "out": f"{out}#{task.id}" if out else folder.resolve()}
+    if isinstance(task, Watch):  # it stays where it is stored
+        return launch.start_crawl(task.spider, {"out": task.path.parent} | task.arguments, folder, settings)
     if nodes is None:
         return launch.start_crawl("task", arguments, folder, settings)
     # Waiting here makes the nodes' work one run of this folder, to be watched and stopped like any other.

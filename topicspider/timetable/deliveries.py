@@ -9,6 +9,7 @@ from topicspider.errors import UserError
 from topicspider.results.subscriptions.delivery import deliver_due
 from topicspider.store import DATABASE_FILE, open_store, printable
 from topicspider.timetable import PLAN_FILE
+from topicspider.timetable.watches import WATCH_FILE, watch_in
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +33,11 @@ class DeliveryLoop:
 
     def _all_crawls(self) -> list[str]:
         crawls = [str(path.parent) for path in sorted(self._crawls.glob(f"*/{DATABASE_FILE}"))]
+        watches = [watch_in(path.parent) for path in sorted(self._crawls.glob(f"*/{WATCH_FILE}"))]
+        crawls += [watch.arguments["out"] for watch in watches if watch and "out" in watch.arguments]
         if self._out:
             planned = [path.parent for path in sorted(self._crawls.glob(f"*/{PLAN_FILE}"))]
+            planned = [folder for folder in planned if not (folder / WATCH_FILE).exists()]
             crawls += [f"{self._out}#{folder.name}" for folder in planned if (folder / "runs.jsonl").exists()]
         return crawls
 

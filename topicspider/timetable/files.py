@@ -8,6 +8,7 @@ from topicspider.errors import UserError
 from topicspider.tasks.spec.loader import load_tasks
 from topicspider.tasks.spec.model import Task
 from topicspider.tasks.spec.schedule import trigger_for
+from topicspider.timetable.watches import WATCH_FILE, load_watch
 
 logger = logging.getLogger(__name__)
 
@@ -15,9 +16,9 @@ USUAL_PLACES = (Path("tasks"), Path("RDF.xml"))
 
 
 class TaskFiles:
-    def __init__(self, places: Sequence[Path]) -> None:
-        """Each place is a task file, or a folder of them."""
-        self._places = places
+    def __init__(self, places: Sequence[Path], crawls: Path | None = None) -> None:
+        """Each place is a task file, or a folder of them. The watched crawls in `crawls` count as tasks too."""
+        self._places, self._crawls = places, crawls
         self._read: dict[Path, tuple[object, list[Task]]] = {}
         self._clashes: set[tuple[str, Path]] = set()
 
@@ -38,6 +39,7 @@ class TaskFiles:
         paths = []
         for place in self._places:
             paths += sorted(place.glob("[!.]*.[xX][mM][lL]")) if place.is_dir() else [place]
+        paths += sorted(self._crawls.glob(f"*/{WATCH_FILE}")) if self._crawls else []
         found = dict.fromkeys(path.resolve() for path in paths if path.is_file())
         return sorted(found, key=lambda path: (path not in self._read, len(path.name)))
 
@@ -57,6 +59,8 @@ class TaskFiles:
 
 
 def checked_tasks(path: Path) -> list[Task]:
+    if path.name == WATCH_FILE:
+        return [load_watch(path)]
     tasks = load_tasks(path)
     for task in tasks:
         try:
@@ -74,4 +78,4 @@ def open_files(places: Sequence[Path], crawls: Path) -> TaskFiles:
     # With crawls but no tasks, there may still be subscriptions to deliver.
     if not places and not any(place.exists() for place in (*USUAL_PLACES, crawls)):
         raise UserError("there is neither a folder tasks/ nor a file RDF.xml: name the task files")
-    return TaskFiles(places or USUAL_PLACES)
+    return TaskFiles(places or USUAL_PLACES, crawls)

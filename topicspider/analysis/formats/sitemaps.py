@@ -4,8 +4,12 @@ import gzip
 import html
 import io
 import re
+import time
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
@@ -28,6 +32,7 @@ _ENTRY_OF_ROOT = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "rd
 _CDATA_OR_STRAY_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x\w+);)", re.S)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _ADDRESS = re.compile(r"https?://\S+")
+_DATES = ("lastmod", "updated", "modified", "pubdate", "published", "date")  # the most telling first
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _COMMENT_FEED = re.compile(r"\bcomments?[ /_-]+(?:feed|rss|default|on\b|for\b)|[/=]comments\b|评论|評論", re.IGNORECASE)
@@ -109,6 +114,7 @@ class _Reader:
     def __init__(self, url: str, entry_name: str):
         self.entry_name = entry_name
         self.titles: dict[str, str] = {}  # by address
+        self.dates: dict[str, float | None] = {}
         self.bases = [url]  # one for each open element
         self.elements = 0
         self.entry_depth = 0
@@ -142,14 +148,14 @@ class _Reader:
             self.entry_depth = 0
         elif self.entry_depth and len(self.bases) == self.entry_depth + 1:
             namespace, name = _split(tag)
-            if namespace == self.entry_namespace:
+            if namespace == self.entry_namespace or name in _DATES:
                 self.values.setdefault(name, "".join(self.text).strip())
         self.bases.pop()
 
     def close(self) -> Sitemap:
         if self.entry_name == "sitemap":
             return Sitemap(sitemaps=list(self.titles))
-        return Sitemap([Link(url, anchor=title) for url, title in self.titles.items()])
+        return Sitemap([Link(url, anchor=title, modified=self.dates[url]) for url, title in self.titles.items()])
 
     def _alternate(self, attributes: dict[str, str]) -> None:
         name = "html link" if "html" in attributes.get("type", "html") else "other link"
@@ -165,8 +171,19 @@ class _Reader:
         if url and not is_asset(url):
             title = html.unescape(_TAG.sub("", self.values.get("title", "")))
             self.titles.setdefault(url, " ".join(title.split()))
+            self.dates.setdefault(url, _moment(next(filter(None, map(self.values.get, _DATES)), "")))
         if len(self.titles) > MAX_ENTRIES:
             raise Unreadable(Reason("too_many_addresses", limit=MAX_ENTRIES))
+
+
+def _moment(value: str) -> float | None:
+    """A day alone stands for its end. A date that lies ahead is not believed."""
+    for parse in (datetime.fromisoformat, parsedate_to_datetime) if value else ():
+        with suppress(ValueError, OverflowError):
+            moment = parse(value[:100])
+            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+            return None if seconds > time.time() + 86400 else seconds + 86399 * (":" not in value)
+    return None
 
 
 def _split(tag: str) -> tuple[str, str]:

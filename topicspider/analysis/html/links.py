@@ -32,6 +32,7 @@ class Link:
     is_frame: bool = False
     in_menu: bool = False
     block: int = -1
+    modified: float | None = None  # when a sitemap or a feed says that its page last changed
 
 
 class LinkReader:

@@ -30,6 +30,18 @@ _TITLES = {
 }
 _TITLE = re.compile("|".join(rf"\W*(?P<{kind}>{wording})\W*" for kind, wording in _TITLES.items()))
 _TITLE_PARTS = re.compile(r"\s[-–—·]\s|\s?[|:_｜]\s?")
+_EXCUSE = re.compile(
+    r"maintenance|unavailable|(?:try|come back) (?:again|later)|back (?:soon|shortly)|went wrong|error"
+    r"|not (?:be )?found|已被?删除|メンテナンス"
+    r"|does ?n[o'’]t exist|(?:page|article|post|content) (?:\w+ ){1,3}(?:removed|deleted|available|exists)"
+    r"|too many requests|access denied|forbidden|blocked|captcha|enable (?:javascript|cookies)|\b(?:log|sign) ?in\b"
+    r"|subscribers?|wartung|fehler|nicht gefunden|erreur|introuvable|mantenimiento|维护|不存在|登录"
+)
+_CALLED_OFF = re.compile(
+    r"cancell?ed|called off|postponed|rescheduled|sold out|withdrawn|discontinued|has (?:ended|closed|been filled)"
+    r"|abgesagt|verschoben|fällt aus|annul[él]|reporté|cancelad|aplazad|отмен|取消|延期|中止"
+)
+_TELLING_WORD = re.compile(r"[^\W\d\u3040-\u9fff]{4,}|[\u3040-\u9fff]{2}")
 _CHALLENGE = re.compile(rb"g-recaptcha|h-captcha|cf-turnstile|challenge-platform|captcha-delivery|px-captcha|anubis")
 _PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.IGNORECASE)
 _MENTIONS_LOGIN = re.compile(
@@ -47,6 +59,17 @@ def notice_kind(url: str, title: str | None, text: str, source: bytes) -> str | 
     found = next(filter(None, map(_TITLE.fullmatch, _TITLE_PARTS.split(title[:200].lower()))), None)
     kind = found.lastgroup if found else None
     return None if kind == "asks_for_login" and (signs_in(url) or not _PASSWORD_FIELD.search(source)) else kind
+
+
+def is_rewrite(old_title: str | None, old_text: str, title: str | None, text: str) -> bool:
+    """Whether a page that has become short still speaks of its subject, and is no excuse for its absence."""
+    said = f"{title or ''}\n{text}".lower()
+    if _CALLED_OFF.search(said):
+        return True
+    if any(found[0] not in (old_title or "").lower() for found in _EXCUSE.finditer(said)):
+        return False
+    words, old_words = (set(_TELLING_WORD.findall(one)) for one in (said, f"{old_title}\n{old_text}".lower()))
+    return bool(title and title == old_title) or 2 * len(words & old_words) >= max(len(words), 2)
 
 
 def has_challenge(source: bytes) -> bool:

@@ -85,6 +85,11 @@ class _Wording:
         return bool(self.lines) and all(mine == theirs for mine, theirs in zip_longest(words, other_words))
 
 
+def folded_words(line: str) -> list[str]:
+    """Its words and signs, whatever their case and typography."""
+    return _words(_fold(line).translate(_TYPOGRAPHY))
+
+
 def _words(line: str) -> list[str]:
     return _WORD_OR_SIGN.findall(line)
 

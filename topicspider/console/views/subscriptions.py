@@ -24,7 +24,15 @@ def index() -> str:
 def add() -> ResponseReturnValue:
     kind = typed("kind")
     target = typed(kind) if kind in (saved.WEBHOOK, saved.EMAIL) else None
-    saved.add(store(), typed("query"), kind, target, from_start="from_start" in request.form)
+    saved.add(
+        store(),
+        typed("query"),
+        kind,
+        target,
+        from_start="from_start" in request.form,
+        is_new_only="new_only" in request.form,
+        is_by_meaning="by_meaning" in request.form,
+    )
     flash(_("Subscribed."))
     return redirect(url_for(".index"))
 

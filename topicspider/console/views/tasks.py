@@ -1,6 +1,5 @@
 """Tasks: their schedule, login and database, and their runs."""
 
-import time
 from dataclasses import replace
 
 from flask import Blueprint, flash, redirect, render_template, url_for
@@ -14,15 +13,13 @@ from topicspider.console.language import _
 from topicspider.console.services.draft_files import unsaved_drafts
 from topicspider.console.services.starting import run_task
 from topicspider.console.services.task_files import all_tasks, change_task, crawl_of, remove_task, task_or_404
+from topicspider.console.services.timetable import can_stop_timetable, switch_timetable
 from topicspider.console.views import pointing
 from topicspider.errors import UserError
 from topicspider.tasks.spec.model import Task
 from topicspider.timetable import is_serving, next_start, past_runs
 
 views = Blueprint("tasks", __name__, url_prefix="/tasks")
-
-_TIMETABLE = ".timetable"  # the folder in which its own process is recorded
-_PATIENCE_SECONDS = 15
 
 
 @views.get("/")
@@ -46,7 +43,7 @@ def show(task_id: str) -> str:
         runs=past_runs(task.id, crawls, 20),
         due=next_start(task, crawls),
         is_serving=is_serving(crawls),
-        can_stop_timetable=launch.is_running(crawls / _TIMETABLE),
+        can_stop_timetable=can_stop_timetable(crawls),
     )
 
 
@@ -63,7 +60,7 @@ def save(task_id: str) -> ResponseReturnValue:
     if typed("then") == "rules":
         return pointing.edit(task_id)
     if typed("then") in ("on", "off"):
-        _switch_timetable(typed("then") == "on")
+        switch_timetable(workspace().crawls_folder, typed("then") == "on")
     return redirect(url_for(".show", task_id=task_id))
 
 
@@ -88,22 +85,8 @@ def delete(task_id: str) -> ResponseReturnValue:
 
 @views.post("/.timetable")
 def timetable() -> ResponseReturnValue:
-    _switch_timetable(bool(typed("on")))
+    switch_timetable(workspace().crawls_folder, bool(typed("on")))
     return redirect(came_from())
-
-
-def _switch_timetable(wanted: bool) -> None:
-    """Like a crawl, it outlives the console."""
-    folder, crawls = workspace().folder, workspace().crawls_folder
-    if wanted:
-        places = [str(place) for place in (folder / "tasks", folder / "RDF.xml") if place.exists()]
-        command = ["timetable", *places, f"--crawls={crawls}", *launch.options("-s", workspace().settings)]
-        launch.start_command(command, crawls / _TIMETABLE)
-    else:
-        launch.stop(crawls / _TIMETABLE)
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while is_serving(crawls) != wanted and time.monotonic() < deadline:
-        time.sleep(0.2)
 
 
 def _as_typed(task: Task) -> Task:

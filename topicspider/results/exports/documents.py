@@ -42,11 +42,11 @@ def file_name(url: str) -> str:
 def _fill(folder: Folder | ZipFile, suffix: str, files: Iterable[tuple[dict[str, Any], bytes]]) -> int:
     index, count = io.StringIO(), 0
     writer = csv.writer(index)
-    writer.writerow(["file", "url", "title"])
+    writer.writerow(["file", "url", "title", "change"])
     for record, content in files:
         name = file_name(record["url"]) + suffix
         folder.writestr(name, content)
-        writer.writerow([name, record["url"], cell(record["title"])])
+        writer.writerow([name, record["url"], cell(record["title"]), record["change"]])
         count += 1
     folder.writestr("index.csv", index.getvalue().encode("utf-8-sig"))
     return count

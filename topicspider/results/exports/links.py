@@ -9,7 +9,14 @@ from topicspider.analysis.urls import host_of
 from topicspider.results.exports.source import Source
 from topicspider.results.graph import LinkGraph
 
-_ATTRIBUTES = {"label": "string", "host": "string", "verdict": "string", "score": "double", "pagerank": "double"}
+_ATTRIBUTES = {
+    "label": "string",
+    "host": "string",
+    "verdict": "string",
+    "change": "string",
+    "score": "double",
+    "pagerank": "double",
+}
 
 
 def link_map(source: Source, file: IO[bytes]) -> int:
@@ -42,6 +49,7 @@ def _nodes(source: Source) -> Iterator[str]:
                 "label": page["title"] or page["url"],
                 "host": host_of(page["url"]),
                 "verdict": page["verdict"] or "unfetched",
+                "change": page["change"],
                 "score": page["score"],
                 "pagerank": links.rank_of(url_id),
             }

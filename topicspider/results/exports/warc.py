@@ -37,6 +37,9 @@ def _write(source: Source, writer: WARCWriter) -> int:
         versions = [version for version in replies.versions(record["id"]) if version.has_text]
         for version in versions:
             _write_version(writer, record["url"], replies, version)
+        if versions and record["change"] == "gone":
+            fields = f"change: gone\r\nreason: {' '.join(str(record['reason']).split())}\r\n".encode()
+            _write_record(writer, record["url"], "metadata", fields, {}, warc_content_type="application/warc-fields")
         count += bool(versions)
     return count
 

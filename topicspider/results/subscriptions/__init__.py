@@ -1,4 +1,4 @@
-"""Saved queries that deliver new and changed pages. Every subscription has a feed; some also push."""
+"""Saved queries that deliver new, changed and gone pages. Every subscription has a feed; some also push."""
 
 import hmac
 import secrets
@@ -28,6 +28,9 @@ def add(
     every: float | None = None,
     from_start: bool = False,
     is_named: bool = False,
+    is_new_only: bool = False,
+    is_by_meaning: bool = False,
+    may_exist: bool = False,
 ) -> Subscription:
     """An empty query takes every kept page. Only the command line sets `is_named`, which allows a private address."""
     query = " ".join(query.encode(errors="replace").decode().split())
@@ -35,16 +38,23 @@ def add(
         raise UserError(Message("a subscription's query has at most {limit:,} characters", limit=_LONGEST_QUERY))
     if query and parse(query).is_empty:
         raise UserError(Message("there is no word in {query!r}: an empty query takes every kept page", query=query))
+    if is_by_meaning and not parse(query).wanted:
+        raise UserError(Message("matching by meaning needs words to search for"))
     target = _checked_target(kind, (target or "").strip(), is_named)
     with store.db.transaction():
         for other in subscriptions(store):
+            if not target and (other.is_new_only, other.is_by_meaning) != (is_new_only, is_by_meaning):
+                continue  # each has a feed of its own
             if (other.kind, other.target) == (kind, target) and (other.query == query or (kind == FEED and target)):
+                if may_exist and other.query == query:
+                    store.subscriptions.amend(other, is_new_only=int(is_new_only), is_by_meaning=int(is_by_meaning))
+                    return other
                 raise UserError(
                     Message(
                         "subscription {number} already delivers {query!r} there", number=other.id, query=other.query
                     )
                 )
-        start = 0 if from_start else store.index.latest_revision()
+        start = 0 if from_start else store.changes.latest_id()
         subscription = Subscription(
             id=store.db.next_id("subscriptions"),
             uid=str(uuid.uuid4()),
@@ -57,6 +67,8 @@ def add(
             created_at=store.db.now(),
             start_revision=start,
             revision=start,
+            is_new_only=int(is_new_only),
+            is_by_meaning=int(is_by_meaning),
         )
         store.subscriptions.add(subscription)
     if kind == FEED and target:
@@ -81,7 +93,7 @@ def _start_feed_file(store: Store, subscription: Subscription) -> None:
     from topicspider.results.subscriptions.delivery import write_feed
 
     try:
-        write_feed(store, subscription)
+        write_feed(store, subscription, store.changes.latest_id())
     except UserError:
         store.subscriptions.remove(subscription)
         raise

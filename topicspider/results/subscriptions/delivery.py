@@ -6,23 +6,26 @@ A delivery is stored in the transaction that moves its subscription on, and stay
 import json
 import time
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from topicspider.errors import StoreError, UserError
+from topicspider.results.changes import timestamp
 from topicspider.results.exports.files import replacing
 from topicspider.results.exports.records import short_name
 from topicspider.results.subscriptions import EMAIL, FEED, WEBHOOK, feed, mail, webhook
-from topicspider.results.subscriptions.feed import entries, stable_id, timestamp
+from topicspider.results.subscriptions.alerts import alerts, stable_id
+from topicspider.results.subscriptions.matching import make_vectors, matching_changes
 from topicspider.store import Store
 from topicspider.store.subscriptions import Subscription
+from topicspider.store.watching.changes import net_changes
 from topicspider.wording.messages import Message, words_of
 from topicspider.wording.terminal import plain
 
 PAGES_A_DELIVERY = {WEBHOOK: 100, EMAIL: 500}
 _FIRST_WAIT, _LONGEST_WAIT = 60, 3600
 _TURN_WAIT = 30
-_ALL = 2**31 - 1
 
 
 class DeliveryResult(NamedTuple):
@@ -36,9 +39,9 @@ class DeliveryResult(NamedTuple):
 
 
 def deliver_due(
-    store: Store, networks: Sequence[str] = (), after_run: bool = False, force: bool = False
+    store: Store, networks: Sequence[str] = (), after_run: bool = False, force: bool = False, model: str = "auto"
 ) -> list[DeliveryResult]:
-    """Cheap when nothing is due. `networks` is TOPIC_ALLOW_NETWORKS. A receiver's refusal raises nothing."""
+    """Cheap when nothing is due. `networks` is TOPIC_ALLOW_NETWORKS, `model` TOPIC_MODEL. A refusal raises nothing."""
     saved = store.subscriptions
 
     def due() -> list[Subscription]:
@@ -49,7 +52,7 @@ def deliver_due(
     while due():
         with saved.turn_to_deliver(store.folder) as is_our_turn:
             if is_our_turn:
-                return [_deliver(store, one, networks) for one in due()]
+                return [_deliver(store, one, networks, model) for one in due()]
         if time.monotonic() >= deadline:
             if force:
                 raise UserError(
@@ -67,20 +70,22 @@ def _is_due(store: Store, subscription: Subscription, after_run: bool) -> bool:
         return after_run or now >= subscription.failed_at + wait
     if subscription.pending:
         return True
-    if subscription.revision >= store.index.latest_revision():
+    if subscription.revision >= store.changes.latest_id():
         return False
     if subscription.every:
         return now >= (subscription.caught_up_at or 0) + subscription.every
     return after_run or not store.runs.live_count()
 
 
-def _deliver(store: Store, subscription: Subscription, networks: Sequence[str]) -> DeliveryResult:
-    saved, pages = store.subscriptions, 0
+def _deliver(store: Store, subscription: Subscription, networks: Sequence[str], model: str) -> DeliveryResult:
+    saved, pages, until = store.subscriptions, 0, store.changes.latest_id()
     try:
+        if subscription.is_by_meaning:
+            make_vectors(store, model)
         if subscription.kind == FEED:
-            pages = write_feed(store, subscription)
+            pages = write_feed(store, subscription, until)
         else:
-            for count in _push(store, subscription, networks):
+            for count in _push(store, subscription, networks, until):
                 pages += count
     except StoreError:
         raise
@@ -99,20 +104,18 @@ def _deliver(store: Store, subscription: Subscription, networks: Sequence[str]) 
     return DeliveryResult(subscription, pages, None)
 
 
-def write_feed(store: Store, subscription: Subscription) -> int:
+def write_feed(store: Store, subscription: Subscription, latest: int) -> int:
     """The file has all that is new since it was last written, however much that is."""
-    latest = store.index.latest_revision()
-    count = len(store.index.changes(store.index.parse(subscription.query), subscription.revision, latest, _ALL))
+    count = sum(1 for _ in matching_changes(store, subscription, subscription.revision, latest))
     with replacing(Path(subscription.target or "")) as file:
         file.write(feed.atom(store, subscription, length=count + feed.LENGTH))
     store.subscriptions.amend(subscription, revision=latest, delivered=subscription.delivered + count)
     return count
 
 
-def _push(store: Store, subscription: Subscription, networks: Sequence[str]) -> Iterator[int]:
+def _push(store: Store, subscription: Subscription, networks: Sequence[str], until: int) -> Iterator[int]:
     """Yields the number of pages in each delivery that was accepted."""
-    until, caught_up_to = store.index.latest_revision(), subscription.revision
-    while body := subscription.pending or _prepare(store, subscription, caught_up_to, until):
+    while body := subscription.pending or _prepare(store, subscription, until):
         delivery = json.loads(body)
         if subscription.kind == WEBHOOK:
             webhook.post(subscription, delivery["id"], body.encode(), networks)
@@ -123,19 +126,23 @@ def _push(store: Store, subscription: Subscription, networks: Sequence[str]) -> 
         yield count
 
 
-def _prepare(store: Store, subscription: Subscription, caught_up_to: int, until: int) -> str | None:
+def _prepare(store: Store, subscription: Subscription, until: int) -> str | None:
     """Stores the next delivery as pending, and returns it. None if nothing is left."""
-    most, query = PAGES_A_DELIVERY[subscription.kind], store.index.parse(subscription.query)
-    with store.db.transaction():
-        changes = store.index.changes(query, subscription.revision, until, most)
-        revision = changes[-1].revision if len(changes) == most else until
+    most = PAGES_A_DELIVERY[subscription.kind]
+    while not subscription.pending and subscription.revision < until:  # what changed and changed back comes to nothing
+        with store.snapshot():
+            matches = list(islice(matching_changes(store, subscription, subscription.revision, until), most))
+            revision, changes = matches[-1].id if len(matches) == most else until, net_changes(matches)
+            pages = list(alerts(store, subscription, changes))
         delivery = {
             "id": stable_id(subscription, f"delivery {revision}"),
             "crawl": short_name(store),
             "subscription": subscription.id,
             "query": subscription.query,
             "created_at": timestamp(store.db.now()),
-            "pages": list(entries(store, subscription, changes, caught_up_to)),
+            "pages": pages,
         }
         body = json.dumps(delivery, ensure_ascii=False) if changes else None
-        return body if store.subscriptions.amend(subscription, revision=revision, pending=body) else None
+        if not store.subscriptions.amend(subscription, revision=revision, pending=body):
+            return None
+    return subscription.pending

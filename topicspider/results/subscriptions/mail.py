@@ -13,6 +13,8 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 from topicspider.authorities import tls_context
 from topicspider.errors import UserError
+from topicspider.results.subscriptions.alerts import as_text
+from topicspider.store.watching.changes import KINDS, NEW
 from topicspider.wording.messages import Message
 from topicspider.wording.terminal import plain
 
@@ -83,8 +85,8 @@ def _digest(address: str, delivery: dict[str, Any]) -> EmailMessage:
     sender = plain(os.environ.get("TOPIC_MAIL_FROM", "")) or address
     if not _ADDRESS.fullmatch(parseaddr(sender)[1]):
         raise UserError(Message("TOPIC_MAIL_FROM is not an e-mail address"))
-    counts = {change: sum(page["change"] == change for page in pages) for change in ("new", "changed")}
-    news = " and ".join(f"{count} {change}" for change, count in counts.items() if count)
+    counts = {change: sum(page["change"] == change for page in pages) for change in KINDS}
+    news = " and ".join(", ".join(f"{count} {kind}" for kind, count in counts.items() if count).rsplit(", ", 1))
     message = EmailMessage(SMTP.clone(cte_type="7bit"))
     message["From"], message["To"] = sender, address
     message["Subject"] = f"{news} page{'s' * (len(pages) > 1)}" + (f": {plain(query, 100)}" if query else "")
@@ -97,5 +99,5 @@ def _digest(address: str, delivery: dict[str, Any]) -> EmailMessage:
 
 
 def _paragraph(page: dict[str, Any]) -> str:
-    title = plain(page["title"] or "(no title)", 200) + " (changed)" * (page["change"] == "changed")
-    return f"{title}\n{page['url']}\n{plain(page['snippet'])}"
+    title = plain(page["title"] or "(no title)", 200) + f" ({page['change']})" * (page["change"] != NEW)
+    return f"{title}\n{page['url']}\n{as_text(page)}"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from topicspider.analysis.changes.difference import Difference
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.text.fingerprint import Fingerprint
 from topicspider.items import CONTENT_FIELDS, KEPT, SKIPPED, Lease, PageItem, Receipt, Reply, RetryableFailure
@@ -51,6 +52,7 @@ class Outcome:
     fingerprint: Fingerprint | None = None
     canonical: str | None = None
     next_part: str | None = None
+    difference: Difference | None = None  # from the stored text, on a revisit
     # Its links
     may_follow: bool = True
     links: tuple[Link, ...] = ()

@@ -21,7 +21,7 @@ UNFOLLOWED = 4  # only pages that say "nofollow" link to it
 # Ranked links lie between 0 and 1.
 LAST_PRIORITY = -1.0
 SITEMAP_PRIORITY = -0.5  # sitemaps and feeds are read when the links run out
-REVISIT_PRIORITY = 1.1  # up to 1.2, for the oldest
+REVISIT_PRIORITY = 1.1  # up to 1.2, for the likeliest to have changed; 1.25 if a sitemap says that it has
 NEWS_PRIORITY = 1.3  # a link that has appeared since a page's last visit
 PART_PRIORITY = 1.5
 SEED_PRIORITY = 2.0
@@ -177,16 +177,16 @@ class Frontier:
             self._db.execute(f"UPDATE urls SET state = 0, attempts = 0 WHERE {fetched}", [url_ids])
             self._hosts.refresh_best(hosts)
 
-    def queue_revisits(self, oldest_first: list[int]) -> None:
-        """In this order, so that every page gets its turn under a budget. Seeds still come first."""
-        step = 0.1 / (len(oldest_first) + 1)
+    def queue_revisits(self, url_ids: list[int]) -> None:
+        """In this order, but seeds first."""
+        step = 0.1 / (len(url_ids) + 1)
         with self._db.transaction():
             self._db.execute_many(
                 "UPDATE urls SET priority = CASE WHEN seed > 0 THEN 1 + ? ELSE ? END"
                 f" WHERE id = ? AND state IN (0, {DONE})",
-                ((REVISIT_PRIORITY + step * n,) * 2 + (url_id,) for n, url_id in enumerate(reversed(oldest_first))),
+                ((REVISIT_PRIORITY + step * n,) * 2 + (url_id,) for n, url_id in enumerate(reversed(url_ids))),
             )
-            self.queue_again(oldest_first, conditional=True)
+            self.queue_again(url_ids, conditional=True)
 
     def retry(self, url_ids: list[int]) -> None:
         """Queues fetched URLs ahead of links, as if nothing were known against them: no move, and no trap."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,19 +13,15 @@ from topicspider.store.db.database import Database, Row
 from topicspider.store.index.ids import id_array
 from topicspider.store.index.postgresql import PostgresqlIndex
 from topicspider.store.index.sqlite import SqliteIndex
+from topicspider.store.watching.changes import Changes
 
 _HIT_COLUMNS = "id, url, title, text, score, pagerank, author, published, source, language, changed_at, change"
-
-
-class Change(NamedTuple):
-    url_id: int
-    revision: int
-    first_revision: int
 
 
 class WordIndex:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._changes = Changes(db)
         self._terms = SqliteIndex(db) if db.dialect == "sqlite" else PostgresqlIndex(db)
 
     def reindex(self, url_ids: list[int]) -> None:
@@ -44,6 +40,7 @@ class WordIndex:
         if row is None:
             if self._db.execute("UPDATE search_facts SET digest = NULL WHERE url_id = ?", [url_id]).rowcount:
                 self._remove(url_id)
+                self._changes.note_dropped(url_id)
             return
         url, title, text, language, published, old_language, old_digest, first_revision, revision = row
         language, published = language and language_code(language), published and f"{published[:10]}-01-01"[:10]
@@ -56,7 +53,9 @@ class WordIndex:
                 self._terms.remove(url_id)
                 self._add(url_id, title, text, language)
             return
-        if old_digest is not None:
+        if old_digest is None:
+            self._changes.note_kept(url_id)
+        else:
             self._remove(url_id)
         length = self._add(url_id, title, text, language)
         facts = {"url_id": url_id, "revision": revision, "first_revision": first_revision or revision, "digest": digest}
@@ -127,18 +126,6 @@ class WordIndex:
             " ORDER BY coalesce(score, 0) DESC, url_id LIMIT ?",
             [*values, limit],
         )
-
-    def changes(self, query: Query, after: int, until: int, limit: int, newest_first: bool = False) -> list[Change]:
-        """The matches whose latest change lies between two revisions."""
-        conditions, values = _filters(query)
-        conditions += ["revision > ?", "revision <= ?"]
-        matching, values = self._terms.matching(query, conditions, [*values, after, until])
-        rows = self._db.rows(
-            f"SELECT url_id, revision, first_revision FROM search_facts WHERE url_id IN ({matching})"
-            f" ORDER BY revision {'DESC' if newest_first else 'ASC'} LIMIT ?",
-            [*values, limit],
-        )
-        return [Change(*row) for row in rows]
 
     def standings(self, ids: list[int]) -> list[Row]:
         """Each page's id, title, relevance, PageRank and language."""

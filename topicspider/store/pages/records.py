@@ -29,6 +29,7 @@ class Earlier(NamedTuple):
     digest: str | None
     found_at: float
     changed_at: float
+    change: str | None
 
 
 class SavedHtml(NamedTuple):
@@ -48,7 +49,7 @@ class Pages:
         self._to_refresh: dict[int, None] | None = None
 
     def earlier(self, url_id: int) -> Earlier | None:
-        row = self._db.row("SELECT verdict, digest, found_at, changed_at FROM pages WHERE url_id = ?", [url_id])
+        row = self._db.row("SELECT verdict, digest, found_at, changed_at, change FROM pages WHERE url_id = ?", [url_id])
         return Earlier(*row) if row else None
 
     def save(self, url_id: int, verdict: str, reason: Reason | None, **columns: Any) -> None:
@@ -175,7 +176,7 @@ class Pages:
 
     def retry_forbidden(self, host_id: int, since: float) -> None:
         self._db.execute(
-            "UPDATE pages SET retry = ? WHERE status = 403 AND fetched_at >= ?"
+            "UPDATE pages SET retry = ? WHERE status = 403 AND (fetched_at >= ? OR change = 'gone')"
             " AND (SELECT host_id FROM urls WHERE id = url_id) = ?",
             [NEXT_RUN, since, host_id],
         )
@@ -194,13 +195,6 @@ class Pages:
             f"SELECT url_id FROM pages WHERE (verdict IN ? OR (change = 'gone' AND {now} IN ?))"
             " AND coalesce(reason, '') <> 'malformed_link' ORDER BY fetched_at",
             [verdicts, verdicts],
-        )
-
-    def older_than(self, seconds: float) -> list[int]:
-        return self._db.column(
-            "SELECT url_id FROM pages JOIN urls ON id = url_id WHERE fetched_at <= ? AND moved_to IS NULL"
-            " AND (status IS NOT NULL OR verdict = 'failed' OR retry IS NOT NULL) ORDER BY fetched_at",
-            [self._db.now() - seconds],
         )
 
     def standing_for(self, url_id: int, verdict: str) -> list[int]:

@@ -70,6 +70,12 @@ class Replies:
         )
         return self._db.row(select, [url_id])
 
+    def is_same_page(self, version: Version, reply: PackedReply) -> bool:
+        """Whether `reply` has the very HTML that a version has."""
+        select = "SELECT coalesce(converted, body) FROM replies WHERE url_id = ? AND version = ?"
+        html = reply.converted or reply.body
+        return html is not None and html.digest == self._db.value(select, [version.url_id, version.number])
+
     def supersede(self, url_id: int, number: int) -> None:
         """Before a page gets the text of version `number`, leaves its present text with the version that gave it."""
         current = self._current(url_id)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from topicspider.analysis.text.fingerprint import fingerprint
 from topicspider.items import FAILED, KEPT, MERGED
 from topicspider.store.pages.records import NEXT_RUN
+from topicspider.store.watching.changes import GONE
 from topicspider.wording.reasons import Reason
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class PageCopy(NamedTuple):
 
     rows: dict[str, dict[str, Any]]  # by table
     targets: list[int]
+    last_change: int  # the id of the crawl's latest change
 
     @property
     def title(self) -> str | None:
@@ -61,7 +63,8 @@ class Walls:
 
     def copy(self, url_id: int) -> PageCopy:
         found = {table: self._db.dicts(f"SELECT * FROM {table} WHERE url_id = ?", [url_id]) for table in _TABLES}
-        return PageCopy({table: rows[0] for table, rows in found.items() if rows}, self._store.links.targets(url_id))
+        rows = {table: rows[0] for table, rows in found.items() if rows}
+        return PageCopy(rows, self._store.links.targets(url_id), self._store.changes.latest_id())
 
     def take_back(self, url_id: int, before: PageCopy | None, verdict: str, reason: Reason, is_owed: bool) -> None:
         """Undoes a fetch's verdict and text. Its reply stays. `before` is None if the URL had never given a page."""
@@ -73,10 +76,13 @@ class Walls:
             self._db.execute(f"DELETE FROM {table} WHERE url_id = ?", [url_id])
         if before:
             self._restore(url_id, before)
+            self._store.changes.take_back(self._store.articles.chain(url_id)[0], before.last_change)
         if before and is_owed:
             self._pages.amend(url_id, retry=retry)
         elif before and before.rows["pages"]["verdict"] in (KEPT, MERGED):
             self._pages.amend(url_id, change="gone", reason=reason, etag=None, last_modified=None)
+            if before.rows["pages"]["change"] != GONE:
+                self._store.changes.add(url_id, GONE)
         else:
             self._pages.save(url_id, FAILED if is_owed else verdict, reason, retry=retry, status=status)
         if before or is_owed:

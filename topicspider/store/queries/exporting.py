@@ -18,11 +18,3 @@ class Exporting:
 
     def urls_with_associates(self) -> set[str]:
         return set(self._db.column("SELECT DISTINCT owner FROM associations WHERE owner_kind = 'page'"))
-
-    def changed_ids(self, new_since: float) -> list[int]:
-        """The kept pages that are changed or gone, and then those that are new."""
-        return self._db.column(
-            "SELECT id FROM records WHERE verdict = 'kept' AND (change IS NOT NULL OR found_at >= ?)"
-            " ORDER BY change IS NULL, id",
-            [new_since],
-        )

@@ -31,11 +31,11 @@ class Graph:
     def describe(self, ids: list[int]) -> dict[int, dict[str, Any]]:
         """By id. A URL that was not fetched has no verdict."""
         rows = self._db.dicts("SELECT id, url, state, parent_id FROM urls WHERE id IN ?", [ids])
-        names = ("title", "verdict", "reason", "score")
+        names = ("title", "verdict", "reason", "score", "change")
         outcomes = {
             row[0]: row[1:] for row in self._db.rows(f"SELECT id, {', '.join(names)} FROM records WHERE id IN ?", [ids])
         }
-        pages = (row | dict(zip(names, outcomes.get(row["id"], [None] * 4), strict=True)) for row in rows)
+        pages = (row | dict(zip(names, outcomes.get(row["id"], [None] * len(names)), strict=True)) for row in rows)
         return {page["id"]: page for page in map(decoded, pages)}
 
     def ids_of(self, urls: list[str]) -> dict[str, int]:

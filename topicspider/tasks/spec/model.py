@@ -120,6 +120,7 @@ class TopicArguments:
     depth: str = ""
     max_pages: str = ""
     threshold: str = ""
+    revisit: str = ""
     render: str = ""
 
     @property

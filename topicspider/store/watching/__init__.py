@@ -1,0 +1,1 @@
+"""What revisits find, and what they teach about the next ones."""
