@@ -39,12 +39,12 @@ def test_numbered_pages_are_joined_only_under_one_title(bench, order, titles, ke
     assert len(texts) == kept and all("".join(texts).count(mark(n)) == 1 for n in order)
 
 
-@pytest.mark.parametrize(("title", "changes"), [("Regatta", ["gone", "changed"]), ("Sorry", ["gone", "gone"])])
-def test_a_page_that_stays_short_under_its_own_title_has_changed_and_is_not_gone(bench, title, changes):
+@pytest.mark.parametrize(("title", "changes"), [("Regatta", ["changed", None]), ("Sorry", ["gone", "gone"])])
+def test_a_page_that_is_cut_short_under_its_own_title_has_changed_and_is_not_gone(bench, title, changes):
     line = Line(bench)
     line.send("/a", page("a", title="Regatta"))
     for change in changes:
-        line.send("/a", f"<title>{title}</title><p>It has been called off.")
+        line.send("/a", f"<title>{title}</title><p>Nothing for now.")
         record = line.bench.record("/a")
         assert (record["change"], mark("a") in record["text"]) == (change, change == "gone")
 

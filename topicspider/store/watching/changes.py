@@ -131,4 +131,6 @@ def net_changes(changes: Iterable[Change]) -> list[Change]:
 
 
 def _change(change_id: int, url_id: int, kind: str, noticed_at: float, edits: str | None) -> Change:
-    return Change(change_id, url_id, kind, noticed_at, [Edit(*pair) for pair in json.loads(edits or "[]")], edits == "[]")
+    return Change(
+        change_id, url_id, kind, noticed_at, [Edit(*pair) for pair in json.loads(edits or "[]")], edits == "[]"
+    )
