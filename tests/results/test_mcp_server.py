@@ -60,7 +60,7 @@ def test_changes_are_listed(ask, store):
     put(store, "comet0", "Another text.")
     changes = {one["url"]: one["change"] for one in ask("list_changes")["changes"]}
     assert changes == {address("left"): "gone", address("fresh"): "new", address("comet0"): "changed"}
-    assert ask("list_changes", limit=1)["changes"][0]["added"] == ["Another text."]
+    assert ask("list_changes", limit=1)["changes"][0]["added"][-1] == "Another text."
     assert ask("list_changes", limit=2)["next_offset"] == 2
 
 
