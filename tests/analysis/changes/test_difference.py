@@ -109,6 +109,13 @@ def test_changes_in_a_row_come_to_one():
     ) == [Edit("a", "c")]
 
 
+def test_a_long_table_with_changes_all_over_gives_exactly_those():
+    old = [f"Berth {n} | free" for n in range(900)]
+    new = [f"Berth {n} | {'free' if n % 7 else 'taken'}" for n in range(900)]
+    edits = difference(Text(None, "\n".join(old)), Text(None, "\n".join(new))).edits
+    assert edits == list(zip(old[::7], new[::7], strict=True))
+
+
 LINES = st.lists(st.sampled_from(["red boat", "red sail boat", "blue", "green quay", "a tall mast"]), max_size=8)
 
 

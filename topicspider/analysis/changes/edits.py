@@ -10,6 +10,7 @@ from typing import NamedTuple
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"\s*(?:\d+(?:[.,:]\d+)+|[^\W{_UNSPACED}]+|\S)")
 _MOST_COMPARED = 4_000_000  # pairs of equal items; with more, a stretch counts as replaced whole
+_LONG = 400  # items; difflib's time grows with the square of a sequence that has changes all over
 _ALIKE = 0.5
 
 Pieces = list[tuple[str, bool]]  # stretches of a text, and whether each differs from the other side
@@ -40,11 +41,15 @@ def differing(old: Sequence[str], new: Sequence[str]) -> list[Stretch]:
         tail += 1
     a, b = old[start : len(old) - tail], new[start : len(new) - tail]
     places = Counter(b)
+    if len(a) + len(b) > _LONG and (anchor := _middle_anchor(a, places)):
+        i, k = a.index(anchor), b.index(anchor)
+        before, after = differing(a[:i], b[:k]), differing(a[i + 1 :], b[k + 1 :])
+        return _moved(before, start, start) + _moved(after, start + i + 1, start + k + 1)
     pairs = sum(places[item] for item in a)
     if pairs > _MOST_COMPARED:
         return [(start, start + len(a), start, start + len(b))]
     steps = SequenceMatcher(None, a, b, autojunk=pairs > _MOST_COMPARED / 50).get_opcodes()
-    return [(start + i, start + j, start + k, start + m) for step, i, j, k, m in steps if step != "equal"]
+    return _moved([(i, j, k, m) for step, i, j, k, m in steps if step != "equal"], start, start)
 
 
 def paired(removed: Sequence[str], added: Sequence[str], reach: int = 8) -> list[Edit]:
@@ -75,6 +80,16 @@ def combined(earlier: Iterable[Edit], later: Iterable[Edit]) -> list[Edit]:
         else:
             edits.append(edit)
     return [edit for edit in edits if edit.removed != edit.added]
+
+
+def _middle_anchor(old: Sequence[str], in_new: Counter[str]) -> str | None:
+    """Of the items that stand once on each side."""
+    anchors = [item for item, count in Counter(old).items() if count == in_new[item] == 1]
+    return anchors[len(anchors) // 2] if anchors else None
+
+
+def _moved(stretches: list[Stretch], in_old: int, in_new: int) -> list[Stretch]:
+    return [(i + in_old, j + in_old, k + in_new, m + in_new) for i, j, k, m in stretches]
 
 
 def _words(paragraph: str) -> set[str]:
