@@ -85,7 +85,7 @@ def combined(earlier: Iterable[Edit], later: Iterable[Edit]) -> list[Edit]:
 def _middle_anchor(old: Sequence[str], in_new: Counter[str]) -> str | None:
     """Of the items that stand once on each side."""
     anchors = [item for item, count in Counter(old).items() if count == in_new[item] == 1]
-    return anchors[len(anchors) // 2] if anchors else None
+    return anchors[len(anchors) // 2] if len(anchors) > 2 else None  # a lone one may have moved
 
 
 def _moved(stretches: list[Stretch], in_old: int, in_new: int) -> list[Stretch]:
