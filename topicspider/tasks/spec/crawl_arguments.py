@@ -57,7 +57,6 @@ def _arguments(task: Task) -> dict[str, object]:
     arguments: dict[str, object] = {name: value for name, value in asdict(topic).items() if value}
     if topic.is_given or topic.seeds or topic.search:
         arguments |= {"allow": list(task.rules.allow), "deny": list(task.rules.deny)}
-    if "allow" in arguments:  # so it has a topic
         arguments.setdefault("revisit", "0s")
     if login := task.login:
         arguments |= {"login": login.url, "username": reveal(login.username), "password": reveal(login.password)}
