@@ -66,10 +66,10 @@ def read_sitemap(body: bytes, url: str) -> Sitemap | None:
 def announced_sitemaps(document: Document) -> list[str]:
     """The feeds and sitemaps that the page names in its head, without feeds of comments."""
     found = []
-    for node in document.tree.css('link[type$="+xml" i], link[rel="sitemap" i]'):
-        rel, kind, href, title = (node.attributes.get(name) or "" for name in ("rel", "type", "href", "title"))
-        is_feed = kind.lower() in _FEED_TYPES and not {"alternate", "feed"}.isdisjoint(rel.lower().split())
-        if href and (is_feed or rel.lower() == "sitemap") and not _COMMENT_FEED.search(f"{href} {title}"):
+    for node, rel in document.relations:
+        kind, href, title = (node.attrs.get(name) or "" for name in ("type", "href", "title"))
+        is_feed = kind.lower() in _FEED_TYPES and not {"alternate", "feed"}.isdisjoint(rel.split())
+        if href and (is_feed or rel == "sitemap") and not _COMMENT_FEED.search(f"{href} {title}"):
             found.append(try_resolve(href, document.base_url))
     return [url for url in dict.fromkeys(found) if url]
 

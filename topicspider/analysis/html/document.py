@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from topicspider.analysis.html.blocks import Block, Layout
 from topicspider.analysis.html.embedded import embedded_article
@@ -25,6 +25,7 @@ _SELF_CLOSED = re.compile(
 _FRAMING = re.compile(r"</?(?:frameset|noframes?)\b[^<>]*>", re.IGNORECASE)
 _NAMES_FRAMES = re.compile(r"frame|rahmen|cadres|marcos|框架|フレーム", re.IGNORECASE)
 _MAX_FRAMES_NOTICE = 150
+_RESOURCES = frozenset({"stylesheet", "preload", "modulepreload", "preconnect", "dns-prefetch", "icon"})
 _NOWHERE = "about:blank"  # a base on which only absolute links resolve
 
 
@@ -67,7 +68,7 @@ class Document:
     @cached_property
     def base_url(self) -> str | None:
         """What relative links start from."""
-        base = self.tree.css_first("base[href]")
+        base = next((node for node in self.tree.tags("base") if "href" in node.attrs), None)
         if base is None:
             return self.url
         return try_resolve(base.attrs.get("href") or "", self.url, self.encoding) or self.url
@@ -96,6 +97,12 @@ class Document:
         return found
 
     @cached_property
+    def relations(self) -> list[tuple[LexborNode, str]]:
+        """Each <link> with its `rel` in lower case, but for style sheets and the like."""
+        found = ((node, (node.attrs.get("rel") or "").lower()) for node in self.tree.tags("link"))
+        return [(node, rel) for node, rel in found if rel not in _RESOURCES]
+
+    @cached_property
     def text(self) -> str:
         """All of the page's text, menus included, one block a line."""
         return "\n".join([block.text for block in self.blocks])
@@ -119,7 +126,7 @@ class Document:
     def _link_reader(self) -> LinkReader:
         reader = LinkReader(self.base_url or _NOWHERE, self.encoding)
         reader.read(self.layout)
-        reader.read_head(self.tree)
+        reader.read_head(self.relations)
         if self._unshown:
             reader.read(self._unshown, visible=False)
             reader.links.sort(key=lambda link: not link.is_frame)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from string import punctuation
 from urllib.parse import quote
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from topicspider.analysis.html.blocks import Anchor, Attributes, Layout
 from topicspider.analysis.urls import is_asset, resolve
@@ -69,11 +69,10 @@ class LinkReader:
                     f"{url}#{quote(route[1].strip(), safe=punctuation, errors='replace')}", link.anchor
                 )
 
-    def read_head(self, tree: LexborHTMLParser) -> None:
+    def read_head(self, relations: list[tuple[LexborNode, str]]) -> None:
         """Adds the neighbouring pages and the translations that only a <link> names."""
-        for node in tree.tags("link"):
+        for node, rel in relations:
             attributes = node.attributes
-            rel = (attributes.get("rel") or "").lower()
             is_translation = rel == "alternate" and attributes.get("hreflang") and not _is_feed(attributes)
             is_wanted = is_translation or not _NEIGHBOURS.isdisjoint(rel.split())
             if is_wanted and (url := self._resolve(attributes.get("href") or "")):

@@ -84,7 +84,7 @@ def canonical_url(document: Document) -> str | None:
     """The address that the page calls its own, unless the claim is one of the usual mistakes."""
     if "#" in (document.url or ""):  # all routes share one head
         return None
-    links = document.tree.css('link[rel~="canonical" i]')
+    links = [node for node, rel in document.relations if "canonical" in rel.split()]
     hrefs = {(link.attributes.get("href") or "").strip() for link in links if not _inside(link, "article", "main")}
     claims = {try_resolve(href, document.base_url, document.encoding) for href in hrefs if href}
     claim = claims.pop() if len(claims) == 1 else None
