@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.console.test_editing import article
 from tests.filling import put
 from tests.support import Reply, mark, page, prose, wait_until
 from topicspider.store import open_store
@@ -276,3 +277,32 @@ def test_the_link_graph_and_the_tree_lead_from_page_to_page(serve, tab, tmp_path
     follow(tab, "Crawl tree")
     tab.locator(".tree li li summary").click()
     expect(tab.locator(".tree li li li")).to_have_text(["leaf"])
+
+
+def test_a_page_keeps_its_structure_through_an_edit_and_its_crawl_can_be_deleted(home, serve, tab):
+    with open_store(home / "crawls/sky", create=True) as store:
+        url_id = article(store, "comet")
+    console = serve()
+    tab.goto(console.printed)
+    tab.goto(console.url(f"/crawls/sky/pages/{url_id}/edit"))
+    box = tab.get_by_label("Text", exact=True)
+    box.fill(
+        box.input_value().replace("tial", "tail") + "\n\n![far](http://example.org/far.png)\n\n| a |\n|--:|\n| 1 |"
+    )
+    press(tab, "Save")
+    expect(tab.locator(".reading")).to_contain_text("a tail of dust")
+    expect(tab.locator(".reading").get_by_role("heading", name="Finding it")).to_be_visible()
+    expect(tab.locator(".reading li").first).to_have_css("list-style-type", "disc")
+    expect(tab.locator(".reading pre")).to_contain_text("wait(2 * 3)")
+
+    follow(tab, "Settings")
+    tab.get_by_label("Start from").fill("no address")
+    press(tab, "Save")
+    expect(tab.get_by_label("Start from")).to_have_attribute("aria-invalid", "true")
+    tab.once("dialog", lambda dialog: dialog.dismiss())
+    press(tab, "Delete")
+    assert (home / "crawls/sky").exists()
+    tab.once("dialog", lambda dialog: dialog.accept())
+    press(tab, "Delete")
+    expect(tab.locator("#notices")).to_have_text("sky was deleted.")
+    assert not (home / "crawls/sky").exists()

@@ -37,8 +37,11 @@ def test_a_corrected_word_changes_nothing_else_and_the_structure_is_shown(review
     comet = article(store, "comet")
     before = text(store, comet), markdown(store, comet)
     assert "## Finding it" in edit_form(reviewer, comet)["field.text"][0]
-    correct(reviewer, comet, "tial", "tail <script>")
+    screen = correct(reviewer, comet, "tial", "tail <script>")
     assert (text(store, comet), markdown(store, comet)) == tuple(one.replace("tial", "tail <script>") for one in before)
+    assert screen.texts(".reading h3") == ["Finding it"] and len(screen.texts(".reading li")) == 2
+    assert screen.texts(".reading pre") == ['aim("comet") wait(2 * 3)'] and screen.texts(".reading mark") == ["dust"]
+    assert "tail <script>" in screen.texts(".reading p")[0] and not screen.css(".reading script")
 
 
 def test_rules_crops_and_new_fetches_reach_a_corrected_page(reviewer, store):

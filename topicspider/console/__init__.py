@@ -11,7 +11,7 @@ from topicspider.console.services.workspace import Workspace
 
 _VIEWS = (
     *("crawls", "results", "pages", "review", "crop", "links", "topic"),
-    *("records", "associates", "publishing", "downloads"),
+    *("records", "associates", "publishing", "downloads", "settings"),
     *("tasks", "pointing", "keywords", "lists", "subscriptions", "changes"),
 )
 

@@ -104,10 +104,16 @@ def check_names(given: Collection[str], known: Collection[str]) -> None:
     for name in given:
         if name not in known and not name.startswith("_"):  # scrapyd adds _job
             if name.lower() in ("password", "pass", "passwd"):
-                raise UserError("give the password in the environment variable TOPIC_PASSWORD, not as an argument")
+                raise UserError(
+                    Message("give the password in the environment variable TOPIC_PASSWORD, not as an argument")
+                )
             close = difflib.get_close_matches(name.lower(), known, n=1)
-            hint = f"did you mean {close[0]}?" if close else f"the arguments are {', '.join(sorted(known))}"
-            raise UserError(f"unknown argument {name!r}: {hint}")
+            hint = (
+                Message("did you mean {name}?", name=close[0])
+                if close
+                else Message("the arguments are {names}", names=", ".join(sorted(known)))
+            )
+            raise UserError(Message("unknown argument {name!r}: {hint}", name=name, hint=hint))
 
 
 def check_settings(settings: BaseSettings, models: Mapping[str, Any]) -> None:
@@ -118,12 +124,16 @@ def check_settings(settings: BaseSettings, models: Mapping[str, Any]) -> None:
         float: settings.getfloat,
         dict: settings.getdict,
     }
-    kinds = {bool: "True or False", dict: 'JSON such as {"name": 1}'}
+    kinds = {bool: Message("True or False"), dict: Message("JSON such as {example}", example='{"name": 1}')}
     for name, model in models.items():
         try:
             readers.get(type(model), settings.get)(name)
         except (TypeError, ValueError):
-            raise UserError(f"the setting {name} must be {kinds.get(type(model), 'a number')}") from None
+            raise UserError(
+                Message(
+                    "the setting {name} must be {kind}", name=name, kind=kinds.get(type(model), Message("a number"))
+                )
+            ) from None
 
 
 def parse_seeds(seeds: Any) -> list[str]:
@@ -157,7 +167,7 @@ def parse_threshold(value: Any) -> float:
 def choice(value: Any, choices: Collection[str]) -> str:
     chosen = str(value).strip().lower()
     if chosen not in choices:
-        raise UserError(f"{value!r} is not one of {', '.join(choices)}")
+        raise UserError(Message("{value!r} is not one of {names}", value=value, names=", ".join(choices)))
     return chosen
 
 
@@ -167,7 +177,7 @@ def data_file(name: str) -> Path:
     for path in (Path("data", name), package / "data" / name, package.parent / "data" / name):
         if path.is_file():
             return path
-    raise UserError(f"no {Path(name).stem} were given, and there is no data/{name}")
+    raise UserError(Message("no {stem} were given, and there is no data/{name}", stem=Path(name).stem, name=name))
 
 
 def default_folder(name: str, *identity: object) -> str:
@@ -197,7 +207,7 @@ def parse_age(value: Any) -> float | None:
         return None
     duration = _DURATION.fullmatch(text)
     if not duration or (duration[2] or "s").lower() not in _SECONDS:
-        raise UserError(f"{value!r} is not an age such as 0s, 30m, 12h or 7d")
+        raise UserError(Message("{value!r} is not an age such as 0s, 30m, 12h or 7d", value=value))
     return float(duration[1].replace(",", ".")) * _SECONDS[duration[2].lower()] if duration[1] else 0.0
 
 
@@ -205,7 +215,7 @@ def _revisit(value: Any) -> float | str | None:
     try:
         return AUTO if str(value).strip().lower() == AUTO else parse_age(value)
     except UserError as error:
-        raise UserError(f"{error}, nor auto or never") from None
+        raise UserError(Message("{cause}, nor auto or never", cause=error)) from None
 
 
 def _verdicts(value: Any) -> list[str]:
@@ -219,5 +229,7 @@ def _patterns(value: Any) -> list[str]:
         try:
             re.compile(pattern)
         except re.error as error:
-            raise UserError(f"{pattern!r} is not a regular expression: {error}") from None
+            raise UserError(
+                Message("{pattern!r} is not a regular expression: {cause}", pattern=pattern, cause=error)
+            ) from None
     return patterns

@@ -13,6 +13,7 @@ from topicspider.errors import UserError
 from topicspider.store import may_exist, open_store
 from topicspider.store.frontier.urls import NAMED_SEED
 from topicspider.topics.topic import Topic
+from topicspider.wording.messages import Message
 
 
 @dataclass(frozen=True)
@@ -68,5 +69,5 @@ def _topic(given: Arguments, stored: Topic | None, weights: dict[str, float], is
 def _default_keywords(is_sample: bool) -> list[Keyword]:
     path = data_file("keywords.txt")
     if path.is_absolute() and not is_sample:  # the sample's keywords say nothing about the user's own seeds
-        raise UserError('no topic: give -a about="your own words", or -a keywords="word, another word"')
+        raise UserError(Message('no topic: give -a about="your own words", or -a keywords="word, another word"'))
     return read_keywords(str(path))

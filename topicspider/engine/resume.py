@@ -21,6 +21,7 @@ from topicspider.store import Store, printable
 from topicspider.store.frontier.urls import NAMED_SEED
 from topicspider.store.pages.records import NEW_RULES, NEXT_RUN
 from topicspider.topics.topic import Topic
+from topicspider.wording.messages import Message
 from topicspider.wording.terminal import command
 
 
@@ -63,9 +64,13 @@ def _adopt_topic(store: Store, topic: Topic) -> None:
         stored = Topic.load(store)
         if stored and (differences := topic.differences(stored)) and store.pages.any_was_scored():
             raise UserError(
-                f"the pages in {store.name} were judged with {' and '.join(differences)}: give another -a out=,"
-                f" or first apply the new topic to them with `{command('rescore', store.name)}`"
-                " and its --about, --keywords or --threshold"
+                Message(
+                    "the pages in {crawl} were judged with {names}: give another -a out=, or first apply the new"
+                    " topic to them with `{command}` and its --about, --keywords or --threshold",
+                    crawl=store.name,
+                    names=" and ".join(differences),
+                    command=command("rescore", store.name),
+                )
             )
         topic.save(store)
 
@@ -76,7 +81,11 @@ def _adopt_login(store: Store, given: Arguments) -> None:
     login = hashlib.sha256(repr(arguments).encode()).hexdigest()[:16] if any(arguments) else None
     earlier = store.state.get("login")
     if earlier and all(argument is None for argument in arguments):
-        raise UserError(f"{store.name} was crawled signed in: give the login again, or -a login= to go on without")
+        raise UserError(
+            Message(
+                "{crawl} was crawled signed in: give the login again, or -a login= to go on without", crawl=store.name
+            )
+        )
     if login != earlier:
         teasers = [url_id for url_id, saved in store.pages.saved() if may_be_teaser(saved.html)] if login else []
         with store.db.transaction():
@@ -100,6 +109,10 @@ def _pages_of(seed: str) -> Iterator[str]:
     folder = Path(url2pathname(urlsplit(seed).path))
     pages = [path for path in folder.rglob("*") if path.suffix.lower() in SAVED_PAGE_SUFFIXES and path.is_file()]
     if not pages:
-        raise UserError(f"there are no saved pages ({', '.join(SAVED_PAGE_SUFFIXES)}) in {folder}")
+        raise UserError(
+            Message(
+                "there are no saved pages ({names}) in {folder}", names=", ".join(SAVED_PAGE_SUFFIXES), folder=folder
+            )
+        )
     for path in sorted(pages, key=lambda path: (len(path.parts), path.stem != "index", path)):
         yield normalise(path.as_uri())

@@ -51,6 +51,7 @@ class Run:
         self.counts: dict[str, int] = {}  # what components add to the record of this run
         self.is_store_broken = False
         self._last_site = 0
+        self._closing: asyncio.Future[None] | None = None
         self._held_open = ExitStack()
         vars(crawler)["topicspider_run"] = self
         crawler.signals.connect(self.end, signals.engine_stopped)
@@ -128,6 +129,12 @@ class Run:
             if self.plan.is_trial:  # Scrapy's own commands know nothing of this object
                 logger.error("%s", self.failure)
             self._closing = asyncio.ensure_future(self.crawler.engine.close_spider_async(reason="failed"))
+
+    def stop(self) -> None:
+        """Ends the run as Ctrl-C does."""
+        if self._closing is None:
+            logger.info("Stopping, as asked in the console.")
+            self._closing = asyncio.ensure_future(self.crawler.engine.close_spider_async(reason="shutdown"))
 
     @contextmanager
     def handle_store_errors(self) -> Iterator[None]:

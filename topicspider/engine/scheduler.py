@@ -144,5 +144,6 @@ class Scheduler(Component, BaseScheduler):
             with self.run.handle_store_errors():
                 self.run.store.leases.renew(list(self._budget.held.values()))
                 self.run.store.leases.reclaim()
-                self.run.store.runs.beat(self.run.id)
+                if self.run.store.runs.beat(self.run.id):
+                    self.run.stop()
         wake_engine(self.crawler)

@@ -13,6 +13,7 @@ from topicspider.engine.component import Component
 from topicspider.engine.run import Run
 from topicspider.errors import UserError
 from topicspider.items import REDIRECT, PageItem
+from topicspider.wording.messages import Message
 
 logger = logging.getLogger("topicspider")
 
@@ -30,7 +31,7 @@ class QueueOutlook(Component):
         self._may_end = run.plan.given.ends_by_itself
         if not run.plan.topic.is_given:
             if self._may_end:
-                raise UserError("max_pages=auto needs a topic: give about or keywords")
+                raise UserError(Message("max_pages=auto needs a topic: give about or keywords"))
             raise NotConfigured
         self._outlook, self._pages, self._estimated_at = Outlook(), 0, time.monotonic()
         self.crawler.signals.connect(self._note, page_done)

@@ -16,6 +16,7 @@ from topicspider.topics.learning import (
     read_new_examples,
     save_learned,
 )
+from topicspider.wording.messages import Message
 from topicspider.wording.terminal import command
 
 
@@ -58,14 +59,23 @@ class RelevancePipeline(PagePipeline):
         if given.examples is None and given.counterexamples is None:
             return {}
         if not self._topic.is_given:
-            raise UserError(f"examples need about or keywords too; `{command('keywords', 'PAGES')}` proposes some")
+            raise UserError(
+                Message(
+                    "examples need about or keywords too; `{command}` proposes some",
+                    command=command("keywords", "PAGES"),
+                )
+            )
         is_continued = may_exist(given.out) and not self.run.plan.is_trial
         with open_store(given.out, create=True) if is_continued else nullcontext() as earlier:
             new = read_new_examples(earlier, given.examples, given.counterexamples, self.settings)
             if new and earlier and earlier.pages.any_was_scored():
                 raise UserError(
-                    f"the pages in {earlier.name} were judged with other examples: give another -a out=,"
-                    f" or first apply the new ones with `{command('rescore', earlier.name, '--examples', 'PAGES')}`"
+                    Message(
+                        "the pages in {crawl} were judged with other examples: give another -a out=, or first apply"
+                        " the new ones with `{command}`",
+                        crawl=earlier.name,
+                        command=command("rescore", earlier.name, "--examples", "PAGES"),
+                    )
                 )
         return new
 

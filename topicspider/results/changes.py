@@ -100,7 +100,7 @@ def versions_of(store: Store, url: str) -> list[Version]:
         row = None
     versions = [version for version in store.replies.versions(row.id) if version.has_text] if row else []
     if not versions:
-        raise UserError(f"{store.name} holds no text of {url}")
+        raise UserError(Message("{crawl} holds no text of {url}", crawl=store.name, url=url))
     return versions
 
 

@@ -68,7 +68,13 @@ def _find(store: Store, typed: str) -> UrlRow:
     for guess in (address for one in schemes for address in (one, one.rstrip("/"), one + "/")):
         if row := store.frontier.find(guess):
             return row
-    raise UserError(f"{store.name} does not know {url}: it is no seed, and no page fetched so far links to it")
+    raise UserError(
+        Message(
+            "{crawl} does not know {url}: it is no seed, and no page fetched so far links to it",
+            crawl=store.name,
+            url=url,
+        )
+    )
 
 
 def _judgement(store: Store, record: dict[str, Any]) -> list[Message]:

@@ -12,6 +12,7 @@ from scrapy.settings import BaseSettings
 from topicspider.engine.plan import Plan
 from topicspider.errors import UserError
 from topicspider.spiders.topic import TopicSpider
+from topicspider.wording.messages import Message
 
 if TYPE_CHECKING:
     from topicspider.tasks.spec.model import Task
@@ -46,7 +47,7 @@ class TaskSpider(TopicSpider):
         if self.xml:
             return choose_tasks(parse_tasks(self.xml, self.file or "task.xml"), self.id)
         if not self.file and not Path("RDF.xml").is_file():
-            raise UserError("no task file: give -a file=RDF.xml")
+            raise UserError(Message("no task file: give -a file=RDF.xml"))
         return choose_tasks(load_tasks(Path(self.file or "RDF.xml").expanduser()), self.id)
 
     def _make_plan(self) -> Plan:
@@ -54,7 +55,9 @@ class TaskSpider(TopicSpider):
         from topicspider.tasks.spec.model import TaskUrlRules
 
         if self.publish:
-            raise UserError("a task publishes by its own <database>; publish is an argument of the topic spider")
+            raise UserError(
+                Message("a task publishes by its own <database>; publish is an argument of the topic spider")
+            )
         self.tasks = [with_lists(task) for task in self.load_tasks()]
         overrides_rules = self.allow is not None or self.deny is not None
         arguments = crawl_arguments(self.tasks)
@@ -65,7 +68,11 @@ class TaskSpider(TopicSpider):
                 setattr(self, name, value)
         starts = [url for task in self.tasks for root in task.roots for url in root.urls]
         if not (starts or self.seeds or self.search):
-            raise UserError(f"task {self.tasks[0].id} has nothing to read: give it <filters>, <seeds> or <search>")
+            raise UserError(
+                Message(
+                    "task {task} has nothing to read: give it <filters>, <seeds> or <search>", task=self.tasks[0].id
+                )
+            )
         self.follows_links = bool(self.about or self.keywords or self.seeds or self.search)
         if not self.follows_links:
             self.max_pages = self.max_pages or 0

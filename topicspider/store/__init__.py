@@ -102,13 +102,13 @@ def open_store(crawl: str | Path, create: bool = False, patience: float = 0, rea
     if is_shared(crawl):
         db = _connect(str(crawl), name, patience)
     elif "://" in name:
-        raise UserError(f"a crawl is a folder or a postgresql:// URL, not {name}")
+        raise UserError(Message("a crawl is a folder or a postgresql:// URL, not {name}", name=name))
     else:
         folder = _folder_of(crawl)
         db = _open_file(folder, create)
     try:
         if not create and not stored_version(db):
-            raise UserError(f"there is no crawl in {name}")
+            raise UserError(Message("there is no crawl in {name}", name=name))
         if read_only:
             _forbid_writing(db, name)
         migrate(db)
@@ -124,7 +124,9 @@ def lock_folder(folder: Path) -> FileLock:
     try:
         lock.acquire(timeout=1)
     except Timeout:
-        raise UserError(f"another process is crawling into {folder}; several workers need PostgreSQL") from None
+        raise UserError(
+            Message("another process is crawling into {folder}; several workers need PostgreSQL", folder=folder)
+        ) from None
     return lock
 
 
@@ -161,7 +163,13 @@ def printable(crawl: str | Path) -> str:
 
 def _forbid_writing(db: Database, name: str) -> None:
     if stored_version(db) < latest_version():
-        raise UserError(f"{name} has an older format: `{command('index', name)}` brings it up to date")
+        raise UserError(
+            Message(
+                "{name} has an older format: `{command}` brings it up to date",
+                name=name,
+                command=command("index", name),
+            )
+        )
     db.execute("PRAGMA query_only = 1" if db.dialect == "sqlite" else "SET default_transaction_read_only = on")
 
 
@@ -172,14 +180,21 @@ def _folder_of(crawl: str | Path) -> Path:
 
 def _open_file(folder: Path, create: bool) -> Database:
     if not create and not may_exist(folder):
-        raise UserError(f"there is no crawl in {folder}")
+        raise UserError(Message("there is no crawl in {folder}", folder=folder))
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UserError(f"cannot make the folder {folder}: {error.strerror}") from None
+        raise UserError(
+            Message("cannot make the folder {folder}: {cause}", folder=folder, cause=error.strerror)
+        ) from None
     path = folder / DATABASE_FILE
     if path.is_file() and not path.stat().st_size:  # SQLite would take it for a new database
-        raise UserError(f"cannot use {path}: it is damaged (the file is empty); restore it, or delete it to begin anew")
+        raise UserError(
+            Message(
+                "cannot use {path}: it is damaged (the file is empty); restore it, or delete it to begin anew",
+                path=path,
+            )
+        )
     return Sqlite(path)
 
 
@@ -187,5 +202,5 @@ def _connect(url: str, name: str, patience: float) -> Database:
     try:
         from topicspider.store.db.postgresql import Postgresql
     except ImportError:
-        raise UserError("PostgreSQL needs the extra: pip install '.[postgresql]'") from None
+        raise UserError(Message("PostgreSQL needs the extra: pip install '.[postgresql]'")) from None
     return Postgresql(url, name, patience)

@@ -62,8 +62,18 @@ class Runs:
             )
         return run_id
 
-    def beat(self, run_id: int) -> None:
+    def beat(self, run_id: int) -> bool:
+        """Returns whether the run has been asked to stop."""
         self._db.execute("UPDATE runs SET seen_at = ? WHERE id = ?", [self._db.now(), run_id])
+        return bool(self._db.value("SELECT is_asked_to_stop FROM runs WHERE id = ?", [run_id]))
+
+    def ask_to_stop(self) -> None:
+        """Every run under way, on whatever machine, finishes its pages in hand and ends."""
+        self._db.execute("UPDATE runs SET is_asked_to_stop = 1 WHERE ended_at IS NULL")
+
+    def are_stopping(self) -> bool:
+        live = "SELECT min(is_asked_to_stop) FROM runs WHERE ended_at IS NULL AND seen_at > ?"
+        return bool(self._db.value(live, [self._db.now() - SILENCE_SECONDS]))
 
     def end(self, run_id: int, outcome: str, failure: str | None, counts: Mapping[str, int] = {}) -> None:
         """`outcome` is Scrapy's reason for closing. `counts` has those that RunRecord.message names."""

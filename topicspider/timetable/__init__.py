@@ -21,6 +21,7 @@ from topicspider.store.runs import RunRecord
 from topicspider.tasks.spec.model import Task
 from topicspider.tasks.spec.schedule import trigger_for
 from topicspider.timetable.watches import Watch
+from topicspider.wording.messages import Message
 
 LOCK_FILE = "timetable.lock"
 PLAN_FILE = "next-start.json"
@@ -84,9 +85,9 @@ def claim(crawls: Path) -> FileLock:
         crawls.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=1)
     except Timeout:
-        raise UserError(f"another timetable already looks after {crawls}") from None
+        raise UserError(Message("another timetable already looks after {crawls}", crawls=crawls)) from None
     except OSError as error:
-        raise UserError(f"cannot use {crawls}: {error.strerror}") from None
+        raise UserError(Message("cannot use {crawls}: {cause}", crawls=crawls, cause=error.strerror)) from None
     return lock
 
 

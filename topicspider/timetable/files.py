@@ -9,6 +9,7 @@ from topicspider.tasks.spec.loader import load_tasks
 from topicspider.tasks.spec.model import Task
 from topicspider.tasks.spec.schedule import trigger_for
 from topicspider.timetable.watches import WATCH_FILE, load_watch
+from topicspider.wording.messages import Message
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +67,7 @@ def checked_tasks(path: Path) -> list[Task]:
         try:
             trigger_for(task.autotime)
         except ValueError as error:
-            raise UserError(f"{path}: task {task.id}: {error}") from None
+            raise UserError(Message("{path}: task {task}: {cause}", path=path, task=task.id, cause=error)) from None
     return tasks
 
 
@@ -77,5 +78,5 @@ def open_files(places: Sequence[Path], crawls: Path) -> TaskFiles:
             checked_tasks(place)
     # With crawls but no tasks, there may still be subscriptions to deliver.
     if not places and not any(place.exists() for place in (*USUAL_PLACES, crawls)):
-        raise UserError("there is neither a folder tasks/ nor a file RDF.xml: name the task files")
+        raise UserError(Message("there is neither a folder tasks/ nor a file RDF.xml: name the task files"))
     return TaskFiles(places or USUAL_PLACES, crawls)

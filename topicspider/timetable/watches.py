@@ -72,7 +72,9 @@ def load_watch(path: Path) -> Watch:
         every, spider, arguments = str(saved["every"]), str(saved["spider"]), dict(saved["arguments"])
         autotime = _autotime(every)
     except (OSError, ValueError, KeyError, TypeError, UserError) as error:
-        raise UserError(f"{path} cannot be read ({error}): watch the crawl again") from None
+        raise UserError(
+            Message("{path} cannot be read ({cause}): watch the crawl again", path=path, cause=error)
+        ) from None
     name = path.resolve().parent.name
     return Watch(name, autotime=autotime, path=path, every=every, spider=spider, arguments=arguments)
 

@@ -12,6 +12,7 @@ from topicspider.store import Store, is_shared, may_exist, open_store
 from topicspider.topics.examples import list_sources, read_sources
 from topicspider.topics.learning import load_learned_words
 from topicspider.topics.topic import Topic
+from topicspider.wording.messages import Message
 
 _PAGES_OF_A_CRAWL = 200
 
@@ -39,7 +40,7 @@ def build_library(
         with open_store(crawl) as store:
             best, worst = _pages_of(store)
             if not best:
-                raise UserError(f"{store.name} has no kept pages to take keywords from")
+                raise UserError(Message("{crawl} has no kept pages to take keywords from", crawl=store.name))
             texts += best
             others += worst
             inherited += topic.keywords if (topic := Topic.load(store)) else []
@@ -72,14 +73,18 @@ def save_library(file: Path, keywords: Sequence[Keyword]) -> None:
         added = whole.splitlines(keepends=True)[1 + len(keywords_in(file)) :]
         whole = f"{text}\n{''.join(added)}"
         if not _reads_as(whole, keywords):
-            raise UserError(f"cannot add to {file}, as its first columns are not keyword and weight: name a new file")
+            raise UserError(
+                Message(
+                    "cannot add to {file}, as its first columns are not keyword and weight: name a new file", file=file
+                )
+            )
     draft = file.with_name(f".{file.name}.new")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         draft.write_text(whole, "utf-8-sig")  # without a BOM, Excel garbles Chinese
         draft.replace(file)
     except OSError as error:
-        raise UserError(f"cannot write {file}: {error.strerror}") from None
+        raise UserError(Message("cannot write {file}: {cause}", file=file, cause=error.strerror)) from None
 
 
 def _pages_of(store: Store) -> tuple[list[str], list[str]]:

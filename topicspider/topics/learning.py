@@ -11,6 +11,7 @@ from topicspider.analysis.relevance.scoring import Relevance
 from topicspider.errors import UserError
 from topicspider.store import Store
 from topicspider.topics.examples import list_sources, read_sources
+from topicspider.wording.messages import Message
 
 Sources = str | Sequence[str] | None  # None: as before; empty: none any more
 NewExamples = Mapping[bool, list[tuple[str, str]]]  # by whether they are relevant: (source, text) pairs
@@ -29,7 +30,7 @@ def read_new_examples(
             if set(sources) != (store.examples.sources(is_relevant) if store else set()):
                 new[is_relevant] = read_sources(sources, settings)
         except UserError as error:
-            raise UserError(f"{name}: {error}") from None
+            raise UserError(Message("{name}: {cause}", name=name, cause=error)) from None
     return new
 
 

@@ -20,6 +20,7 @@ from topicspider.analysis.relevance.worth import Worths
 from topicspider.analysis.text.commonness import table_language
 from topicspider.analysis.text.words import has_chinese
 from topicspider.errors import UserError
+from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason
 
 DEFAULT_THRESHOLD = 0.6
@@ -166,9 +167,19 @@ def checked_part_weights(chosen: Mapping[str, Any]) -> dict[str, float]:
     """The default weights with the user's laid over them."""
     for part, weight in chosen.items():
         if part not in PART_WEIGHTS:
-            raise UserError(f"TOPIC_PART_WEIGHTS has no part {part!r}: choose from {', '.join(PART_WEIGHTS)}")
+            raise UserError(
+                Message(
+                    "TOPIC_PART_WEIGHTS has no part {part!r}: choose from {names}",
+                    part=part,
+                    names=", ".join(PART_WEIGHTS),
+                )
+            )
         if not isinstance(weight, int | float) or not 0 <= weight < math.inf:
-            raise UserError(f"TOPIC_PART_WEIGHTS needs a number from 0 up for {part}, not {weight!r}")
+            raise UserError(
+                Message(
+                    "TOPIC_PART_WEIGHTS needs a number from 0 up for {part}, not {weight!r}", part=part, weight=weight
+                )
+            )
     return PART_WEIGHTS | {part: float(weight) for part, weight in chosen.items()}
 
 

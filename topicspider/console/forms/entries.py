@@ -12,12 +12,14 @@ from topicspider.analysis.relevance.keywords import Keyword, format_keywords, pa
 from topicspider.analysis.urls.lists import list_names
 from topicspider.analysis.urls.seeds import typed_url, typed_urls
 from topicspider.console.context import typed, workspace
+from topicspider.console.failures import naming
 from topicspider.console.language import _
 from topicspider.console.services.workspace import free, slug, write_file
 from topicspider.errors import UserError
 from topicspider.store import is_shared
 from topicspider.topics.discovery.brave import KEY_VARIABLE
 from topicspider.topics.keyword_library import keywords_in, merged
+from topicspider.wording.messages import Message
 
 _MOST_ROWS = 300
 _SIGNS = {"required": "+", "excluded": "-"}
@@ -38,7 +40,8 @@ def save_keyword_set(name: str, keywords: list[Keyword], is_new: bool = False) -
 
 def chosen_keywords(are_needed: bool = True) -> list[Keyword]:
     """Those typed, and those of a saved set."""
-    keywords = parse_keyword_list(typed("keywords")) if typed("keywords") else []
+    with naming(_("Keywords"), "keywords"):
+        keywords = parse_keyword_list(typed("keywords")) if typed("keywords") else []
     if path := keyword_sets().get(typed("keyword_set")):
         keywords += keywords_in(path)
     if not keywords and are_needed:
@@ -49,7 +52,8 @@ def chosen_keywords(are_needed: bool = True) -> list[Keyword]:
 def keyword_table(keywords: Sequence[Keyword]) -> list[tuple[str, str, str]] | str:
     """Each row's keyword, weight and role: as they were just typed, if they were refused. A long list is text."""
     if "keyword" in request.form:
-        return _typed_rows()
+        ticked = (accepted.rpartition(" ") for accepted in request.form.getlist("accept"))
+        return _typed_rows() + [(text, weight, "") for text, _space, weight in ticked]
     if len(keywords) > _MOST_ROWS:
         return format_keywords(keywords)
     roles = ["required" if one.required else "excluded" if one.excluded else "" for one in keywords]
@@ -65,7 +69,8 @@ def typed_keywords(are_needed: bool = True) -> list[Keyword]:
     lines += [_line(text) for text in re.split("[,，、;；\n]", typed("more")) if text.strip()]
     if not (are_needed or lines or typed("text")):
         return []
-    return parse_keyword_file(typed("text") or "\n".join(["keyword,weight", *lines]), "the list")
+    with naming(_("Keywords"), "text"):
+        return parse_keyword_file(typed("text") or "\n".join(["keyword,weight", *lines]), Message("the list"))
 
 
 def _typed_rows() -> list[tuple[str, str, str]]:
@@ -102,7 +107,8 @@ def chosen_engine() -> str:
     if choice == "searxng":
         if not typed("searxng"):
             raise UserError(_("Give the address of the SearXNG server."))
-        return f"searxng:{typed_url(typed('searxng'))}"
+        with naming(_("Address of the SearXNG server"), "searxng"):
+            return f"searxng:{typed_url(typed('searxng'))}"
     return choice if choice == "brave" else f"index:{_local_crawls()[choice.removeprefix('index:')]}"
 
 

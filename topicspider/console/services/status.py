@@ -10,10 +10,12 @@ from topicspider.store import Store
 from topicspider.topics.topic import Topic
 
 MOST_COUNTED = 100_000
+TITLE = "title"  # the name that a person has given the crawl
 
 
 @dataclass(frozen=True)
 class Status:
+    title: str
     state: str  # new, running, stopping, paused, finished, incomplete, failed or died
     cause: str  # of a failure
     counts: dict[str, int]
@@ -21,7 +23,6 @@ class Status:
     queued: int
     topic: Topic | None
     is_task: bool
-    can_stop: bool
     active_at: float
 
     @property
@@ -48,18 +49,19 @@ class Status:
 def status_of(crawl: Crawl, store: Store) -> Status:
     last = next(iter(store.runs.history(1)), None)
     queued = store.frontier.queued_count(MOST_COUNTED)
-    can_stop = launch.is_running(crawl.folder)
+    is_launched = launch.is_running(crawl.folder)
     state, cause = "paused" if queued else "finished" if store.runs.latest(1) else "new", ""
-    if can_stop:
+    if is_launched:
         state = "stopping" if (crawl.folder / "run.stop").exists() else "running"
     elif store.runs.live_count():
-        state = "running"
+        state = "stopping" if store.runs.are_stopping() else "running"
     elif last and last.outcome in ("failed", "died"):
         state, cause = last.outcome, last.failure or ""
     elif last and last.outcome == "incomplete":
         state = last.outcome
     tasks = store.tasks
     return Status(
+        title=store.state.get(TITLE, crawl.name),
         state=state,
         cause=cause,
         counts=store.pages.counts(),
@@ -67,6 +69,5 @@ def status_of(crawl: Crawl, store: Store) -> Status:
         queued=queued,
         topic=Topic.load(store),
         is_task=bool(store.browsing.tasks_run()),
-        can_stop=can_stop,
-        active_at=last.seen if last else time.time() if can_stop else 0,
+        active_at=last.seen if last else time.time() if is_launched else 0,
     )

@@ -1,13 +1,13 @@
 """The list of crawls, and starting, watching, stopping and continuing one."""
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from topicspider import launch
 from topicspider.analysis.urls.lists import read_list
 from topicspider.analysis.urls.seeds import typed_url
 from topicspider.console.context import came_from, crawl, store, typed, workspace
-from topicspider.console.failures import or_again
+from topicspider.console.failures import naming, or_again
 from topicspider.console.forms.entries import (
     addresses,
     chosen_engine,
@@ -67,7 +67,8 @@ def start() -> ResponseReturnValue:
     if not keywords and "about" not in options:
         raise UserError(_("Say what the crawl is about, or give keywords."))
     if not seeds and "search" not in options:
-        raise UserError(_("Give at least one address to start from."))
+        with naming(_("Start from"), "seeds"):
+            raise UserError(_("Give at least one address to start from."))
     made = create_crawl(
         typed("name") or options.get("about", "")[:_NAME_LENGTH] or keywords[0].text, keywords, seeds, options
     )
@@ -75,18 +76,10 @@ def start() -> ResponseReturnValue:
     return redirect(url_for("crawls.watch", crawl=made.name))
 
 
-@views.post("/crawls/<crawl>/continue")
-def resume() -> ResponseReturnValue:
-    if task_ids := store().browsing.tasks_run():
-        run_task(task_of(typed("task") or task_ids[0]), crawl())
-    else:
-        run_topic(crawl(), _checked("max_pages", "revisit", "retry"), request.form.get("password", ""))
-    return redirect(url_for("crawls.watch"))
-
-
 @views.post("/crawls/<crawl>/stop")
 def stop() -> ResponseReturnValue:
-    launch.stop(crawl().folder)
+    if store().runs.live_count() > launch.stop(crawl().folder):  # begun on the command line, or on other machines
+        store().runs.ask_to_stop()
     return redirect(came_from())
 
 
@@ -102,6 +95,16 @@ def watch() -> str:
     )
 
 
+@views.post("/crawls/<crawl>/continue")
+@or_again(watch)
+def resume() -> ResponseReturnValue:
+    if task_ids := store().browsing.tasks_run():
+        run_task(task_of(typed("task") or task_ids[0]), crawl())
+    else:
+        run_topic(crawl(), _checked("max_pages", "revisit", "retry"), request.form.get("password", ""))
+    return redirect(url_for("crawls.watch"))
+
+
 @views.get("/crawls/<crawl>/figures/<any(harvest, scores, keywords, hosts, link_graph):name>")
 def figure(name: str) -> str:
     """Each reads the whole crawl, so it comes after the screen that shows it."""
@@ -109,8 +112,10 @@ def figure(name: str) -> str:
 
 
 def _seeds() -> list[str]:
-    listed = read_list(typed("list"), workspace().folder) if typed("list") else []
-    return list(dict.fromkeys([*addresses(typed("seeds")), *map(typed_url, listed)]))
+    with naming(_("And a saved list of addresses"), "list"):
+        listed = list(map(typed_url, read_list(typed("list"), workspace().folder))) if typed("list") else []
+    with naming(_("Start from"), "seeds"):
+        return list(dict.fromkeys([*addresses(typed("seeds")), *listed]))
 
 
 def _checked(*names: str) -> dict[str, str]:
@@ -120,7 +125,7 @@ def _checked(*names: str) -> dict[str, str]:
     except UserError as error:  # it names the argument, which the form has under a label
         labels, refusal = {"max_pages": _("Pages to fetch"), "depth": _("Most clicks from the start")}, error.args[0]
         labels["about"] = _("Topic")
-        name = refusal.params["name"]
+        name = g.faulty_field = refusal.params["name"]
         raise UserError(Message(refusal.template, **refusal.params | {"name": labels.get(name, name)})) from None
     return given
 
@@ -132,7 +137,9 @@ def _options() -> dict[str, str]:
     if engine := chosen_engine():
         options["search"] = engine
     if typed("login"):
+        with naming(_("Address of the login page"), "login"):
+            login = typed_url(typed("login"))
         if not typed("username") or not request.form.get("password"):
             raise UserError(_("A login needs a user name and a password."))
-        options |= {"login": typed_url(typed("login")), "username": typed("username")}
+        options |= {"login": login, "username": typed("username")}
     return options

@@ -7,10 +7,10 @@ from flask.typing import ResponseReturnValue
 
 from topicspider.analysis.fields.dates import parse_date
 from topicspider.console.context import came_from, crawl_views, number, store
-from topicspider.console.display import paragraphs
 from topicspider.console.failures import naming, or_again
 from topicspider.console.forms.entries import changed_fields, digest
 from topicspider.console.language import _
+from topicspider.console.reading import formatted
 from topicspider.console.screens import crawl_screen, inert_page, page_or_404
 from topicspider.console.services.things import associates_of, page_thing
 from topicspider.errors import UserError
@@ -37,7 +37,7 @@ def show(url_id: int) -> ResponseReturnValue:
         "pages",
         page=page,
         thing=thing,
-        text=paragraphs(page["text"], page["matched"], page["language"]),
+        text=formatted(_markdown(page), page["matched"], page["language"]),
         edit=edits.current(),
         history=edits.history.entries(),
         why=explain(store(), page["url"]),

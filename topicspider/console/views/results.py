@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from topicspider.analysis.passages import plain_text
 from topicspider.analysis.text.query import Query
 from topicspider.console.context import crawl_views, number, store, typed
-from topicspider.console.display import quoted, with_keywords
+from topicspider.console.display import with_keywords
 from topicspider.console.failures import or_again
 from topicspider.console.screens import crawl_screen, status
 from topicspider.items import KEPT, VERDICTS
@@ -49,8 +49,8 @@ def pages() -> ResponseReturnValue:
 
 
 def _searched() -> str:
-    query = f"{quoted(typed('keyword'))} {typed('q')}" if typed("keyword") else typed("q")
-    results = search(store(), query, site=typed("site"), limit=PER_SCREEN + 1, offset=number("from"))
+    among = store().browsing.kept_ids(typed("keyword")) if typed("keyword") else None
+    results = search(store(), typed("q"), site=typed("site"), among=among, limit=PER_SCREEN + 1, offset=number("from"))
     found = [vars(hit) | {"verdict": KEPT, "heading": hit.title if hit.title.text else None} for hit in results.hits]
     for page, hit in zip(found, results.hits, strict=True):
         page |= {"section": hit.section, "url": hit.link, "paragraphs": plain_text(hit.passage).split("\n")}

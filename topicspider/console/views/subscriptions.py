@@ -4,10 +4,11 @@ from flask import Blueprint, Response, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from topicspider.console.context import number, store, typed, workspace
-from topicspider.console.failures import or_again
+from topicspider.console.failures import naming, or_again
 from topicspider.console.language import _, ngettext
 from topicspider.console.screens import crawl_screen
 from topicspider.results import subscriptions as saved
+from topicspider.results.subscriptions import mail, webhook
 from topicspider.results.subscriptions.delivery import deliver_due
 from topicspider.results.subscriptions.feed import atom
 
@@ -24,6 +25,12 @@ def index() -> str:
 def add() -> ResponseReturnValue:
     kind = typed("kind")
     target = typed(kind) if kind in (saved.WEBHOOK, saved.EMAIL) else None
+    if kind == saved.WEBHOOK:
+        with naming(_("Address of the webhook"), kind):
+            webhook.check_address(typed(kind), workspace().networks)
+    elif kind == saved.EMAIL:
+        with naming(_("E-mail address"), kind):
+            mail.checked_target(typed(kind))
     saved.add(
         store(),
         typed("query"),
@@ -48,7 +55,13 @@ def remove() -> ResponseReturnValue:
 @views.post("/crawls/<crawl>/subscriptions/deliver")
 def deliver() -> ResponseReturnValue:
     outcomes = deliver_due(store(), workspace().networks, force=True)
-    flash(ngettext("{n} page sent.", "{n} pages sent.", n=sum(outcome.pages for outcome in outcomes)))
+    sent, has_failed = sum(outcome.pages for outcome in outcomes), any(outcome.error for outcome in outcomes)
+    if sent:
+        flash(ngettext("{n} page sent.", "{n} pages sent.", n=sent), "note" if has_failed else "message")
+    if has_failed:
+        flash(_("A delivery failed, and will be tried again. The cause is shown below."), "problem")
+    elif not sent:
+        flash(_("There was nothing new to send."), "note")
     return redirect(url_for(".index"))
 
 

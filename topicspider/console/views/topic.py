@@ -6,8 +6,8 @@ from flask.typing import ResponseReturnValue
 from topicspider import launch
 from topicspider.analysis.relevance.keywords import format_keywords
 from topicspider.console.context import crawl, crawl_views, number, store, typed, workspace
-from topicspider.console.failures import or_again
-from topicspider.console.forms.entries import keyword_table, save_keyword_set, typed_keywords
+from topicspider.console.failures import naming, or_again, refuse_if_changed
+from topicspider.console.forms.entries import digest, keyword_table, save_keyword_set, typed_keywords
 from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen, status
 from topicspider.console.services.workspace import write_file
@@ -25,7 +25,9 @@ _PER_SCREEN = 50
 @views.get("/topic")
 def show() -> str:
     topic = status().topic
-    return crawl_screen("topic.html", "topic", table=keyword_table(topic.keywords if topic else []))
+    return crawl_screen(
+        "topic.html", "topic", seen=digest(repr(topic)), table=keyword_table(topic.keywords if topic else [])
+    )
 
 
 @views.get("/topic/suggestions")
@@ -36,13 +38,16 @@ def suggestions() -> str:
 @views.post("/topic")
 @or_again(show)
 def save() -> ResponseReturnValue:
-    about = parse_about(typed("about"))
+    with naming(_("Topic"), "about"):
+        about = parse_about(typed("about"))
     keywords = typed_keywords(are_needed=not about or "to_library" in request.form)
     if "to_library" in request.form:
         name = save_keyword_set(crawl().name, keywords, is_new=True)
         flash(_("Saved."))
         return redirect(url_for("keywords.show", name=name))
-    threshold, file = parse_threshold(typed("threshold")), crawl().folder / "rescored-keywords.txt"
+    with naming(_("Threshold"), "threshold"):
+        threshold, file = parse_threshold(typed("threshold")), crawl().folder / "rescored-keywords.txt"
+    refuse_if_changed(digest(repr(status().topic)))
     write_file(file, format_keywords(keywords))
     return _rescore(f"--about={about}", f"--keywords={file if keywords else ''}", f"--threshold={threshold}")
 

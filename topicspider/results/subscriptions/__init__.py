@@ -107,9 +107,9 @@ def _checked_target(kind: str, target: str, is_named: bool) -> str | None:
     if kind == EMAIL:
         return mail.checked_target(target)
     if kind != FEED:
-        raise UserError(f"a subscription is one of {', '.join(KINDS)}, not {kind!r}")
+        raise UserError(Message("a subscription is one of {names}, not {kind!r}", names=", ".join(KINDS), kind=kind))
     if target and not is_named:
-        raise UserError("only the command line can have a feed written to a file")
+        raise UserError(Message("only the command line can have a feed written to a file"))
     if target and not target.lower().endswith((".atom", ".xml")):
-        raise UserError(f"end the name of the feed {target} in .atom or .xml")
+        raise UserError(Message("end the name of the feed {target} in .atom or .xml", target=target))
     return str(Path(target).expanduser().resolve()) if target else None

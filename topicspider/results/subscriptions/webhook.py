@@ -5,9 +5,10 @@ import hmac
 import os
 import time
 from collections.abc import Iterable
+from urllib.request import getproxies
 
 from topicspider.analysis.urls import host_of, origin_of, try_resolve
-from topicspider.errors import UserError
+from topicspider.errors import Refused, UserError
 from topicspider.guard import Guard
 from topicspider.net.client import Client, RequestFailed
 from topicspider.store.subscriptions import Subscription
@@ -22,6 +23,18 @@ def checked_target(target: str, is_named: bool) -> str:
     url = _url(target, is_named)
     _key()
     return target if target.startswith(_FROM_VARIABLE) else url
+
+
+def check_address(target: str, networks: Iterable[str]) -> None:
+    """Refuses now what every delivery to an address that is not named would be refused for. Nothing is sent."""
+    url = _url(target, is_named=False)
+    try:
+        Guard([], networks).addresses(host_of(url))
+    except Refused:
+        raise _private(url) from None
+    except OSError:
+        if not getproxies():  # a proxy may know names that this machine does not
+            raise UserError(Message("the host {host} cannot be found", host=host_of(url))) from None
 
 
 def post(subscription: Subscription, delivery_id: str, body: bytes, networks: Iterable[str]) -> None:
@@ -42,16 +55,20 @@ def post(subscription: Subscription, delivery_id: str, body: bytes, networks: It
             raise UserError(
                 Message("cannot reach {name}: {cause}", name=origin_of(url), cause=failure.reason)
             ) from None
-        raise UserError(
-            Message(
-                "{host} has a private address: add the webhook on the command line, or set TOPIC_ALLOW_NETWORKS",
-                host=host_of(url),
-            )
-        ) from None
+        raise _private(url) from None
     if not 200 <= status < 300:
         cause = Message("{name} answered HTTP {status}", name=origin_of(url), status=status)
         is_redirect = 300 <= status < 400
         raise UserError(Message("{cause}, and a webhook follows no redirect", cause=cause) if is_redirect else cause)
+
+
+def _private(url: str) -> UserError:
+    return UserError(
+        Message(
+            "{host} has a private address: add the webhook on the command line, or set TOPIC_ALLOW_NETWORKS",
+            host=host_of(url),
+        )
+    )
 
 
 def _url(target: str, is_named: bool) -> str:

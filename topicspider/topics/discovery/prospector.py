@@ -8,6 +8,7 @@ from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.errors import UserError
 from topicspider.topics.discovery.queries import as_term, as_typed, conditions, queries_from, query_of, search_terms
 from topicspider.topics.discovery.results import Result, SearchEngine
+from topicspider.wording.messages import Message
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ class Prospector:
         self._max_requests = max_requests
         self._terms = search_terms(keywords)
         if not self._terms:
-            raise UserError("a search needs at least one keyword with a positive weight")
+            raise UserError(Message("a search needs at least one keyword with a positive weight"))
         self._always = conditions(keywords)
         self._fresh = deque(dict.fromkeys(as_typed(about, self._always) + queries_from(self._terms, self._always)))
         self._known_queries = set(self._fresh)
@@ -54,7 +55,8 @@ class Prospector:
         while not results and not self.is_spent:
             results = self.next_round()
         if not results:
-            raise UserError(f"{self.engine.name} found nothing for the keywords" + (self._note and f"; {self._note}"))
+            cause = Message("{name} found nothing for the keywords", name=self.engine.name)
+            raise UserError(Message("{cause}; {note}", cause=cause, note=self._note) if self._note else cause)
         return results
 
     def next_round(self) -> list[Result]:

@@ -9,6 +9,7 @@ from topicspider.topics.discovery.index import IndexSource
 from topicspider.topics.discovery.prospector import MAX_REQUESTS, Prospector
 from topicspider.topics.discovery.results import Result
 from topicspider.topics.discovery.searxng import Searxng
+from topicspider.wording.messages import Message
 
 
 def source_for(
@@ -22,7 +23,7 @@ def source_for(
         return Prospector(Brave(address.strip()), keywords, max_requests, about)
     if kind.lower() == "index":
         return IndexSource(address.strip(), keywords)
-    raise UserError("search must be searxng:URL, brave or index:CRAWL")
+    raise UserError(Message("search must be searxng:URL, brave or index:CRAWL"))
 
 
 def discover(search: str, keywords: Sequence[Keyword], limit: int = 30, about: str = "") -> list[Result]:
