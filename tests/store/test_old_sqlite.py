@@ -20,7 +20,7 @@ NEWER = re.compile(
     r"|octet_length|concat|concat_ws|string_agg|if|jsonb\w*|json_pretty|unistr)\("
     r"|\b(?:group_concat|json_group_\w+)\([^()]*ORDER BY"
 )
-POSTGRESQL_ONLY = {("figures.py", "string_agg("), ("graph.py", "string_agg(")}  # behind a test of the dialect
+POSTGRESQL_ONLY = {(file, "string_agg(") for file in ("figures.py", "graph.py", "ids.py")}  # behind a dialect test
 
 
 def sql_in(file):
