@@ -49,7 +49,9 @@ def test_counters_and_echoed_filters_are_nothing_new():
     [
         ("The gauge on {day} read {random}.5 m.", True),
         ("Rain on {day}: {digit} mm", True),
+        ("{day}: 1{random:03} litres", True),
         ("{day}: {name}", True),
+        ("No events in May 2{random:03}", False),
         ("{day}: 0 events", False),
         ("Week {random}, {day}", False),
         ("{random} results for {day}", False),
