@@ -112,3 +112,23 @@ def test_only_a_page_without_text_comes_out_empty(html):
 def test_extraction_does_not_load_scikit_learn():
     script = "import sys, topicspider; topicspider.extract('<p>Hello'); print({'sklearn', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_text"),
+    [
+        ('<p>It began in May.<span id="more" style="display: none"> {}</span></p>', True),
+        ('<p>It began in May. <span class="read-more-content" hidden>{}</span></p>', True),
+        ('<p hidden="until-found">{}</p>', True),
+        ('<p class="faq-answer" hidden>{}</p>', True),
+        ("<h3>When may we leave?</h3><p hidden>{}</p>", True),
+        ("<details><summary>When may we leave?</summary><p>{}</p></details>", True),
+        ('<p>It began in May.<span class="tooltip" hidden>{}</span></p>', False),
+        ('<p>It began in May.<span class="more-menu" hidden>{}</span></p>', False),
+        ('<p class="form-error" style="display:none">{}</p>', False),
+    ],
+)
+def test_hidden_text_stays_if_a_click_shows_it(markup, is_text):
+    hidden = "One must wait for the tide to turn before leaving the harbour."
+    text = extract(whole(f"<article><h1>Notes</h1>{prose(1, 2)}{markup.format(hidden)}{prose(2, 2)}</article>")).text
+    assert (hidden in text) == is_text

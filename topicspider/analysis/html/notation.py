@@ -42,6 +42,10 @@ CLASSES = BLOCK_CLASSES | _SPOKEN_ONLY | _FOOTNOTES | _BOXES
 LINE_NUMBERS = re.compile(r"[\s\d.:|]*")
 CONTROLS = frozenset({"input", "select", "svg", "textarea"})  # they have no text, but take up room
 
+_FOLDED_TEXT = re.compile(
+    r"(?<!\S)(?:(?:faq[-_]*)?answer|spoiler|more|(?:(?:read[-_]?)?more|full|spoiler)[-_]*(?:text|content))[-_\d]*(?!\S)",
+    re.IGNORECASE,
+)
 _MOST_NODES = 60
 _LONGEST_SCRIPT = 30  # characters; more is small print
 _LONGEST_DECORATION = 80
@@ -95,7 +99,8 @@ def setting_of(node: LexborNode, tag: str, attributes: Attributes, before: str) 
         return Setting.CODE
     if tag in BLOCK_TAGS:  # hidden ones are often tabs and answers that open, so the classifier judges them
         return None
-    if ("hidden" in attributes or style & {"hidden", "unseen"}) and short_text(node) is not None:
+    is_hidden = "hidden" in attributes or style & {"hidden", "unseen"}
+    if is_hidden and not unfolds(attributes) and short_text(node) is not None:
         return _NOTHING
     if attributes.get("aria-hidden") == "true" and _is_decoration(node):
         return _GAP
@@ -106,6 +111,12 @@ def setting_of(node: LexborNode, tag: str, attributes: Attributes, before: str) 
     if tag == "sub" or "sub" in style:
         return _script(node, "_", before)
     return Setting.APART if "apart" in style or classes & _BOXES else None
+
+
+def unfolds(attributes: Attributes) -> bool:
+    """Whether a hidden element is text that a click shows, such as an answer or the rest of a paragraph."""
+    names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}"
+    return attributes.get("hidden") == "until-found" or _FOLDED_TEXT.search(names) is not None
 
 
 @lru_cache(maxsize=512)

@@ -106,7 +106,8 @@ def _asides(survey: BlockSurvey, kept: np.ndarray, chance: np.ndarray) -> np.nda
     is_remark = outline.above(outline.bears((REMARKS,)) & is_minor) > 0
     # A section of the text may have such a name too: "related-work".
     is_remark &= ~_between(kept & ~is_remark) & ((chance < 0.9) | (survey.size < _SHORT))
-    is_aside = is_remark | (outline.bears((HIDDEN,))[outline.box] & survey.is_paragraph)
+    is_answer = np.roll(survey.is_heading, 1) & (np.arange(len(kept)) > survey.headline + 1)  # a click shows it
+    is_aside = is_remark | (outline.bears((HIDDEN,))[outline.box] & survey.is_paragraph & ~is_answer)
     return is_aside & (survey.size @ (kept & is_aside) < 0.5 * box_kept[0])
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from topicspider.analysis.html.blocks import Attributes
 from topicspider.analysis.html.document import Document
+from topicspider.analysis.html.notation import unfolds
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LETTERS_ONLY = bytes(code if bytes([code]).isalpha() else ord(" ") for code in range(256))
@@ -26,11 +27,8 @@ def label_of(tag: str, attributes: Attributes) -> Label:
     if len(attributes) > 1 or not names:
         names = f"{get('id') or ''} {get('role') or ''} {get('itemprop') or ''} {get('data-testid') or ''} {names}"
         style = get("style")
-        if (
-            "hidden" in attributes
-            or get("aria-hidden") == "true"
-            or (style and "display:none" in style.replace(" ", ""))
-        ):
+        is_unseen = "hidden" in attributes or (style and "display:none" in style.replace(" ", ""))
+        if (is_unseen or get("aria-hidden") == "true") and not unfolds(attributes):
             names = f"{HIDDEN} {names}"
     return tag, names[:_LONGEST_LABEL]
 
