@@ -10,6 +10,7 @@ _MAY_BE_SESSION = re.compile(r"(?<=[?&])(?:s|sid|session(?:_?id)?|sess(?:_?id)?)
 _LINK_WITH_SESSION = re.compile(
     r"""href=["']([^"'<>@]{0,500}?[?&;](?:s|\w*sid|\w*sess\w*|cfid|zenid)=[^"'<>@]{1,500})""", re.IGNORECASE
 )
+_NAMED_LIKE_SESSION = re.compile(r"[?&;](?:s|\w{0,20}(?:sid|token|sess\w{0,20}))=[^&;\s]", re.IGNORECASE)
 _LEAST_SHARE = 2 / 3  # of a page's links to its own host; some are written by hand
 
 
@@ -19,6 +20,11 @@ def shared_session(page_url: str, link_urls: Iterable[str]) -> str | None:
     own = {url for url in link_urls if url.startswith(origin) and url != page_url}
     found = [parameter for url in own if "=" in url for parameter in _MAY_BE_SESSION.findall(url)]
     return found[0] if len(set(found)) == 1 and len(found) >= max(2, _LEAST_SHARE * len(own)) else None
+
+
+def may_hold_session(text: str) -> bool:
+    """Whether some address in a page or a header has a parameter that is named like a session id or a token."""
+    return _NAMED_LIKE_SESSION.search(text) is not None
 
 
 def without_parameter(url: str, parameter: str) -> str:

@@ -12,6 +12,7 @@ from parsel import Selector
 
 from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.urls import resolve
+from topicspider.analysis.urls.sessions import may_hold_session, shared_session, without_parameter
 from topicspider.analysis.urls.signs import offers_logout
 from topicspider.wording.reasons import Reason
 
@@ -81,7 +82,8 @@ class TaskPage:
     def address(self, href: str) -> str | None:
         """The absolute form of a link, or None if it leads to no other web page."""
         href = href.strip()
-        return self._resolve(href, self.base_url) if href and not href.startswith("#") else None
+        url = self._resolve(href, self.base_url) if href and not href.startswith("#") else None
+        return without_parameter(url, self._session) if url and "?" in url and self._session else url
 
     def link(self, href: str, may_be_own: bool = True) -> str | None:
         """Like `address`, with the fragment. `may_be_own` admits a link to a place on this very page."""
@@ -102,6 +104,15 @@ class TaskPage:
         if any(map(_SAYS_LOGIN.search, headings)):
             return length <= _LOGIN_PAGE_TEXT
         return length <= _BARE_FORM_TEXT and not self.selector.xpath(f"//h1[not({_AROUND_CONTENT} or {_UNREAD})]")
+
+    @cached_property
+    def _session(self) -> str | None:
+        """An id that changes with each visit would make every record a new one."""
+        if not may_hold_session(self.html):
+            return None
+        hrefs = [href.strip() for href in self.selector.xpath("//a/@href").getall()]
+        urls = (self._resolve(href, self.base_url) for href in hrefs if href and not href.startswith("#"))
+        return shared_session(self.url, filter(None, urls))
 
     def _resolve(self, href: str, base: str) -> str | None:
         try:
