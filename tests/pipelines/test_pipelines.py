@@ -241,3 +241,16 @@ def test_every_verdict_is_the_same_after_postgresql_restarts(
     restart.commits = commits
     line = Line(bench, keywords="comet", threshold=None, out=postgresql_url)
     assert crawl_every_verdict(line, at_each_commit(restart)) == expected
+
+
+def test_no_reply_is_stored_of_a_noindex_error_page_and_no_header_with_a_session_id(bench):
+    line = Line(bench)
+    line.send("/private", page("private", head='<meta name="robots" content="noindex">'), status=403)
+    line.send("/missing", page("missing"), status=404)
+    line.send("/", page("home"), Content_Location="/;jsessionid=a1b2", Link="</2?PHPSESSID=a1b2>", Vary="Accept")
+    store = line.bench.store
+    private, [missing], [home] = (
+        store.replies.versions(line.bench.record(path)["id"]) for path in ("/private", "/missing", "/")
+    )
+    assert not private and missing.status == 404
+    assert [name for name, _ in store.replies.sent(home).headers] == ["Content-Type", "Vary"]

@@ -11,6 +11,7 @@ from scrapy.http import Response
 from service_identity import CertificateError, VerificationError
 from twisted.internet.error import ConnectError, ConnectionLost
 
+from topicspider.analysis.urls.sessions import may_hold_session
 from topicspider.items import Reply
 from topicspider.wording.reasons import Reason
 
@@ -41,6 +42,7 @@ def reply_of(response: Response) -> Reply:
     headers = [
         (name, value.decode("latin-1")) for name, values in named if not _MAY_BE_SECRET.search(name) for value in values
     ]
+    headers = [(name, value) for name, value in headers if name == "Location" or not may_hold_session(value)]
     return Reply(response.status, headers, None if "download_stopped" in response.flags else response.body)
 
 

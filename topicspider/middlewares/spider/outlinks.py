@@ -1,18 +1,22 @@
 """Puts a page's links on its item, and applies what its robots meta tags and X-Robots-Tag ask for."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
+from topicspider.analysis.html.document import Unreadable
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.urls import MAX_URL_LENGTH
+from topicspider.engine.replies import reading_of
 from topicspider.engine.run import Run
 from topicspider.items import SKIPPED, PageItem
 from topicspider.net.fetch_state import state_of
 from topicspider.wording.reasons import Reason
 
+_NAMES_ROBOTS = re.compile(rb"noindex|robots", re.IGNORECASE)
 _ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
 
 
@@ -21,7 +25,7 @@ class FollowedLinks(BaseSpiderMiddleware):
         if not isinstance(item, PageItem) or not response:
             return item
         visit, reading = item.visit, item.visit.reading
-        wishes = self._wishes(reading.outline.robots_tags if reading else [], response)
+        wishes = self._wishes(reading.outline.robots_tags if reading else _tags_of_error_page(response), response)
         if is_noindex := wishes & {"noindex", "none"}:
             visit.reply = None
         if not reading or item.verdict:
@@ -55,3 +59,11 @@ class FollowedLinks(BaseSpiderMiddleware):
                 wishes.append(text[addressed.end() :] if addressed else text)
         # In "max-image-preview: none", none is no wish of its own.
         return set(re.split(r"[\s,;]+", re.sub(r":\s+", ":", ",".join(wishes).lower())))
+
+
+def _tags_of_error_page(response: Response) -> list[tuple[str, str]]:
+    """It is not read as a page, but its reply would be stored."""
+    if response.status >= 400 and isinstance(response, HtmlResponse) and _NAMES_ROBOTS.search(response.body):
+        with suppress(Unreadable):
+            return reading_of(response, response.url).outline.robots_tags
+    return []
