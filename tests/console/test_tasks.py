@@ -133,6 +133,18 @@ def test_a_crawl_that_fails_says_why_and_can_be_continued(visitor, site):
     assert visitor.get("/crawls/notes/").texts(".results h2")
 
 
+def test_try_again_fetches_the_failed_pages_alone(visitor, site):
+    site.pages = {"/": page("home", "/late")}
+    visitor.post("/crawls/new", keywords="notes", seeds=site.url())
+    visitor.wait("notes")
+    site.pages = {"/": page("changed", title="Other notes"), "/late": page("late", title="Late notes")}
+    progress = visitor.get("/crawls/notes/progress")
+    assert "failed" in progress.css("select[name=retry] option::attr(value)").getall()
+    visitor.post("/crawls/notes/continue", progress.fields("form.onward"), retry="failed")
+    assert visitor.wait("notes").outcome == "finished"
+    assert sorted(visitor.get("/crawls/notes/").texts(".results h2")) == ["Late notes", "Notes on home"]
+
+
 def test_a_crawl_behind_a_login_asks_for_the_password_again_and_never_stores_it(visitor, site):
     form = "<form method=post action=/login><input name=user><input type=password name=word></form>"
 
