@@ -1,5 +1,6 @@
 """Walls, through the pipelines in this process. The witness is asked at `bench.served`."""
 
+import itertools
 import tempfile
 
 import pytest
@@ -14,7 +15,10 @@ FINNISH = "<title>Hetkinen</title><p>Palvelu avautuu pian. {n:016x}</p>"
 CONSENT = f"<title>Tietosuoja</title><article><h1>Tietosuoja</h1>{prose('notice')}</article>"
 WALLS = {
     "a notice in any language": (FINNISH, {}),
+    "a changing reference": ("<title>Gesperrt</title><p>Referenz #18.{n:x}c4f2e.1700{n}.{n}</p>", {}),
+    "a reference in Chinese": ("<title>访问受限</title><p>事件编号{n}482913请稍后再试。</p>", {}),
     "a long page": (CONSENT, {}),
+    "a long page with a reference": (CONSENT.replace("</article>", prose("terms", 12) + "<p>Tunnus K7Q{n}ZP."), {}),
     "an empty page": ("<title>...</title><script src=/check.js></script>", {}),
     "noindex": (f'<meta name="robots" content="noindex">{CONSENT}', {}),
     "a login form": ("<title>Sign in</title><p>Members only.<input type=password>", {}),
@@ -103,6 +107,28 @@ def test_articles_about_error_pages_and_pages_that_differ_in_a_figure_are_pages(
     pages += [f"<title>Tide</title><p>The tide reached {n}.5 m at the pier.</p>" for n in range(6)]
     assert {line.send(f"/{n}", html).verdict for n, html in enumerate(pages)} == {"kept"}
     assert not line.bench.downloads
+
+
+def test_a_redirect_to_a_gate_with_a_new_id_each_time_is_a_wall(bench):
+    line, paths, ids = begun(bench), [f"/story/{n}" for n in range(5)], itertools.count(482913)
+
+    async def to_gate(request):
+        return line.bench.respond(request, status=302, Location=f"https://consent.test/?session=3_cc-{next(ids)}")
+
+    line.bench.crawler.engine.download_async = to_gate
+    for path in paths:
+        line.send(path, "", status=302, Location=f"https://consent.test/?session=3_cc-{next(ids)}")
+    assert states(line, paths) == ({"failed"}, 5)
+
+
+@pytest.mark.parametrize("fact", ["The parcel has the number 48291{}.", "The train leaves at 08:{:02}:00."])
+def test_a_site_whose_pages_differ_only_in_a_number_has_no_wall(bench, fact):
+    pages = {f"/at/{n}": f"<title>Depot</title><p>{fact.format(n)}</p>" for n in range(10, 24)}
+    for paths in (list(pages)[:7], list(pages)[7:]):  # the second run has only stored pages for witnesses
+        line = Line(bench)
+        line.bench.served = {HOME + path: (html, 200) for path, html in pages.items()}
+        assert {line.send(path, pages[path]).verdict for path in paths} == {"kept"}
+        line.bench.run.end()
 
 
 ANSWERS = [

@@ -1,13 +1,15 @@
 """Notices when several addresses of a host give one and the same answer."""
 
 import asyncio
+import re
 from collections import deque
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from topicspider.analysis.html.notices import MAX_NOTICE_LENGTH, gist, notice_kind
+from topicspider.analysis.html.notices import gist, notice_kind
+from topicspider.analysis.reading import Reading
 from topicspider.analysis.urls import origin_of
 from topicspider.items import REDIRECT, Lease, PageItem
 from topicspider.store.pages.walls import PageCopy
@@ -16,6 +18,9 @@ MANY = 5  # of a host's latest answers
 _LATEST = 12
 _NOT_FOUND = ("404", "410")
 _MOST_BETWEEN_CHECKS = 50
+_LONGEST_VARYING_WALL = 12_000  # characters; a longer text is compared as it is
+_WORD_WITH_DIGIT = re.compile(r"(?<![0-9a-z._-])(?=[a-z._-]*+\d)[0-9a-z._-]{5,}")
+_REFERENCE = re.compile(r"(?=[a-z]{0,4}\d)[0-9a-z]{5}", re.IGNORECASE)  # longer than a year or a usual figure
 
 
 class Answer(NamedTuple):
@@ -37,21 +42,30 @@ def answer_of(item: PageItem) -> Answer | None:
     if visit.failure or visit.is_unchanged or visit.is_permanent or not visit.status:
         return None
     if target := item.same_as if item.verdict == REDIRECT else reading and reading.outline.redirect:
-        return Answer(f"to {_without_way_back(target, item.url)}", target=target)
+        return Answer(f"to {_place(target, item.url)}", target=target)
     if visit.status >= 400:
         return Answer(str(visit.status))
-    if not reading:
-        return None
+    return page_answer(item.url, reading) if reading else None
+
+
+def page_answer(url: str, reading: Reading) -> Answer:
     title, text = reading.content.title, reading.content.body.text
-    notice = notice_kind(item.url, title, text, reading.source)
-    is_long = len(text) > MAX_NOTICE_LENGTH
-    said = f"{title} {reading.fingerprint.digest}" if is_long else gist(item.url, title, text, bool(notice))
+    notice = notice_kind(url, title, text, reading.source)
+    if len(text) > _LONGEST_VARYING_WALL:
+        said = f"{title} {reading.fingerprint.digest}"
+    else:  # whether the headline is part of the text may depend on the address
+        said = gist(url, title, text.removeprefix(f"{title}\n"), bool(notice))
+        said = " ".join(_WORD_WITH_DIGIT.sub(lambda word: "" if _REFERENCE.search(word[0]) else word[0], said).split())
     return Answer(blake2b(said.encode(errors="replace"), digest_size=12).hexdigest(), notice, is_page=True)
 
 
-def _without_way_back(target: str, url: str) -> str:
+def _place(target: str, url: str) -> str:
+    """Where a redirect leads, without the way back and without reference numbers."""
     address, _, query = target.partition("?")
-    return address if url[len(origin_of(url)) :] in unquote(query) else target
+    if url[len(origin_of(url)) :] in unquote(query):
+        return address
+    pairs = (part.partition("=") for part in query.split("&"))
+    return address + "".join(f" {name}" if _REFERENCE.search(value) else f" {name}={value}" for name, _, value in pairs)
 
 
 class Fetch(NamedTuple):

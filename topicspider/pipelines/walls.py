@@ -5,14 +5,17 @@ the same answer, the host is left for the next run. Nothing is done to get round
 """
 
 import logging
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from scrapy import Request
 
+from topicspider.analysis.html.document import Unreadable
 from topicspider.analysis.html.notices import has_challenge
+from topicspider.analysis.reading import Reading
 from topicspider.analysis.urls import origin_of
-from topicspider.engine.answers import MANY, Answer, Echo, Fetch, HostAnswers, answer_of
+from topicspider.engine.answers import MANY, Answer, Echo, Fetch, HostAnswers, answer_of, page_answer
 from topicspider.engine.component import Component
 from topicspider.engine.replies import read_response
 from topicspider.engine.run import Run
@@ -57,7 +60,8 @@ class WallPipeline(Component):
         has_lasted = known and self.run.store.db.now() - known.since > LONGEST_WALL
         if not echo.is_wall and not has_lasted and (known or host.is_suspect(echo)):
             witness = known.witness if known else self._witness(host, echo, lease)
-            echo.is_wall = await self._gives(witness, answer) if witness else answer.notice not in (None, *_SETTLED)
+            is_passing = answer.notice not in (None, *_SETTLED)
+            echo.is_wall = await self._gives(witness, answer, lease.url) if witness else is_passing
             if witness and echo.is_wall:
                 self.run.store.walls.remember(origin, answer.key, witness)
             elif not echo.is_wall:
@@ -99,24 +103,43 @@ class WallPipeline(Component):
 
     def _witness(self, host: HostAnswers, echo: Echo, lease: Lease) -> str | None:
         """A whole section may have been removed, so that only a seed can show that "not found" is a wall."""
-        wants_seed, suspects = echo.answer.is_not_found, [fetch.lease.url_id for fetch in echo.fetches]
-        recent = None if wants_seed else host.witness(echo.answer)
+        recent = None if echo.answer.is_not_found else host.witness(echo.answer)
         was_a_page = next((fetch.lease.url for fetch in echo.fetches if fetch.is_replaced), None)
-        return recent or self.run.store.walls.witness(lease.host_id, suspects, wants_seed) or was_a_page
+        return recent or self._stored_witness(echo, lease) or was_a_page
 
-    async def _gives(self, url: str, answer: Answer) -> bool:
-        given = await self._ask(url)
+    def _stored_witness(self, echo: Echo, lease: Lease) -> str | None:
+        """A page that has always given this answer proves nothing: a site's pages may differ only in a number."""
+        store, answer = self.run.store, echo.answer
+        unfit = [fetch.lease.url_id for fetch in echo.fetches]
+        for _ in range(MANY):
+            url = store.walls.witness(lease.host_id, unfit, wants_seed=answer.is_not_found)
+            if not url or not answer.is_page or not (row := store.frontier.find(url)):
+                return url
+            saved = store.pages.content(row.id)
+            with suppress(Unreadable):
+                if saved and page_answer(url, Reading(saved.body, saved.encoding, lease.url)).key != answer.key:
+                    return url
+            unfit.append(row.id)
+        return None
+
+    async def _gives(self, url: str, answer: Answer, suspect_url: str) -> bool:
+        given = await self._ask(url, suspect_url)
         if not given or given.key != answer.key:
             return False
         if given.target and self.run.scope.covers(given.target) and not self.run.scope.objection(given.target, False):
-            behind = await self._ask(given.target)
+            behind = await self._ask(given.target, suspect_url)
             return not (behind and behind.target)  # a gate that hands out a cookie sends its visitors back
         return True
 
-    async def _ask(self, url: str) -> Answer | None:
+    async def _ask(self, url: str, suspect_url: str) -> Answer | None:
+        """A page is read as if it stood at `suspect_url`, as the choice of its main text depends on its address."""
         request = Request(url, meta={"dont_redirect": True, "dont_retry": True, "dont_cache": True}, dont_filter=True)
         try:
-            return answer_of(read_response(await self.crawler.engine.download_async(request), self.settings))
+            item = read_response(await self.crawler.engine.download_async(request), self.settings)
+            answer, reading = answer_of(item), item.visit.reading
+            if answer and answer.is_page and reading:
+                return page_answer(url, Reading(reading.source, reading.encoding, suspect_url))
+            return answer
         except Exception as error:  # whatever went wrong, it is not the wall's answer
             logger.debug("Cannot ask %s whether its host is well: %r", url, error)
             return None
