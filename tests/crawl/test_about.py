@@ -7,6 +7,7 @@ import pytest
 
 from tests.analysis.embeddings.test_models import load
 from tests.bench import call
+from tests.filling import put
 from tests.subjects import page_on, serve_subjects
 from tests.support import free_port, read_json_lines, scrapy
 from topicspider.analysis.embeddings import models
@@ -14,10 +15,13 @@ from topicspider.engine.arguments import parse_arguments
 from topicspider.errors import UserError
 from topicspider.pipelines.about import AboutPipeline
 from topicspider.pipelines.relevance import RelevancePipeline
+from topicspider.results import subscriptions
+from topicspider.results.subscriptions.delivery import deliver_due
 from topicspider.results.why import explain
 from topicspider.store import open_store
 from topicspider.topics.keyword_library import build_library
 from topicspider.topics.rescore import rescore, undo_rescore
+from topicspider.topics.topic import Topic
 
 WITH_MODEL = {"TOPIC_MODEL": "auto"}
 MENTION = "This is astronomy."
@@ -145,3 +149,14 @@ def test_the_verdict_of_a_users_pipeline_is_not_revised(bench):
         run.run.commit(item.decide("irrelevant", "too old") if number else item)
     call(steps[1].settle)
     assert [run.record(path)["verdict"] for path in ("/0", "/1")] == ["kept", "irrelevant"]
+
+
+def test_subscriptions_wait_for_settled_verdicts(store, site, monkeypatch):
+    monkeypatch.setenv("TOPIC_WEBHOOK_SECRET", "a secret that the receiver knows too")
+    Topic([], 0.6, {}, "astronomy").save(store)
+    subscriptions.add(store, "", "webhook", site.url("/hook"), is_named=True)
+    site.pages["/hook"] = "thanks"
+    store.pages.hold_back(put(store, "comets"))
+    assert deliver_due(store) == []
+    list(store.pages.release_held_back())
+    assert len(deliver_due(store)) == 1

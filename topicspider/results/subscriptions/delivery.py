@@ -65,6 +65,8 @@ def deliver_due(
 
 def _is_due(store: Store, subscription: Subscription, after_run: bool) -> bool:
     now = store.db.now()
+    if not after_run and store.profiles.are_unsettled() and store.state.get("topic", {}).get("about"):
+        return False
     if subscription.failed_at:
         wait = min(_FIRST_WAIT * 2 ** min(subscription.failures - 1, 10), _LONGEST_WAIT)
         return after_run or now >= subscription.failed_at + wait
