@@ -32,7 +32,7 @@ def test_the_last_row_takes_nothing_from_below_the_list(after):
 def test_a_detail_page_takes_nothing_from_the_footer_unless_it_is_meant():
     html = "<b>Rope</b><footer><i>© Us</i></footer>"
     assert read(html, NAME, PRICE, limit=1) == [("Rope", None)]
-    assert read(html, PRICE, limit=1) == [("© Us",)]
+    assert read(html, PRICE, limit=1) == read(html, PRICE) == []
     assert read(html, NAME, Key("owner", Locator("<footer>", "</footer>")), limit=1) == [("Rope", "© Us")]
 
 
@@ -76,3 +76,10 @@ def test_a_link_keeps_its_fragment():
 )
 def test_a_login_page_is_told_from_a_page_with_a_login_box(html, asks):
     assert TaskPage(html, URL).asks_for_login == asks
+
+
+def test_data_below_the_footer_is_read():
+    html = '<b>Rope</b><footer><div><i>© Us</i></div></footer><p><i>Cookies</i></p><script>{"price":"1"}</script>'
+    price = Key("price", Locator('"price":"', '"'))
+    assert read(html, NAME, price, limit=1) == [("Rope", "1")] and read(html, price) == [("1",)]
+    assert read(html, NAME, PRICE, limit=1) == [("Rope", None)]

@@ -41,7 +41,19 @@ def find_end(locator: Locator, source: str, begin: int) -> int:
     return end
 
 
-def footer_start(source: str) -> int:
+def without_footer(source: str) -> tuple[str, str]:
+    """What stands before the page's own footer, and what after it."""
+    start = _footer_start(source)
+    ends = (position for position, around in _tags(source[start:]) if not around)
+    end = next(ends, None)
+    return source[:start], "" if end is None else source[start + end :]
+
+
+def scripts_in(source: str) -> str:
+    return "".join(found[0] for found in _TAG.finditer(source) if (found[1] or "").lower() == "script")
+
+
+def _footer_start(source: str) -> int:
     """Where the page's own footer begins, or else the end. A card's or an article's footer is content."""
     if not _MENTIONS_FOOTER.search(source):
         return len(source)

@@ -6,7 +6,7 @@ from collections import Counter
 
 from lxml.html import HtmlElement
 
-from topicspider.tasks.run.markers import find_end, footer_start, list_end
+from topicspider.tasks.run.markers import find_end, list_end, scripts_in, without_footer
 from topicspider.tasks.run.matches import Match, after
 from topicspider.tasks.spec.model import Key
 
@@ -19,12 +19,14 @@ _ROW_EDGE = re.compile(r"</?tr\b|\Z", re.IGNORECASE)
 def marker_rows(keys: list[Key], source: str, single: bool, is_page: bool = False) -> list[Row]:
     """Reads the keys in order, again and again. A row ends where the first key's start marker comes again.
 
-    A page's footer is left out, unless a marker names it or the filter finds nothing else.
+    A page's footer is left out, unless a marker names it. What follows it is read only if nothing else is found,
+    but for the scripts of a page with one record, which often hold its data.
     """
     if is_page and not any("footer" in key.locator.start.lower() for key in keys):
-        content = source[: footer_start(source)]
-        if len(content) < len(source) and (rows := marker_rows(keys, content, single)):
-            return rows
+        above, below = without_footer(source)
+        if len(above) < len(source):
+            rows = marker_rows(keys, above + scripts_in(below) if single else above, single)
+            return rows or marker_rows(keys, below, single)
     found = _read_rows(keys, source, single)
     if len(found) > 1 and len(keys) > 1:  # no further row ends the last one, so the end of the list must
         last = found[-1][0]
