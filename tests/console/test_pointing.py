@@ -121,3 +121,12 @@ def test_rows_that_look_alike_are_counted_and_join_at_a_click(visitor, site):
     draft = click(visitor, visitor.post("/rules/", url=site.url()), html, "Chapter A1")
     assert "look like rows: 2." in draft.texts(".hint.missed")[0]
     assert click(visitor, draft, html, "Part B").texts("#preview .count") == ["12 records"]
+
+
+def test_a_links_text_and_address_are_widened_together(visitor, site):
+    site.pages = {"/": CONTENTS}
+    draft = click(visitor, visitor.post("/rules/", url=site.url()), CONTENTS, "number 0", "link")
+    draft = click(visitor, draft, CONTENTS, "number 0")
+    assert len(draft.css(".hint.missed")) == 2
+    draft = click(visitor, draft, CONTENTS, "number 2")
+    assert column(draft, 1) == [site.url(f"/text#part{n}") for n in range(6)] and not draft.css(".hint.missed")

@@ -160,7 +160,11 @@ class Draft:
         if _DATETIME in key.locator.css:
             own = pointing.selector_for_key(page, rows, element)
             css = f"{key.locator.css}, {own}{_DATETIME if clicked.get('datetime') else ''}"
-        self._put_key(replace(one, row=Locator(css=rows)), replace(key, locator=Locator(css=css)))
+        # A link's text and its address are one part of the row.
+        keys = (
+            replace(other, locator=Locator(css=css)) if other.locator == key.locator else other for other in one.keys
+        )
+        self.put(replace(one, row=Locator(css=rows), keys=tuple(keys)))
 
     def _put_key(self, one: Filter, key: Key) -> None:
         self.put(replace(one, keys=tuple(({old.id: old for old in one.keys} | {key.id: key}).values())))
