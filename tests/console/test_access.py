@@ -125,16 +125,18 @@ def test_a_task_that_names_code_is_not_offered(visitor):
         {"database": "../../outside.db"},
         {"database": "../crawls/shop/crawl.db"},
         {"database": "settings.py"},
-        {"database": "postgresql://ann:${env:TOPIC_SMTP_PASSWORD}@db.example/shop"},
+        {"database": "postgresql://ann:${env:TOPIC_SMTP_PASSWORD}@127.0.0.1:PORT/shop"},
         {"database": "sqlite+other:///shop.db"},
         {"database": "shop.db", "table": "records (a); DROP TABLE other"},
         {"login": "http://example.org/login", "username": "ann", "password": "${env:TOPIC_PASSWORD}"},
     ],
 )
-def test_a_tasks_form_reaches_nothing_outside(visitor, typed):
+def test_a_tasks_form_reaches_nothing_outside(visitor, typed, closed_port):
+    typed = {name: value.replace(":PORT", f":{closed_port}") for name, value in typed.items()}
     write_task(visitor)
     form = visitor.get("/tasks/shop").fields("form.card")
-    assert visitor.post("/tasks/shop", form | typed).status == 400
+    refused = visitor.post("/tasks/shop", form | typed)
+    assert refused.status == 400 and "cannot be reached" not in refused.problem
     assert (visitor.folder / "tasks/shop.xml").read_text() == TASK.format("")
 
 

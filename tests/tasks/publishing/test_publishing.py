@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from tests.support import free_port, mark, page, scrapy
+from tests.support import mark, page, scrapy
 from tests.tasks.shop import INSERT, Shop, example, list_page
 from topicspider.store import open_store
 from topicspider.store.review.associations import Associate
@@ -24,8 +24,8 @@ def test_rows_wait_while_the_database_refuses_and_one_bad_row_blocks_no_other(si
     assert shop.rows() == shop.wanted(0, 2, 3)
 
 
-def test_no_secret_is_logged_or_stored_and_a_mended_file_is_used(site, sqlite_database):
-    closed = f"postgresql://me:hunter2@127.0.0.1:{free_port()}/shop</url><userpassword>${{env:SHOP}}</userpassword>"
+def test_no_secret_is_logged_or_stored_and_a_mended_file_is_used(site, sqlite_database, closed_port):
+    closed = f"postgresql://me:hunter2@127.0.0.1:{closed_port}/shop</url><userpassword>${{env:SHOP}}</userpassword>"
     shop = Shop(site, None, ("sqlite:///collected.db</url>", closed))
     result = shop.run(fails=True, env={"SHOP": "hunter3"}, settings={"LOG_LEVEL": "DEBUG"})
     assert "cannot publish" in result.last_line and "hunter" not in result.log

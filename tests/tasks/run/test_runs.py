@@ -152,9 +152,11 @@ def test_a_url_list_gives_the_start_addresses(site, sqlite_database):
     assert shop.rows() == shop.wanted(0, 1, 4, 5)
 
 
-def test_a_run_that_cannot_do_its_job_names_the_cause(site, sqlite_database):
+def test_a_run_that_cannot_do_its_job_names_the_cause(site, sqlite_database, closed_port):
     shop = Shop(site, sqlite_database, ("<sqls>", "<userpassword>${env:NO_SUCH}</userpassword><sqls>"))
-    shop.file.write_text(shop.file.read_text("utf-8").replace("sqlite:///", "mysql://127.0.0.1:1/"), "utf-8")
+    shop.file.write_text(
+        shop.file.read_text("utf-8").replace("sqlite:///", f"mysql://127.0.0.1:{closed_port}/"), "utf-8"
+    )
     assert "NO_SUCH" in shop.run(fails=True).last_line
     assert not site.hits
     shop = Shop(site, sqlite_database, ("/list/0", "/gone"))
