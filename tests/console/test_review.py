@@ -10,6 +10,8 @@ from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.results.exports import FORMATS
 from topicspider.search import search
 from topicspider.store import open_store
+from topicspider.tasks.publishing.outbox import publish_waiting
+from topicspider.tasks.publishing.sources import page_task
 from topicspider.topics.topic import Topic
 
 COMETS = "<p>A comet has a tail of dust. We watched the comet all night, and drew the comet in the morning.</p>"
@@ -256,3 +258,13 @@ def test_a_destination_is_tested_before_it_is_saved(home, postgresql_url):
     assert "does not exist" in visitor.post("/tasks/shop", form, database=typed["database"]).problem
     with psycopg.connect(postgresql_url) as database:
         assert database.execute("SELECT title FROM pages").fetchall() == [("halley",)]
+
+
+def test_a_deleted_page_that_a_url_published_says_how_to_remove_its_row(reviewer, store, tmp_path):
+    url_id, task = put(store, "halley"), page_task(f"sqlite:///{tmp_path}/pages.db")
+    store.tasks.note_file(task.id, None)
+    publish_waiting(store.tasks, task)
+    store.edits(url_id).change(0, "delete", deleted=1)
+    assert "--remove" in reviewer.get(f"pages/{url_id}").texts("#copies code")[0]
+    publish_waiting(store.tasks, task, remove=True)
+    assert not reviewer.get(f"pages/{url_id}").css("#copies")

@@ -10,11 +10,12 @@ from tests.filling import address, put
 from tests.tasks.newsroom import HOME, LIST, STORY, Killed, Newsroom
 from topicspider.tasks.publishing.destination import SqlDestination
 from topicspider.tasks.publishing.outbox import publish_pages, publish_waiting
-from topicspider.tasks.publishing.sources import page_task
+from topicspider.tasks.publishing.sources import page_task, tasks_to_publish
 from topicspider.tasks.review import list_records, record_rows
 from topicspider.tasks.run.reading import TaskReply
 from topicspider.tasks.spec.model import KEPT_KEYS, Key, Locator, Paging, TaskDatabase
 from topicspider.tasks.spec.tables import table_of
+from topicspider.tasks.spec.writer import task_xml
 
 CREATE = "CREATE TABLE IF NOT EXISTS news (url TEXT, title TEXT)"
 KEYED = "CREATE TABLE IF NOT EXISTS news (url TEXT PRIMARY KEY, title TEXT)"
@@ -112,6 +113,20 @@ def test_a_value_that_returns_is_published_and_so_is_an_edit(newsroom, sqlite_da
     assert report.endswith("0 newly published." if statements else "1 updated.")
     assert room.edit("rope", title="9").state == "changed"
     assert room.run().endswith("0 newly published, 1 updated.") and room.rows() == [("rope", "9")]
+
+
+def test_a_value_that_returns_after_a_stopped_run_is_published_without_a_hashcode(newsroom, sqlite_database):
+    room = newsroom(sqlite_database, statements=(KEYED, INSERT.replace("INSERT", "REPLACE")))
+    room.post("rope", "10", "Monday")
+    room.run()
+    room.post("rope", "8", "Tuesday")
+    room.post("oar", "5")
+    with pytest.raises(Killed):
+        room.run(pages=2)
+    assert room.rows() == [("rope", "8")]
+    room.post("rope", "10", "Wednesday")
+    room.run()
+    assert sorted(room.rows()) == [("oar", "5"), ("rope", "10")]
 
 
 def test_a_plain_insert_beside_an_upsert_still_runs_once(newsroom, sqlite_database):
@@ -300,3 +315,57 @@ def test_pages_that_a_plain_insert_published_are_taken_over_by_the_table(store, 
         (address("edited"), "Mended"),
         (address("same"), "same"),
     ]
+
+
+NAME, URL, WHEN = Key("name", Locator(css="b")), *LIST.keys
+
+
+def run_list(room, keys, hashcode, *rows):
+    """Each row is a link, a name and a date."""
+    room.pages[""] = "".join("<li><a href='/{}'><b>{}</b></a><i>{}</i></li>".format(*row) for row in rows)
+    return room.run(task=replace(room.task, filters=(replace(LIST, keys=keys),), hashcode=hashcode))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (((NAME,), ()), ((NAME, WHEN), ())),
+        (((NAME,), ()), ((NAME, URL), ())),
+        (((NAME, WHEN), ("list.name",)), ((NAME, WHEN, URL), ("list.url",))),
+        (((NAME, WHEN), ("list.name",)), ((NAME, WHEN, URL), ("list.name", "list.url"))),
+        (((URL, WHEN), ()), ((replace(URL, id="link"), WHEN), ())),
+    ],
+)
+def test_a_change_of_keys_doubles_no_row(newsroom, sqlite_database, before, after):
+    room = newsroom(sqlite_database)
+    for hour, rules in enumerate([before, before, after, after, (after[0][::-1], after[1])]):
+        when = f"{hour if rules[1] or len(before[0]) > 1 else 1} hours ago"
+        run_list(room, *rules, ("a", "Tides", when), ("b", "Winds", when))
+        assert room.store.records.counts() == {"published": 2}
+        assert sqlite_database.sql("SELECT count(*) FROM news") == [(2,)]
+    assert sqlite_database.sql(f"SELECT count([{after[0][-1].id}]) FROM news") == [(2,)]
+
+
+def test_a_change_of_keys_overwrites_no_row_in_doubt(newsroom, sqlite_database):
+    room = newsroom(sqlite_database)
+    run_list(room, (NAME, WHEN), (), ("a", "Report", "2024-01-01"), ("b", "Report", "2024-01-08"), ("c", "Fog", ""))
+    run_list(room, (NAME, WHEN, URL), (), ("d", "Report", "2024-01-15"), ("e", "Rain", ""))
+    assert sqlite_database.sql("SELECT count(*) FROM news") == [(5,)]
+
+
+def test_a_run_counts_the_rows_that_a_key_misses(newsroom, sqlite_database):
+    room = newsroom(sqlite_database)
+    room.pages[""] = "<li><a href='/a'>A</a><i>now</i></li><li><a href='/b'>B</a></li><li>C</li>"
+    report = room.run(task=replace(room.task, filters=(LIST,)))
+    assert f"key list.when found nothing in 2 rows, such as 2 of the 3 on {HOME}" in report
+    assert report.endswith("2 newly published, 1 rows gave no record.")
+    room.pages[""] = "<li><a href='/a'>A</a><i>now</i></li>"
+    assert room.run() == "Task news: 1 records read, 0 newly published."
+
+
+def test_a_removed_destination_does_not_stop_the_others(store, sqlite_database, tmp_path):
+    task, file = page_task(sqlite_database.typed_url), tmp_path / "kept.xml"
+    file.write_text(task_xml(task))
+    store.tasks.note_file("gone", tmp_path / "gone.xml")
+    store.tasks.note_file(task.id, file)
+    assert [one.id for one in tasks_to_publish(store.tasks, None, None)] == [task.id]

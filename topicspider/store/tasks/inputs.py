@@ -11,6 +11,7 @@ from topicspider.wording.reasons import Reason, dump_reason, load_reason
 PENDING, DONE, FAILED = "pending", "done", "failed"
 # The other kinds are those of files: images, attachments and media.
 FILTER, FOLLOWING, RELATED = "filter", "following", "related"
+MISSED = "missed."
 
 Purpose = tuple[str, str, str, str]
 
@@ -35,6 +36,8 @@ class Input:
     problem: Reason | None = None
     setbacks: int = 0  # runs in a row in which it failed for a cause that may pass
     digest: str | None = None  # of what it gave; paging ends at a page that gives the same again
+    # What a file, a related or a following page gave. For a list: the `next` page that its limit left unread; and, if
+    # keys missed some of its `rows`, how many each did, under MISSED + KEY, and how many are `empty`.
     result: dict[str, str | None] = field(default_factory=dict)
     id: int = 0
 
@@ -129,10 +132,10 @@ class TaskInputs:
         """Lets the start pages, and those that follow them, be read afresh."""
         self._db.execute("DELETE FROM task_inputs WHERE record_id = 0 AND task = ? AND state <> 'pending'", [task])
 
-    def cut_lists(self, task: str, round_number: int) -> list[Input]:
-        """The last pages that were read of lists that go on. Their result has the `next` page."""
-        cut = "task = ? AND round = ? AND kind = ? AND state = 'done' AND result <> '{}'"
-        return self._where(cut, [task, round_number, FILTER], " ORDER BY id")
+    def partly_read(self, task: str, round_number: int) -> list[Input]:
+        """The pages of lists whose result tells of something that was left out."""
+        noted = "task = ? AND round = ? AND kind = ? AND state = 'done' AND result <> '{}'"
+        return self._where(noted, [task, round_number, FILTER], " ORDER BY id")
 
     def forget_children(self, record_id: int) -> None:
         """Lets the pages that the record hands to other filters be read afresh."""

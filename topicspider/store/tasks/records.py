@@ -58,6 +58,7 @@ _COUNTED = {
     WAITING: N_("{count:,} waiting"),
     HELD: N_("{count:,} held for review"),
     "left": N_("{count:,} left for the next run"),
+    "empty": N_("{count:,} rows gave no record"),
     "cut": N_("the page limit cut {count:,} of the lists short"),
 }
 
@@ -135,6 +136,15 @@ class TaskRecords:
     def readings(self, identity: str) -> list[Record]:
         return self._where("identity = ? ORDER BY id", [identity])
 
+    def read_before(self, record: Record, round_number: int, limit: int | None = None) -> list[Record]:
+        """What its filter gave under the same parent in the last round before, and has not given again since."""
+        parent = self.get(record.parent_id) if record.parent_id else None
+        parents = [one.id for one in self.readings(parent.identity)] if parent else [0]
+        under, values = "parent_id IN ? AND filter = ? AND task = ?", [parents, record.filter, record.task]
+        last = f"SELECT round FROM task_records WHERE {under} AND round < ? ORDER BY round DESC LIMIT 1"
+        ending = f" LIMIT {limit}" if limit else ""
+        return self._where(f"{under} AND round = ({last}) AND is_replaced = 0{ending}", [*values * 2, round_number])
+
     def replace_others(self, record: Record) -> None:
         """It alone stands for its record from now on."""
         replacing = "UPDATE task_records SET is_replaced = 1 WHERE identity = ? AND id <> ? AND is_replaced = 0"
@@ -160,6 +170,11 @@ class TaskRecords:
 
     def last_published(self, task: str) -> float:
         return self._db.value("SELECT max(published_at) FROM task_records WHERE task = ?", [task]) or 0
+
+    def has_published(self, task: str, round_number: int, before: float) -> bool:
+        """Whether something was both read in that round and published, before that time."""
+        query = "SELECT 1 FROM task_records WHERE task = ? AND round = ? AND published_at >= seen_at AND seen_at < ?"
+        return self._db.row(f"{query} LIMIT 1", [task, round_number, before]) is not None
 
     def lineage(self, record: Record) -> list[Record]:
         """From the topmost ancestor down to the record."""

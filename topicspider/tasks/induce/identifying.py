@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from topicspider.tasks.induce.measures import PageMeasures
-from topicspider.tasks.induce.row_keys import find_parts, is_fleeting
+from topicspider.tasks.induce.row_keys import find_parts
 from topicspider.tasks.induce.rows import sample_of
 from topicspider.tasks.induce.selectors import select, selector_within
 from topicspider.tasks.run.filters import read_records
+from topicspider.tasks.run.fleeting import is_fleeting
 from topicspider.tasks.run.page import TaskPage
 from topicspider.tasks.spec.model import Filter, Key, Locator, Task
 

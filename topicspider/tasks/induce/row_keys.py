@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from topicspider.tasks.induce.elements import HEADINGS, Element, classes_of, names_of, text_of
 from topicspider.tasks.induce.measures import PageMeasures, own_chars
+from topicspider.tasks.run.fleeting import DATE, PRICE
 
 Column = dict[Element, Element]  # one part of the rows, by row
 
@@ -17,13 +18,6 @@ _ABOUT_THE_ROW = re.compile(
     r"|member(?:list)?\.php|profile\.php|space-uid|action=profile|add[-_]to[-_]cart|[?&/](?:quote|reply|report|share)",
     re.IGNORECASE,
 )
-_DATE = re.compile(
-    r"\d{4}\s*[-/.年]\s*\d{1,2}\s*[-/.月]\s*\d{1,2}|\b\d{1,2}[-/.]\d{1,2}[-/.](?:19|20)?\d\d\b|\d\s*\w+ ago\b"
-    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,? \d|\d{1,2}月\d{1,2}日|\d\s*(?:分钟|小时|天)前",
-    re.IGNORECASE,
-)
-_PRICE = re.compile(r"[$€£¥￥₹]\s?\d|\d\s?(?:[€元]|USD|EUR|GBP)")
-_COUNT = re.compile(r"[\d.,]+k?\s*(?:[a-z]+s|[^\W\da-z]{1,3})|\d+[.,]\d+", re.IGNORECASE)  # 12 points, 3 评论, 4.50
 _AUTHOR = re.compile(r"author|byline|user-?_?name|creator|poster|nickname|hnuser|comment-user")
 _UNSEEN = re.compile(r"sr-only|-sr\b|-sr_|visually-?hidden|screen-reader|signature")
 _BODY = re.compile(r"body|content|message|text|post|summary|excerpt|desc|cooked")
@@ -64,16 +58,8 @@ def find_cells(rows: Sequence[Element]) -> dict[str, int]:
     return {name: number for number, name in enumerate(names, 1)}
 
 
-def is_fleeting(values: Sequence[str]) -> bool:
-    """Whether most are dates, prices or counts, which change while their rows stay the same."""
-    fleeting = [
-        one for one in values if len(one) <= 40 and (_DATE.search(one) or _PRICE.search(one) or _COUNT.fullmatch(one))
-    ]
-    return len(fleeting) > 0.5 * sum(map(bool, values))
-
-
 def _are_headlines(links: Column, texts: dict[Element, str]) -> bool:
-    distinct = {texts[link] for link in links.values() if len(texts[link]) > 3 and not _DATE.match(texts[link])}
+    distinct = {texts[link] for link in links.values() if len(texts[link]) > 3 and not DATE.match(texts[link])}
     return len(distinct) > 0.6 * len(links) and sum(map(_is_heading, links.values())) > 0.6 * len(links)
 
 
@@ -110,7 +96,7 @@ def _link_column(columns: list[Column], texts: dict[Element, str], measures: Pag
 def _weight_of(link: Element, text: str, row: Element, measures: PageMeasures) -> float:
     if link is row or (text and _is_heading(link)):
         return 3 + min(len(text), 60) / 60
-    if len(text) < 40 and (_DATE.search(text) or re.fullmatch(r"#?\d+", text)):  # a post's own address
+    if len(text) < 40 and (DATE.search(text) or re.fullmatch(r"#?\d+", text)):  # a post's own address
         return 0
     same = sum(other.get("href") == link.get("href") for other in row.iter("a"))
     is_first = next(row.iter("a")) is link
@@ -134,7 +120,7 @@ def _title_column(columns: list[Column], texts: dict[Element, str], parts: dict[
         text, link = texts[element], parts["url"].get(row)
         is_linked = link is not None and (element is link or link in element.iterancestors("a"))
         is_named = _is_heading(element) and not _AUTHOR.search(names_of(element))
-        is_plain = own_chars(element) > 0.5 * len(text) and not _PRICE.search(text)
+        is_plain = own_chars(element) > 0.5 * len(text) and not PRICE.search(text)
         says = min(sum(map(str.isalpha, text)), 10) / 10
         return (
             says
@@ -153,7 +139,7 @@ def _is_heading(element: Element) -> bool:
 
 
 def _as_author(element: Element, text: str) -> float:
-    if not 1 < len(text) < 50 or _DATE.search(text):
+    if not 1 < len(text) < 50 or DATE.search(text):
         return 0
     is_profile = bool(
         re.search(r"/(?:u|users?|members?|profile|author)[/.]|member(?:list)?\.php", element.get("href") or "")
@@ -167,7 +153,7 @@ def _as_date(element: Element, text: str) -> float:
         return 3
     if (
         len(text) > 60
-        or not _DATE.search(text)
+        or not DATE.search(text)
         or re.search(r"joined|registered|founded|since|注册", text, re.IGNORECASE)
     ):
         return 0
@@ -175,7 +161,7 @@ def _as_date(element: Element, text: str) -> float:
 
 
 def _as_price(element: Element, text: str) -> float:
-    if len(text) > 60 or not _PRICE.search(text) or element.xpath("ancestor-or-self::*[self::s or self::del]"):
+    if len(text) > 60 or not PRICE.search(text) or element.xpath("ancestor-or-self::*[self::s or self::del]"):
         return 0
     names = names_of(element)
     return 0 if re.search(r"old|was|compare|save|strike", names) else 2 - len(text) / 60 + 0.5 * ("price" in names)

@@ -4,6 +4,7 @@ A plain insert runs once for each hash. A <table>, and statements that replace w
 """
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks.records import Record
@@ -47,9 +48,20 @@ class Mirror:
         new = [one for one in deliveries if one.step.names and known.keys().isdisjoint(one.known_by)]
         if again or (new and not all(one.step.stands_alone and one.step.names for one in deliveries)):
             new = deliveries  # statements that depend on each other run all together or not at all
-        elif has_changed or (not self.task.hashcode and _has_returned(record, following, known)):
+        elif has_changed or (not self.task.hashcode and self._has_returned(record, following, known)):
             new = [one for one in deliveries if one.step.replaces or one in new]
         return Difference(sent, wanted, list({one.hashes: one for one in new}.values()))
+
+    def _has_returned(self, record: Record, following: list[Delivery], known: dict[str, int | None]) -> bool:
+        """Without <hashcode>, only the database knows which row an upsert hits: other values may have hit it since."""
+        rounds = [known.get(each) for one in following if one.step.names for each in one.hashes]
+        gap = max((record.round - number for number in rounds if number is not None), default=0)
+        return gap > 1 or (gap == 1 and self._follows_stopped_run)
+
+    @cached_property
+    def _follows_stopped_run(self) -> bool:
+        task = self.task.id
+        return self.store.records.has_published(task, self.store.round_of(task), self.store.begun_at(task))
 
     def note_current(self, record: Record, deliveries: list[Delivery], wanted: Sent | None) -> None:
         """The destination has these."""
@@ -75,9 +87,3 @@ def _as_sent(deliveries: list[Delivery]) -> Sent:
     """A new column that stays empty is no change."""
     rows = [{name: one.values[name] for name in one.step.names if one.values[name] is not None} for one in deliveries]
     return Sent(digest(rows), tuple(one.row_key for one in deliveries if one.row_key))
-
-
-def _has_returned(record: Record, following: list[Delivery], known: dict[str, int | None]) -> bool:
-    """Without <hashcode>, only the database knows which row an upsert hits: other values may have hit it meanwhile."""
-    rounds = [known.get(each) for one in following if one.step.names for each in one.hashes]
-    return any(number is not None and number < record.round - 1 for number in rounds)

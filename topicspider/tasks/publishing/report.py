@@ -1,10 +1,11 @@
 """Says what became of a task's records."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks import records as states
-from topicspider.store.tasks.inputs import Input
+from topicspider.store.tasks.inputs import MISSED, Input
 from topicspider.tasks.publishing.outbox import PublishResult
 from topicspider.tasks.spec.model import Task
 from topicspider.wording.messages import Message
@@ -25,7 +26,9 @@ def report_lines(store: TaskStore, task: Task, outcome: PublishResult | None, cr
         yield f"Incomplete: record {record.id} of {record.url} lacks {', '.join(record.missing)}"
     for record in store.records.newest(task.id, [states.REFUSED], limit=_SHOWN):
         yield f"Refused: record {record.id} of {record.url}: {record.error}"
-    for one in store.inputs.cut_lists(task.id, round_number)[:_SHOWN]:
+    lists = store.inputs.partly_read(task.id, round_number)
+    yield from _missed_lines(lists)
+    for one in [one for one in lists if "next" in one.result][:_SHOWN]:
         yield f"Cut short: filter {one.filter} has a <count> of {one.page_number}, and goes on at {one.result['next']}"
     if any(_needs_login(one) for one in failures):
         yield "A login is needed: add <login> to the task, and run it again."
@@ -57,13 +60,28 @@ def run_counts(store: TaskStore, task: Task, outcome: PublishResult | None) -> d
         counts["read"] = sum(latest.values())
     if outcome:
         counts[states.PUBLISHED] = len(outcome.published) - len(outcome.updated)
+    lists = store.inputs.partly_read(task.id, store.round_of(task.id))
     seldom = {
         "updated": len(outcome.updated) if outcome else 0,
         "removed": len(outcome.removed) if outcome else 0,
-        "cut": len(store.inputs.cut_lists(task.id, store.round_of(task.id))),
+        "empty": sum(int(one.result.get("empty") or 0) for one in lists),
+        "cut": sum("next" in one.result for one in lists),
         "needs_login": sum(map(_needs_login, store.inputs.failures(task.id, store.round_of(task.id)))),
     }
     return counts | {name: count for name, count in seldom.items() if count}
+
+
+def _missed_lines(lists: list[Input]) -> Iterator[str]:
+    missed: Counter[str] = Counter()
+    examples: dict[str, str] = {}
+    for one in lists:
+        for name, count in one.result.items():
+            if name.startswith(MISSED):
+                key = f"{one.filter}.{name.removeprefix(MISSED)}"
+                missed[key] += int(count or 0)
+                examples.setdefault(key, f"{count} of the {one.result['rows']} on {one.url}")
+    for key, total in missed.most_common(_SHOWN):
+        yield f"Missed: key {key} found nothing in {total:,} rows, such as {examples[key]}"
 
 
 def _needs_login(failed: Input) -> bool:

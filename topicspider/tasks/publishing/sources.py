@@ -1,6 +1,7 @@
 """Finds the tasks that say where a crawl is published."""
 
 import re
+from pathlib import Path
 
 from topicspider.errors import UserError
 from topicspider.store.tasks import TaskStore
@@ -29,7 +30,9 @@ def tasks_to_publish(store: TaskStore, file: str | None, task_id: str | None) ->
     if file:
         tasks = _load(file)
     else:
-        tasks = [task for name, path in known.items() if path for task in choose_tasks(load_tasks(path), name)]
+        files = {name: path for name, path in known.items() if path}
+        files = {name: path for name, path in files.items() if Path(path).exists()} or files  # others were deleted
+        tasks = [task for name, path in files.items() for task in choose_tasks(load_tasks(path), name)]
     if not tasks:
         raise UserError(Message("no task has run in this crawl: name a task file or a database URL to publish to"))
     tasks = [task for task in choose_tasks(tasks, task_id) if task.id in known or KEPT in steps_by_filter(task)]

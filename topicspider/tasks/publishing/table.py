@@ -49,6 +49,8 @@ class MirrorTable:
         """Puts `rows` in the place of a record's `earlier` ones."""
         keys = [key for key, _ in rows]
         spare = [key for key in earlier if key not in keys and key.keys() <= self._columns]
+        for key, row in rows:  # a row that was written before there were such identifying columns has them empty
+            spare = [dict.fromkeys(key) | old if old.items() <= row.items() else old for old in spare]
         spare = [old for old in spare if not any(old.items() <= row.items() for _, row in rows)]
         for key, whole in rows:
             row = {column: value for column, value in whole.items() if column in self._columns}

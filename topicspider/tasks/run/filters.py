@@ -30,6 +30,10 @@ def read_rows(one: Filter, page: TaskPage) -> list[Row]:
     return [{key.id: _cropped(key, row.get(key.id), page) for key in one.keys} for row in rows[: one.limit]]
 
 
+def count_rows(row: Locator, page: TaskPage) -> int:
+    return len(find_all(row, whole_page(page), page))
+
+
 def read_key(key: Key, page: TaskPage) -> Match | None:
     """The key's first cropped match."""
     rows = _rows((key,), whole_page(page), page, single=True)

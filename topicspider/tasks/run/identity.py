@@ -1,5 +1,6 @@
 """Says when two readings are of one record."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import urldefrag
@@ -7,6 +8,7 @@ from urllib.parse import urldefrag
 from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks.records import Record
 from topicspider.tasks.run.filters import Values
+from topicspider.tasks.run.fleeting import is_fleeting
 from topicspider.tasks.spec.model import KEPT, Filter, Task
 from topicspider.tasks.spec.statements import filter_of
 from topicspider.tasks.spec.steps import digest
@@ -44,8 +46,7 @@ def identity_of(task: Task, record: Record, parent: Record | None) -> str:
     if reader is None:
         return record.identity
     above = parent.identity if parent else None
-    chosen = {key.id: record.found.get(key.id) or None for key in reader.keys}
-    chosen = {key: value for key, value in chosen.items() if f"{reader.id}.{key}" in task.identifying_keys}
+    chosen = {key: record.found.get(key) or None for key in _identifying(task, reader.id)}
     if any(chosen.values()):
         is_nested = any(filter_of(name) in task.lineage(reader.id)[:-1] for name in task.identifying_keys)
         return digest(task.id, reader.id, above if is_nested else None, chosen)
@@ -58,6 +59,8 @@ def identify(task: Task, store: TaskStore, records: Iterable[Record]) -> None:
     """Works out identities anew, and lets what was sent follow. Parents must come before their children."""
     renamed = {}
     for record in records:
+        if not _identifying(task, record.filter) <= record.found.keys():
+            continue  # it was read before that key was added, and `carry_over` finds it when it is read again
         identity = identity_of(task, record, store.records.get(record.parent_id))
         if identity != record.identity:
             if not record.is_replaced:
@@ -77,12 +80,56 @@ def restore_fragments(task: Task, store: TaskStore, found: list[Record], last_ba
             [] if identity in taken or store.records.latest(record.identity) else store.records.readings(identity)
         )
         if readings and all(one.round <= last_bare_round for one in readings):
-            for one in readings:
-                store.records.save(replace(one, found=one.found | links))
-            ids = [one.id for one in readings]
-            for record_id in ids:
-                ids += store.records.child_ids(record_id)
-            identify(task, store, filter(None, map(store.records.get, ids)))
+            _amend(task, store, [replace(one, found=one.found | links) for one in readings])
+
+
+def carry_over(task: Task, store: TaskStore, found: list[Record], round_number: int) -> None:
+    """Where a change of keys gives rows new identities, each record follows the one row that agrees with it."""
+    records, first = store.records, found[0]
+    identifying = _identifying(task, first.filter)
+
+    def lacks_identity(old: Record) -> bool:
+        return not identifying <= old.found.keys() if identifying else old.found.keys() != first.found.keys()
+
+    if not any(map(lacks_identity, records.read_before(first, round_number, limit=1))):
+        return
+    earlier = list(filter(lacks_identity, records.read_before(first, round_number)))
+    unknown = list({one.identity: one for one in found if not records.latest(one.identity)}.values())
+    pairs = _comparable_keys(earlier, unknown, only_lasting=bool(identifying)) if unknown else []
+    old_values = [tuple(one.found.get(key) for key, _ in pairs) for one in earlier]
+    new_values = [tuple(one.found[key] for _, key in pairs) for one in unknown]
+    counts, by_values = Counter(old_values + new_values), dict(zip(old_values, earlier, strict=True))
+    for values, new in zip(new_values, unknown, strict=True):
+        if any(values) and counts[values] == 2 and values in by_values:
+            _amend(task, store, [replace(one, found=new.found) for one in records.readings(by_values[values].identity)])
+
+
+def _comparable_keys(earlier: list[Record], later: list[Record], only_lasting: bool) -> list[tuple[str, str]]:
+    """Each key that both have, and each that was only renamed, by its old and its new name."""
+    old, new = ({key: [one.found.get(key) or "" for one in some] for key in some[0].found} for some in (earlier, later))
+    renamed = [
+        (gone, added)
+        for gone in old.keys() - new.keys()
+        for added in new.keys() - old.keys()
+        if any(set(old[gone]).intersection(new[added]))
+    ]
+    kept = [(key, key) for key in new if key in old and not (only_lasting and is_fleeting(new[key]))]
+    return kept + renamed
+
+
+def _identifying(task: Task, filter_id: str) -> set[str]:
+    reader = task.filter(filter_id)
+    return {key.id for key in (reader.keys if reader else ()) if f"{filter_id}.{key.id}" in task.identifying_keys}
+
+
+def _amend(task: Task, store: TaskStore, readings: list[Record]) -> None:
+    """Stores other values for them, and gives them and their descendants the identities that follow."""
+    for one in readings:
+        store.records.save(one)
+    ids = [one.id for one in readings]
+    for record_id in ids:
+        ids += store.records.child_ids(record_id)
+    identify(task, store, filter(None, map(store.records.get, ids)))
 
 
 def without_fragment(value: str | None) -> str | None:

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 from scrapy.http import HtmlResponse
 
 from topicspider.store import Store
-from topicspider.store.tasks.inputs import FILTER, RELATED, Input, Purpose
+from topicspider.store.tasks.inputs import FILTER, MISSED, RELATED, Input, Purpose
 from topicspider.tasks.run.cascade import subtasks
 from topicspider.tasks.run.extensions import OwnFilter
 from topicspider.tasks.run.files import FileStore
-from topicspider.tasks.run.filters import next_address, read_key, read_rows, value_of, values_of
+from topicspider.tasks.run.filters import count_rows, next_address, read_key, read_rows, value_of, values_of
 from topicspider.tasks.run.matches import Match
 from topicspider.tasks.run.page import TaskPage, Unusable, unusable_if_faulty
+from topicspider.tasks.run.rows import Row
 from topicspider.tasks.spec.model import KEPT, Filter, Key, Task
 from topicspider.wording.reasons import Reason, as_reason
 
@@ -69,7 +70,7 @@ class Extract:
     """What a reply gives for one purpose."""
 
     records: tuple[FoundRecord, ...] = ()  # of a filter
-    result: Mapping[str, str | None] = field(default_factory=dict)  # of a file, a related or a following page
+    result: Mapping[str, str | None] = field(default_factory=dict)  # see Input.result
     referred: Referred = Referred()
     problem: Reason | None = None  # beside records, it is why their next page is unknown
 
@@ -172,11 +173,20 @@ class TaskReader:
             )
             for row in rows
         )
+        misses = _misses(reader, rows, page) if reader.limit != 1 and not reader.class_name else {}
         try:
             following = next_address(reader.paging.next, page) if records and reader.paging else None
         except Unusable as problem:
-            return Extract(records, problem=as_reason(problem))
-        return Extract(records, referred=Referred(following=following))
+            return Extract(records, misses, problem=as_reason(problem))
+        return Extract(records, misses, Referred(following=following))
+
+
+def _misses(reader: Filter, rows: list[Row], page: TaskPage) -> dict[str, str]:
+    """Counts the rows in which a key finds nothing. One in which none does gives no record."""
+    total = len(rows) if len(rows) == reader.limit or not reader.row else count_rows(reader.row, page)
+    missed = {MISSED + key.id: total - sum(row[key.id] is not None for row in rows) for key in reader.keys}
+    counts = {"rows": total, "empty": total - len(rows), **missed} if any(missed.values()) else {}
+    return {name: str(count) for name, count in counts.items() if count}
 
 
 def _following(key: Key, page: TaskPage) -> Extract:

@@ -10,7 +10,7 @@ from topicspider.store import Store
 from topicspider.store.frontier.urls import PART_PRIORITY, SEED_PRIORITY, storable_url
 from topicspider.store.tasks.inputs import DONE, FAILED, FILTER, FOLLOWING, PENDING, Input
 from topicspider.store.tasks.records import FOUND, Record
-from topicspider.tasks.run.identity import new_record, page_record, restore_fragments
+from topicspider.tasks.run.identity import carry_over, new_record, page_record, restore_fragments
 from topicspider.tasks.run.page import Unusable
 from topicspider.tasks.run.reading import Extract, Findings, FoundRecord, Referred
 from topicspider.tasks.spec.model import KEPT, Filter, Task
@@ -135,13 +135,15 @@ class _RoundWriter:
         seen = digest(self.task.id, self.round, one.filter, one.record_id, one.origin, [row.values for row in found])
         if self.store.inputs.has_digest(seen):
             return
-        one.digest = seen
+        one.digest, one.result = seen, dict(extract.result)
         readings = [
             new_record(self.task, reader, parent, dict(row.values), self._url, one.origin, position)
             for position, row in enumerate(found, one.taken)
         ]
         if last_bare_round := self.store.bare_links_round(self.task.id):
             restore_fragments(self.task, self.store, readings, last_bare_round)
+        if readings:
+            carry_over(self.task, self.store, readings, self.round)
         for new, row in zip(readings, found, strict=True):
             if record := self._store(new):
                 for key, referred in row.cascades.items():
@@ -154,7 +156,7 @@ class _RoundWriter:
         following = extract.referred.following
         if one.page_number == reader.paging.count:
             if following and not self.store.inputs.was_read(one.next_page(following)):
-                one.result = {"next": following}
+                one.result["next"] = following
         elif extract.problem:
             raise Unusable(extract.problem)
         elif following:
