@@ -78,8 +78,8 @@ def start() -> ResponseReturnValue:
 
 @views.post("/crawls/<crawl>/stop")
 def stop() -> ResponseReturnValue:
-    if store().runs.live_count() > launch.stop(crawl().folder):  # begun on the command line, or on other machines
-        store().runs.ask_to_stop()
+    launch.stop(crawl().folder)
+    store().runs.ask_to_stop()  # reaches those that began on the command line, or on other machines
     return redirect(came_from())
 
 
