@@ -23,6 +23,7 @@ def chinese(key, paragraphs=5):
 
 STORY, TERMS, ZH = prose("story"), prose("terms", 15), chinese("story")
 COPIES = {
+    "dated correction": ("Storm", STORY, "Storm", f"{STORY}\n\nCorrected on 3 May 2026."),
     "correction": ("Storm", STORY, "Storm", f"{STORY}\n\nThis story was corrected on Tuesday."),
     "credit": ("Storm", STORY, "Storm", f"{STORY}\n\nReprinted with permission."),
     "case and quotes": ("Storm", f"{STORY} It's over.", "STORM", f"{STORY}  it’s over."),
@@ -51,6 +52,7 @@ FACTS = [
     ("Generated: 450.5", "Generated: 460.5"),
     ("Request 1234", "Request 5678"),
     ("", "Sold out"),
+    ("", "Corrected on Tuesday, the chart shows 3 m."),
     ("", "The harbour master corrected the chart."),
     ("1. Hull\n2. Cork", "1. Cork\n2. Hull"),
     tuple("\n".join(f"Film {n} | {n + more} views" for n in range(9)) for more in (10, 20)),

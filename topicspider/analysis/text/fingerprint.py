@@ -25,6 +25,7 @@ _NOTE = re.compile(
     r"(?:corrected|updated|amended|misstated|reprinted|republished|published|appeared)\b"
     r"|(?:reprinted|republished|reproduced|originally published|first published|additional reporting)"
     r" (?:by|with|from|in|on|at|under)\b"
+    r"|corrected on (?:\w+day|(?:\w+ ){1,2}\d{1,4}(?:, \d{4})?)\.?$"
     r"|(?:©|copyright (?:©|\(c\)|\d{4}))|all rights reserved"
     r"|(?:correction|credits?|photo|korrektur|rectificatif|corrección|责任编辑|更正) ?:|本文转载|转载自)"
 )
