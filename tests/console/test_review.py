@@ -53,6 +53,13 @@ def test_lists_are_best_first_and_filter_by_verdict_site_and_keyword(reviewer, s
     assert titles(reviewer.get("")) == ["far", "near", "low"]
 
 
+def test_a_dropped_page_shows_its_text(reviewer, store):
+    dropped = put(store, "off", verdict="irrelevant", text="Soup <b>recipes</b>\n\nLeeks")
+    failed = put(store, "lost", verdict="failed", reason="HTTP 404 Not Found", text=None)
+    assert reviewer.get(f"pages/{dropped}").texts(".reading p") == ["Soup <b>recipes</b>", "Leeks"]
+    assert "Its text was not stored." in reviewer.get(f"pages/{failed}").css("article").get()
+
+
 def test_paging_shows_every_page_once(reviewer, store):
     for number in range(45):
         put(store, f"page{number}", f"The story of {number * 7919}.", score=number % 3)
