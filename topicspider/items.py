@@ -110,6 +110,7 @@ class Visit:
     etag: str | None = None
     last_modified: str | None = None
     reply: Reply | None = None  # None if there was none, or it must not be stored
+    secrets: frozenset[bytes] = field(default=frozenset(), repr=False)  # what is starred out of the stored reply
     content: bytes = b""  # the reply's body, or the HTML that was made of it
     content_type: str = ""
     encoding: str = "utf-8"

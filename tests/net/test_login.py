@@ -62,6 +62,21 @@ def crawl(site, env=SECRET, **options):
     return site.crawl(**{"login": site.url("/login"), "username": "reader", "env": env} | options)
 
 
+def test_a_session_id_that_pages_repeat_is_not_stored(site):
+    session, slug = "9f8e7d6c5b4a39281706f5e4d3c2b1a0", "the-great-comet-of-1811"
+    echo = f'<script>user = "{session}"</script><a href="/2?PHPSESSID={session}">{slug}</a><a href="/bye">Log out</a>'
+    site.pages = {
+        "/login": FORM.format("/session"),
+        "/session": redirect("/", 303, Set_Cookie=f"PHPSESSID={session}; Path=/"),
+        "*": lambda hit: Reply(page(hit.path, body=echo), headers={"Set-Cookie": f"last={slug}", "X-Id": session}),
+    }
+    result = crawl(site)
+    with open_store(result.out) as store:
+        versions = [one for record in store.pages.records() for one in store.replies.versions(record["id"])]
+        stored = repr([(tuple(store.replies.sent(one)), store.replies.converted(one)) for one in versions])
+    assert len(versions) == 2 and slug in stored and session not in stored + str(result.pages)
+
+
 def test_a_crawl_signs_in_once_changes_nothing_and_keeps_no_secret(site):
     closed = "".join(f'<a href="/admin/{n}">settings</a>' for n in range(4))
     members_site(site, extra=f'<p>Your password is {PASSWORD}.</p><a href="/3/delete/">x</a>{closed}')

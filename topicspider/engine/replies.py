@@ -32,7 +32,7 @@ def read_response(response: Response, settings: BaseSettings) -> PageItem:
         visit.is_unchanged = True
         return item.decide(SKIPPED, Reason("unchanged"))
     if not lease or lease.kind != LeaseKind.FILE:  # a task stores its downloads itself
-        visit.reply = state.reply or reply_of(response)
+        visit.reply, visit.secrets = state.reply or reply_of(response), state.session_ids
     if response.status in REDIRECT_CODES and "Location" in response.headers:
         _redirect(item, response, settings)
         if visit.reply and visit.reply.status in REDIRECT_CODES:

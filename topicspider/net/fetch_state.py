@@ -43,6 +43,7 @@ class FetchState:
     is_signed_in: bool = False
     generations: list[int] | None = None  # of each session, when the request left
     refused_by: int | None = None  # the session whose site asked for a login
+    session_ids: frozenset[bytes] = field(default=frozenset(), repr=False)
     renewals: int = 0
     refetches: int = 0
     # What the reply proved to be

@@ -13,6 +13,7 @@ from topicspider.net.fetch_state import Sender, state_of
 from topicspider.net.login.accounts import read_accounts
 from topicspider.net.login.borrowed import BorrowedSession
 from topicspider.net.login.session import Session
+from topicspider.net.login.session_ids import session_ids
 from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason
 
@@ -61,6 +62,8 @@ class Login(Component):
         state = state_of(request)
         if state.generations is None:
             return response
+        if state.is_signed_in:  # the page keeps them for now, as its scripts may need them
+            state.session_ids |= session_ids(request, response)
         for session, generation in zip(self._sessions, state.generations, strict=True):
             if state.reply and session.sites.covers(request.url):
                 state.reply = session.account.hidden_in_reply(state.reply)

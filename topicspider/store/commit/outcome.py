@@ -101,11 +101,24 @@ def _packed(item: PageItem) -> PackedReply | None:
     reply = visit.reply or (Reply(visit.status or 200, [], visit.content or None) if item.text else None)
     if not reply:
         return None
-    html = Blob.of(reading.source, reading.compressed) if reading else None
+    headers = [(name, value) for name, value in reply.headers if not _has_secret(value.encode(), visit.secrets)]
+    html = _blob(reading.source, visit.secrets, reading.compressed) if reading else None
     if reading and reading.source == reply.body:
-        return PackedReply(reply.status, reply.headers, html, None, visit.encoding)
-    body = None if reply.body is None else Blob.of(reply.body)
-    return PackedReply(reply.status, reply.headers, body, html, visit.encoding if reading or item.text else None)
+        return PackedReply(reply.status, headers, html, None, visit.encoding)
+    body = None if reply.body is None else _blob(reply.body, visit.secrets)
+    return PackedReply(reply.status, headers, body, html, visit.encoding if reading or item.text else None)
+
+
+def _has_secret(data: bytes, secrets: frozenset[bytes]) -> bool:
+    return any(secret in data for secret in secrets)
+
+
+def _blob(data: bytes, secrets: frozenset[bytes], compressed: bytes | None = None) -> Blob:
+    if not _has_secret(data, secrets):
+        return Blob.of(data, compressed)
+    for secret in sorted(secrets, key=len, reverse=True):
+        data = data.replace(secret, b"*" * len(secret))
+    return Blob.of(data)
 
 
 def _own_fields(item: PageItem) -> tuple[str, ...]:
