@@ -40,6 +40,7 @@ class PublishPipeline(Component):
         self._closing = asyncio.Event()
         self._rounds: asyncio.Task | None = None
         self.report: list[str] = []
+        self._owed = 0
         self.crawler.signals.connect(self._print_report, signals.engine_stopped)
 
     def tasks_to_publish(self) -> list[Task]:
@@ -63,6 +64,8 @@ class PublishPipeline(Component):
         self._thread.shutdown()
         self.run.counts.update(self._courier.counts)
         self.run.note_failure(self._courier.failure)
+        with self.run.handle_store_errors():
+            self._owed = self.run.store.walls.owed_count() if self.run.id else 0
 
     async def _keep_publishing(self) -> None:
         while True:
@@ -77,7 +80,10 @@ class PublishPipeline(Component):
             await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 
     def _print_report(self) -> None:
-        text = "\n".join(plain(line) for line in self.report + self._courier.report)
+        lines = self.report + self._courier.report
+        if lines and self._owed:
+            lines.append(f"Incomplete. URLs owed to the next run: {self._owed:,}.")
+        text = "\n".join(map(plain, lines))
         if text and self.settings["LOG_FILE"]:
             logger.info(text)
         if text and self.settings.getbool("LOG_ENABLED"):
