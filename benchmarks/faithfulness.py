@@ -58,7 +58,7 @@ def compare(tab: Tab, html: str, folder: Path | None) -> tuple[str, str]:
     chosen = [document.blocks[index] for index in page.body.blocks]
     for block in chosen:
         block.node.attrs["data-chosen"] = ""
-    styles = ""
+    styles = "<style>* { transition: none !important }</style>"  # or a link in an opened box is still fading in
     for link in document.tree.css('link[rel="stylesheet" i][href]') if folder else ():
         if folder and (sheet := folder / (link.attrs["href"] or "").partition("?")[0]).is_file():
             styles += f"<style>{sheet.read_text(errors='replace')}</style>"

@@ -52,6 +52,21 @@ CODE = "if a:\n\n    b(1)"
             '<a href="x">Ann Lee</a><em>Tides</em> <code>get</code><i>Name</i> <b>Mc</b><b>Kay</b>',
             "Ann Lee Tides getName McKay",
         ),
+        ("10<sup>−</sup><sup>3</sup> g, 2<sup><del>3</del>4</sup>, SO<sub>4</sub><sup>2</sup>", "10^−3 g, 2^4, SO₄^2"),
+        ('10<span class="superscript">6</span> H<span class="subscript">2</span>O', "10^6 H₂O"),
+        ('in 1990<a href="#n">1</a>, page <a href="#p">2</a>, A<a href="/4">4</a>', "in 1990[1], page 2, A4"),
+        ("5<del> or </del>6 colo<del>u</del>r", "5 6 color"),
+        ('<i aria-hidden="true">−</i>5, <i aria-hidden="true">$</i>6 <i aria-hidden="true">»</i>', "−5, $6"),
+        ('see line <span class="line-number">42</span>', "see line 42"),
+        ('<span class="math">\\(a\\) and \\(b\\)</span>', "\\(a\\) and \\(b\\)"),
+        ('<script type="math/tex">a % why\n+ 1\\%</script>', "$a + 1\\%$"),
+        ('<mjx-container><mjx-math data-latex="10^3"><mjx-c>10</mjx-c>3</mjx-math></mjx-container>', "$10^3$"),
+        ('<img class="mwe-math-fallback-image-inline" alt="{\\displaystyle x^2}">', "$x^2$"),
+        ("<math><mmultiscripts><mi>C</mi><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts></math>", "${}_{6}^{14}C$"),
+        ('<math><mfrac linethickness="0"><mi>n</mi><mi>k</mi></mfrac></math>', "${n \\atop k}$"),
+        ('<math><mfrac linethickness="0.5px"><mi>n</mi><mi>k</mi></mfrac></math>', "$\\frac{n}{k}$"),
+        ("<math><mi>sin</mi><mo>\u2061</mo><mn>5</mn><mo>%</mo></math>", "$sin 5\\%$"),
+        ('<math><menclose notation="updiagonalstrike"><mn>3</mn></menclose></math>', "$\\cancel{3}$"),
         ("break&shy;wa\u200bter", "breakwater"),
     ],
 )
@@ -77,11 +92,31 @@ def lines(template):
         '<pre>if a:\n\n    b(<span class="hljs-number">1</span>)</pre>',
         f'<div><div class="line-numbers">1<br>2<br>3</div><div><code>{CODE}</code></div></div>',
         "<pre>" + lines('<i aria-hidden="true">{n}</i>{line}<del>old</del>\n') + "</pre>",
+        '<div class="fragment">' + lines('<div class="line"><span class="lineno"> {n}</span>{line}</div>\n') + "</div>",
+        '<div class="dp-highlighter"><ol>' + lines("<li>{line}</li>") + "</ol></div>",
+        f'<pre><code>{CODE}</code><ul class="pre-numbering"><li>1<li>2<li>3</ul></pre>',
+        "<pre>" + lines('<a href="#{n}" data-nosnippet>{n}</a>{line}\n') + "</pre>",
+        "<pre>" + lines("<div><span>{n}</span><div>{line}\n</div></div>") + "</pre>",
+        "<pre><div>if a:</div><div>\n</div><div>    b(1)</div></pre>",
+        f'<pre>{CODE}<b style="display:none">7</b><b style="text-decoration:line-through">8</b></pre>',
         f'<code style="white-space: pre">{CODE}</code>',
     ],
 )
 def test_code_keeps_its_lines_and_loses_their_numbers(html):
     assert [(block.tag, block.text) for block in Document(html).blocks] == [("pre", CODE)]
+
+
+def test_numbers_in_code_that_do_not_count_stay():
+    assert texts("<pre><div><b>10</b><div>a</div></div><div><b>20</b><div>b</div></div></pre>") == ["10\na\n20\nb"]
+
+
+def test_exponents_in_code_keep_their_extent():
+    assert texts("<pre>2<sup>n+1</sup> - 2<sup>3</sup>4</pre>") == ["2^(n+1) - 2^3 4"]
+
+
+def test_a_tick_that_fills_a_cell_is_no_decoration():
+    tick = '<i aria-hidden="true">✓</i>'
+    assert texts(f"<table><tr><td>{tick} Wifi<td>{tick}</table>") == ["Wifi", "✓"]
 
 
 def test_a_numbered_table_is_not_code():

@@ -5,13 +5,13 @@ import re
 from selectolax.lexbor import LexborNode
 
 from topicspider.analysis.html.blocks import BLOCK_TAGS, PREFORMATTED, WITHOUT_TEXT, Anchor, Attributes, Layout
-from topicspider.analysis.html.notation import LINE_NUMBERS, short_text
+from topicspider.analysis.html.notation import LINE_NUMBERS, StandIn, setting_of, short_text, style_says
 
 HOLDERS = PREFORMATTED | {"table"}
 
 _GUTTER = re.compile(
     r"line[-_]?n(?:o|r|um)|gutter|blob-num|ln-n|(?:crayon|highlighter)-nums|(?:^|\s)(?:lnt?|gl|lnr)(?:\s|$)"
-    r"|user-select:\s*none|select-none",
+    r"|user-select:\s*none|select-none|pre-numbering",
     re.IGNORECASE,
 )
 _LINE = re.compile(r"(?:^|[\s-])line(?:\s|$)")
@@ -47,8 +47,8 @@ def read_code(root: LexborNode, layout: Layout, in_menu: bool) -> tuple[str, int
     """Adds the listing's pieces and links to `layout`. Returns its text, and how much of that is in links."""
     pieces, first = layout.pieces, len(layout.pieces)
     opened: list[tuple[LexborNode, str, int, Anchor | None]] = []
-    wants_line, link_chars = False, 0
-    pre_depth = int(root.tag != "table")
+    wants_line, opens_line, link_chars = False, False, 0
+    pre_depth = int(root.tag != "table" and root.attrs.get("class") != "fragment")  # Doxygen sets only its lines so
     node = root.first_child
     while node is not None or opened:
         if node is None:
@@ -58,7 +58,7 @@ def read_code(root: LexborNode, layout: Layout, in_menu: bool) -> tuple[str, int
                 link.end = len(pieces)
                 link_chars += len("".join(pieces[start:]).strip())
             elif tag in BLOCK_TAGS and tag != "td":
-                wants_line = True
+                wants_line, opens_line = True, False
                 if len(pieces) == start > first and (tag in ("tr", "li") or _LINE.search(_classes(node.attributes))):
                     pieces.append("\n" if pieces[-1].endswith("\n") else "\n\n")
         elif (tag := node.tag or "-comment") in ("-text", "br"):
@@ -68,11 +68,15 @@ def read_code(root: LexborNode, layout: Layout, in_menu: bool) -> tuple[str, int
                 tag != "br" and text.isspace() and (holder in _WITHOUT_OWN_TEXT or ("\n" in text and not pre_depth))
             )
             if text and not is_layout:
-                if wants_line and len(pieces) > first and not pieces[-1].endswith("\n") and text[0] != "\n":
+                is_own_line = opens_line or text[0] != "\n"
+                if wants_line and is_own_line and len(pieces) > first and not pieces[-1].endswith("\n"):
                     pieces.append("\n")
                 pieces.append(text)
-                wants_line = False
-        elif tag not in _LEFT_OUT and not _is_gutter(node, tag, attributes := node.attributes):
+                wants_line = opens_line = False
+        elif tag in ("sup", "sub") and len(pieces) > first and (script := _script(node, tag, pieces[-1][-1])):
+            if script.text:
+                pieces.append(script.text + " " * (node.next is not None and node.next.text()[:1].isdecimal()))
+        elif tag not in _LEFT_OUT and not _is_left_out(node, tag, attributes := node.attributes):
             link = None
             if tag == "a" and "href" in attributes:
                 link = Anchor(tag, attributes, node, in_menu, len(layout.blocks), len(pieces), len(pieces))
@@ -82,7 +86,7 @@ def read_code(root: LexborNode, layout: Layout, in_menu: bool) -> tuple[str, int
             elif (tag in BLOCK_TAGS and tag != "td") or (
                 "line" in (names := _classes(attributes)) and _LINE.search(names)
             ):
-                wants_line = True
+                wants_line, opens_line = True, tag in BLOCK_TAGS
             pre_depth += tag == "pre"
             opened.append((node, tag, len(pieces), link))
             node = node.first_child
@@ -92,13 +96,26 @@ def read_code(root: LexborNode, layout: Layout, in_menu: bool) -> tuple[str, int
     return text.rstrip().lstrip("\n"), link_chars
 
 
+def _script(node: LexborNode, tag: str, before: str) -> StandIn | None:
+    """None for one with a link, which must be walked."""
+    setting = None if node.css_first("a") else setting_of(node, tag, node.attributes, before)
+    return setting if isinstance(setting, StandIn) else None
+
+
+def _is_left_out(node: LexborNode, tag: str, attributes: Attributes) -> bool:
+    if (style := attributes.get("style")) and style_says(style, tag in BLOCK_TAGS) & {"struck", "hidden"}:
+        return True
+    return _is_gutter(node, tag, attributes)
+
+
 def _is_gutter(node: LexborNode, tag: str, attributes: Attributes) -> bool:
-    if tag == "td" and _counts_lines(node):
+    if _counts_lines(node) if tag == "td" else _numbers_its_row(node):
         return True
     names = _classes(attributes)
     if len(attributes) > 1 or not names:
         names += f" {attributes.get('style') or ''}"
-    if attributes.get("aria-hidden") != "true" and (len(names) < 2 or not _GUTTER.search(names)):
+    is_unread = attributes.get("aria-hidden") == "true" or "data-nosnippet" in attributes
+    if not is_unread and (len(names) < 2 or not _GUTTER.search(names)):
         return False
     text = node.text() if tag in BLOCK_TAGS else short_text(node)
     return text is not None and LINE_NUMBERS.fullmatch(text) is not None
@@ -115,6 +132,20 @@ def _counts_lines(cell: LexborNode) -> bool:
     if not numbers or not numbers[0].isdecimal() or len(numbers[0]) > 6:
         return False
     return numbers == [str(number) for number in range(int(numbers[0]), int(numbers[0]) + len(numbers))]
+
+
+def _numbers_its_row(node: LexborNode) -> bool:
+    """Whether it is a number before a box of code, in a row whose neighbour counts on."""
+    row, line = node.parent, node.next
+    if row is None or line is None or line.tag != "div" or node.prev is not None:
+        return False
+    text = short_text(node) or ""
+    if not text.isdecimal() or len(text) > 6:
+        return False
+    return any(
+        other and (number := other.first_child) and number.next and short_text(number) == str(int(text) + step)
+        for other, step in ((row.prev, -1), (row.next, 1))
+    )
 
 
 def _classes(attributes: Attributes) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from topicspider.analysis.html.blocks import BLOCK_TAGS, CODE_MARKS, WITHOUT_TEXT, Attributes
-from topicspider.analysis.html.formulas import latex_in, without_delimiters
+from topicspider.analysis.html.formulas import latex_in, without_delimiters, without_style
 
 _STRUCK_TAGS = frozenset({"del", "s", "strike"})
 _CODE_TAGS = CODE_MARKS | {"var", "samp"}
@@ -29,7 +29,8 @@ _MATHJAX_COPIES = frozenset({
     "MJXc-display",
 })  # fmt: skip
 _FOOTNOTES = frozenset({"footnote-ref", "footnote-reference", "footnote-anchor", "footnoteRef", "fnref"})
-_CODE = frozenset({"CodeMirror-code", "cm-content"})
+_RAISED, _LOWERED = frozenset({"sup", "superscript"}), frozenset({"subscript"})
+_CODE = frozenset({"CodeMirror-code", "cm-content", "dp-highlighter"})
 _GUTTERS = frozenset({
     "CodeMirror-gutter-wrapper", "cm-gutters", "line-number", "line-numbers", "line-numbers-wrapper", "lineno",
     "linenos",
@@ -37,8 +38,8 @@ _GUTTERS = frozenset({
 _BOXES = frozenset({"block", "d-block", "flex", "d-flex"})
 
 TAGS = _STRUCK_TAGS | _ICON_TAGS | {"sup", "sub", "math", "mjx-container"}
-BLOCK_CLASSES = _ICONS | _STRUCK | _FORMULAS | _MATHJAX_COPIES | _CODE | _GUTTERS
-CLASSES = BLOCK_CLASSES | _SPOKEN_ONLY | _FOOTNOTES | _BOXES
+BLOCK_CLASSES = _ICONS | _STRUCK | _FORMULAS | _MATHJAX_COPIES | _CODE | _GUTTERS | {"fragment"}
+CLASSES = BLOCK_CLASSES | _SPOKEN_ONLY | _FOOTNOTES | _RAISED | _LOWERED | _BOXES
 LINE_NUMBERS = re.compile(r"[\s\d.:|]*")
 CONTROLS = frozenset({"input", "select", "svg", "textarea"})  # they have no text, but take up room
 
@@ -59,8 +60,13 @@ _STYLE = re.compile(
 _EDITORS_RUN = re.compile(r"TextRun|^(?:[cs]\d+|[a-z]{1,2}|pre)$|token|hljs|wixui-rich-text")
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|[oaºª]", re.IGNORECASE)
 _ONE_TERM = re.compile(r"[-−+]?[\w.]+[-−+]?|\(.*\)")
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_FORMULA_IMAGES = frozenset({"latex", "math", "tex", "ql-img-inline-formula", "ql-img-displayed-equation"})
+_LOW_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_FORMULA_IMAGES = frozenset({
+    "latex", "math", "tex", "ql-img-inline-formula", "ql-img-displayed-equation", "mwe-math-fallback-image-inline",
+    "mwe-math-fallback-image-display",
+})  # fmt: skip
+_UNITS = frozenset("$€£¥₹₽₩¢%‰°±")
+_LATEX_COMMENT = re.compile(r"(?<!\\)%.*\n")
 
 
 class Setting(Enum):
@@ -90,12 +96,14 @@ def setting_of(node: LexborNode, tag: str, attributes: Attributes, before: str) 
     if is_formula and (formula := _as_formula(node, tag, classes)) is not None:
         return formula
     if tag in _STRUCK_TAGS or "struck" in style or classes & _STRUCK:
-        return _NOTHING
+        return _GAP if re.search(r"\s", node.text()) else _NOTHING
     if (tag in _ICON_TAGS or classes & _ICONS) and len((short_text(node) or "a b").split()) <= 1:
         return _GAP
-    if classes & _GUTTERS and tag in ("div", "span") and LINE_NUMBERS.fullmatch(node.text()):
+    if classes & _GUTTERS and not before and tag in ("div", "span") and LINE_NUMBERS.fullmatch(node.text()):
         return _NOTHING
     if classes & _CODE or ("code" in style and tag in ("div", "code") and _has_lines(node)):
+        return Setting.CODE
+    if "fragment" in classes and tag == "div" and (first := next(node.iter(), None)) and _is_line(first):  # Doxygen
         return Setting.CODE
     if tag in BLOCK_TAGS:  # hidden ones are often tabs and answers that open, so the classifier judges them
         return None
@@ -106,9 +114,10 @@ def setting_of(node: LexborNode, tag: str, attributes: Attributes, before: str) 
         return _GAP
     if classes & _SPOKEN_ONLY:
         return _GAP if before and not _has_silent_twin(node) and short_text(node) is not None else Setting.APART
-    if tag == "sup" or "sup" in style or classes & _FOOTNOTES:
-        return _script(node, "^", before, is_footnote=bool(classes & _FOOTNOTES))
-    if tag == "sub" or "sub" in style:
+    is_footnote = bool(classes & _FOOTNOTES) or (tag == "a" and is_footnote_mark(node, attributes, before))
+    if tag == "sup" or "sup" in style or classes & _RAISED or is_footnote:
+        return _script(node, "^", before, is_footnote)
+    if tag == "sub" or "sub" in style or classes & _LOWERED:
         return _script(node, "_", before)
     return Setting.APART if "apart" in style or classes & _BOXES else None
 
@@ -127,6 +136,14 @@ def style_says(style: str, is_block: bool) -> frozenset[str | None]:
     return frozenset(found.lastgroup for found in _STYLE.finditer(style))
 
 
+def is_footnote_mark(link: LexborNode, attributes: Attributes, before: str) -> bool:
+    """A small number that touches a word and jumps within the page, whatever its class is called."""
+    if not (before.isalnum() or before == ".") or not (attributes.get("href") or "").startswith("#"):
+        return False
+    text = short_text(link) or ""
+    return text.isdecimal() and len(text) <= 3
+
+
 def formula_in_script(node: LexborNode) -> StandIn | None:
     return _formula(node.text()) if (node.attrs.get("type") or "").startswith("math/tex") else None
 
@@ -134,7 +151,7 @@ def formula_in_script(node: LexborNode) -> StandIn | None:
 def formula_in_image(node: LexborNode) -> StandIn | None:
     names = node.attrs.get("class")
     if names and not _FORMULA_IMAGES.isdisjoint(names.split()) and (latex := node.attrs.get("alt")):
-        return _formula(without_delimiters(latex) or latex)
+        return _formula(without_style(without_delimiters(latex) or latex))
     return None
 
 
@@ -169,7 +186,7 @@ def short_text(node: LexborNode) -> str | None:
 
 
 def _formula(latex: str) -> StandIn:
-    latex = " ".join(latex.split())
+    latex = " ".join(_LATEX_COMMENT.sub(" ", latex).split())
     return StandIn(f"${latex}$", is_formula=True) if latex else _NOTHING
 
 
@@ -180,11 +197,15 @@ def _as_formula(node: LexborNode, tag: str, classes: frozenset[str]) -> StandIn 
         return _NOTHING
     if tag == "math" or not classes & {"math", "arithmatex"}:  # those names are also given to whole sections
         latex = latex_in(node)
-        if latex is None and "katex" in classes:
+        if latex is None and ("katex" in classes or tag == "mjx-container"):
             latex = node.text(separator=" ").replace("\u200b", "")
     else:
         latex = without_delimiters(short_text(node) or "")
     return None if latex is None else _formula(latex)
+
+
+def _is_line(node: LexborNode) -> bool:
+    return node.tag == "div" and node.attrs.get("class") == "line"
 
 
 def _has_lines(node: LexborNode) -> bool:
@@ -197,15 +218,25 @@ def _is_decoration(node: LexborNode) -> bool:
     text = short_text(node)
     if text is None or len(text.strip()) > _LONGEST_DECORATION:
         return False
+    has_spoken_twin = any(_is_spoken_only(one) for one in _neighbours(node))
     if not any(map(str.isalnum, text)):
-        return True
+        return has_spoken_twin or not _is_telling_sign(node, text)
     outer: LexborNode | None = node
     for _ in range(3):
         outer = outer and outer.parent
         if outer is not None and outer.is_element_node and text.strip() in (outer.attributes.get("aria-label") or ""):
             return False
-    has_spoken_twin = any(_is_spoken_only(one) for one in _neighbours(node))
     return has_spoken_twin or not any(character.isdigit() for character in text)
+
+
+def _is_telling_sign(node: LexborNode, text: str) -> bool:
+    """A number's unit or minus, or the tick that is all that a cell says."""
+    if text.strip() in _UNITS:
+        return True
+    if text in ("-", "−") and node.next is not None and node.next.text()[:1].isdecimal():
+        return True
+    cell = node.parent
+    return cell is not None and cell.tag == "td" and (short_text(cell) or "").strip() == text.strip()
 
 
 def _is_spoken_only(node: LexborNode) -> bool:
@@ -232,7 +263,13 @@ def _script(node: LexborNode, sign: str, before: str, is_footnote: bool = False)
     whole = short_text(node)
     if whole is None or len(whole.strip()) > _LONGEST_SCRIPT:
         return Setting.APART
-    text = " ".join(_with_inner_scripts(node).split())
+    if _continues(node.prev, node):
+        return _NOTHING
+    parts = [_with_inner_scripts(node)]
+    while (following := node.next) is not None and _continues(node, following):
+        node, whole = following, following.text()
+        parts.append(whole)
+    text = " ".join("".join(parts).split())
     after = (node.next.text_content or "") if node.next is not None and node.next.is_text_node else ""
     ending = " " if whole[-1:].isspace() else ""
     if not any(map(str.isalnum, text)) or text[0] == "[":
@@ -244,8 +281,18 @@ def _script(node: LexborNode, sign: str, before: str, is_footnote: bool = False)
     if (sign == "^" and after in ("/", "⁄")) or (sign == "_" and before in ("/", "⁄")):  # a fraction
         return StandIn(text + ending, is_apart=True)
     if sign == "_" and text.isdecimal() and (before.isalpha() or before == ")"):  # so that "CO2" finds it
-        return StandIn(text.translate(_LOWERED) + ending, parts_what_follows=not after[:1].isalpha())
+        return StandIn(text.translate(_LOW_DIGITS) + ending, parts_what_follows=not after[:1].isalpha())
     return StandIn(f"{sign}{text}{ending}" if _ONE_TERM.fullmatch(text) else f"{sign}({text}){ending}")
+
+
+def _continues(first: LexborNode | None, second: LexborNode) -> bool:
+    """Word processors cut one exponent into several elements."""
+    if first is None or first.tag != second.tag or first.tag not in ("sup", "sub"):
+        return False
+    return all(
+        not one.attributes and next(one.iter(), None) is None and len(one.text()) <= _LONGEST_SCRIPT
+        for one in (first, second)
+    )
 
 
 def _with_inner_scripts(node: LexborNode) -> str:
@@ -253,7 +300,9 @@ def _with_inner_scripts(node: LexborNode) -> str:
     for child in node.iter(include_text=True):
         if child.is_text_node:
             texts.append(child.text_content or "")
-        elif child.tag not in WITHOUT_TEXT:
+        elif child.tag == "math":
+            texts.append(latex_in(child) or "")
+        elif child.tag not in WITHOUT_TEXT and child.tag not in _STRUCK_TAGS:
             sign = {"sup": "^", "sub": "_"}.get(child.tag or "", "") if "".join(texts).strip() else ""
             texts.append(sign + _with_inner_scripts(child))
     return "".join(texts)

@@ -197,6 +197,8 @@ def lay_out(root: LexborNode) -> Layout:
                 is_telling = bool(notation.style_says(attributes["style"] or "", role == _BLOCK))
             if role != _BLOCK and ("aria-hidden" in attributes or "hidden" in attributes):
                 is_telling = True
+            elif role == _LINK and in_text and not is_telling:
+                is_telling = notation.is_footnote_mark(node, attributes, pieces[-1][-1:])
         setting = None
         if is_telling or role == _NOTATION:
             before = _last_character(pieces, len(pieces), first_piece)
