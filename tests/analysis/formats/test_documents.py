@@ -1,3 +1,4 @@
+import re
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -52,6 +53,52 @@ def test_opendocument():
     assert page.title == "Harbour rules"
     assert "The <b> basin holds 10^6 litres, says the board\n\nBoat | Fee\nKetch | 12" in page.text
     assert [link.url for link in page.document.links] == ["http://example.org/board"]
+
+
+def test_opendocument_keeps_signs_and_columns():
+    document, saved, table = Document("text"), BytesIO(), Table("fees")
+    said = ["> 5 mm", r"[a](b) &amp; C:\dir\*.txt"]
+    table.set_values([["Boat", "Day", "Fee"], ["Ketch", "Mon", "12"], ["", "Sun", "15"]])
+    table.set_span("A2:A3")
+    document.body.clear()
+    document.body.extend([*map(Paragraph, said), table])
+    document.save(saved)
+    assert read(saved.getvalue()).text == "\n\n".join([*said, "Boat | Day | Fee\nKetch | Mon | 12\n| Sun | 15"])
+
+
+def test_formulas_in_word():
+    def part(name, text):
+        return f"<m:{name}><m:r><m:t>{text}</m:t></m:r></m:{name}>"
+
+    formula = f"<m:f>{part('num', 1)}{part('den', 2)}</m:f><m:sSup><m:e><m:d>{part('e', 'a+1')}</m:d></m:e>{part('sup', 3)}</m:sSup>"
+    math = "http://schemas.openxmlformats.org/officeDocument/2006/math"
+    text = f'<w:p><m:oMathPara xmlns:m="{math}"><m:oMath>{formula}</m:oMath></m:oMathPara></w:p>'
+    body = f'<w:document xmlns:w="{WORD}"><w:body>{text}</w:body></w:document>'
+    assert read(zipped({"word/document.xml": body})).text == r"$\frac{1}{2}(a+1)^{3}$"
+
+
+def test_opendocument_with_a_formula_and_without_covered_cells():
+    document, saved, table = Document("text"), BytesIO(), Table("fees")
+    table.set_values([["Boat", "Day", "Fee"], ["Ketch", "Mon", "12"], ["", "Sun", "15"]])
+    table.set_span("A2:A3")
+    document.body.clear()
+    document.body.extend([Paragraph("Take HALF of it"), table])
+    document.save(saved)
+    with ZipFile(saved) as archive:
+        entries = {name: archive.read(name) for name in archive.namelist()}
+    frame = b'<draw:frame><draw:object xlink:href="./Object 1"/></draw:frame>'
+    content, removed = re.subn(
+        rb"<table:covered-table-cell(?:[^>]*/>|.*?covered-table-cell>)", b"", entries["content.xml"]
+    )
+    entries["content.xml"] = content.replace(b"HALF", frame)
+    entries["Object 1/content.xml"] = "<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"
+    assert removed == 1
+    assert read(zipped(entries)).text == "Take $\\frac{1}{2}$ of it\n\nBoat | Day | Fee\nKetch | Mon | 12\n| Sun | 15"
+
+
+def test_markdown_keeps_formulas_and_footnotes():
+    page = read(b"In 1990[^1] $a*b*c$ cost $5 *or* $6.\n\n[^1]: Smith\n", "text/markdown")
+    assert page.text == "In 1990[1] $a*b*c$ cost $5 or $6.\n\n1. Smith"
 
 
 @pytest.mark.parametrize(("content", "cause"), [("<w:doc", "broken"), (" " * 21 * 2**20, "20 MB")], ids=["cut", "huge"])

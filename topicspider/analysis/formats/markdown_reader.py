@@ -8,6 +8,8 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
 
 from topicspider.analysis.formats.converter import as_page, serve
 from topicspider.analysis.formats.sniff import linked
@@ -21,8 +23,14 @@ def markdown_to_html(text: str) -> str:
     if front := _FRONT_MATTER.match(text):
         text, fields = text[front.end() :], dict(_FIELD.findall(front[1]))
     reader = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    reader.use(footnote_plugin, inline=False).add_render_rule("footnote_anchor", lambda *_: "")
+    reader.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, renderer=_as_formula)
     reader.add_render_rule("text", _with_bare_links)
     return as_page(reader.render(text), fields.pop("title", ""), fields)
+
+
+def _as_formula(latex: str, _options: Any) -> str:
+    return escape(f"${latex}$")
 
 
 def _with_bare_links(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:

@@ -2,38 +2,54 @@
 
 import re
 import sys
+from functools import cache
+from html import escape
 from io import BytesIO
+from string import punctuation
 from typing import Any
 from zipfile import ZipFile
 
 from lxml import etree
+from selectolax.lexbor import LexborHTMLParser
 
 from topicspider.analysis.formats.converter import as_page, serve
+from topicspider.analysis.formats.word_formulas import with_formulas_as_text
+from topicspider.analysis.html.formulas import mathml_as_latex
 from topicspider.analysis.html.limits import Unreadable
 from topicspider.wording.reasons import Reason
 
 MAX_UNPACKED_BYTES = 200 * 2**20
 MAX_XML_BYTES = 20 * 2**20  # some thousand pages
 
-_WORD_STYLES = "p[style-name='Title'] => h1:fresh\np[style-name='Quote'] => blockquote > p:fresh"
+_WIDEST_SPAN = 100
+_WORD_STYLES = r"""
+p[style-name='Title'] => h1:fresh
+p[style-name='Quote'] => blockquote > p:fresh
+p[style-name='Source Code'] => pre:separator('\n')
+p[style-name='HTML Preformatted'] => pre:separator('\n')
+"""
 _PROPERTIES = ("docProps/core.xml", "meta.xml")
 _FIELDS = {
     "author": ("initial-creator", "creator"),
     "date": ("created", "creation-date"),
     "description": ("description",),
 }
-# Characters for private use carry a raised or lowered run through odfdo's Markdown, which has no such thing.
-_RAISED, _LOWERED = "\U000f0001{}\U000f0002", "\U000f0003{}\U000f0004"
-_SCRIPT_TAGS = str.maketrans(
-    {"\U000f0001": "<sup>", "\U000f0002": "</sup>", "\U000f0003": "<sub>", "\U000f0004": "</sub>"}
-)
+_TEXT, _TABLE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "table"))
+# Characters for private use carry punctuation and these tags through odfdo's Markdown, which would change them.
+_TAGS = [f"<{end}{tag}>" for tag in ("sup", "sub", "del", "b", "i") for end in ("", "/")]
+_CARRIERS = {one: chr(0xF0000 + number) for number, one in enumerate([*punctuation, *_TAGS])}
+_TO_CARRIERS = {ord(sign): _CARRIERS[sign] for sign in punctuation}
+_FROM_CARRIERS = {ord(carrier): one if one in _TAGS else escape(one) for one, carrier in _CARRIERS.items()}
 
 
 def convert(body: bytes) -> str:
     try:
         with ZipFile(BytesIO(body)) as archive:
             _check_size(archive)
-            content = _from_opendocument(body) if "content.xml" in archive.namelist() else _from_word(body)
+            is_word = "content.xml" not in archive.namelist()
+            content = (
+                _from_word(with_formulas_as_text(archive) or body) if is_word else _from_opendocument(body, archive)
+            )
             properties = _properties(archive)
     except (Unreadable, MemoryError):
         raise
@@ -60,19 +76,74 @@ def _from_word(body: bytes) -> str:
     ).value
 
 
-def _from_opendocument(body: bytes) -> str:
+def _from_opendocument(body: bytes, archive: ZipFile) -> str:
     from markdown_it import MarkdownIt
     from odfdo import Document
 
     document = Document(BytesIO(body))
-    for span in document.body.get_spans():
-        style: Any = document.get_style("text", span.style) if span.style else None
-        position = ((style and style.get_properties()) or {}).get("style:text-position") or "0"
-        if span.text and not re.match(r"0%?(?: |$)", position):
-            span.text = (_LOWERED if position.startswith(("sub", "-")) else _RAISED).format(span.text)
+    root = etree.fromstring(archive.read("content.xml"), etree.XMLParser(resolve_entities=False))
+    etree.strip_elements(root, f"{_TEXT}tracked-changes", with_tail=False)  # it holds the deleted text
+    _set_formulas(root, archive)
+    for element in root.iter():
+        element.text, element.tail = (one and one.translate(_TO_CARRIERS) for one in (element.text, element.tail))
+    for table in root.iter(f"{_TABLE}table"):
+        _fill_spans(table)
+    tags_of = cache(lambda name: _tags_for(document.get_style("text", name)) if name else [])
+    for span in root.iter(f"{_TEXT}span"):
+        for tag in tags_of(span.get(f"{_TEXT}style-name")):
+            span.text = _CARRIERS[f"<{tag}>"] + (span.text or "")
+            span.tail = _CARRIERS[f"</{tag}>"] + (span.tail or "")
+    etree.strip_tags(root, f"{_TEXT}span")
+    document = Document(BytesIO(body))
+    document.set_part("content.xml", etree.tostring(root))
     reader = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
-    html = reader.render(str(document.to_markdown())).translate(_SCRIPT_TAGS)
-    return re.sub(r"<img [^<>]*>", "", html.replace("&lt;br /&gt;", "<br>"))  # its pictures have no address
+    html = reader.render(str(document.to_markdown())).replace("&lt;br /&gt;", "<br>")
+    return re.sub(r"<img [^<>]*>", "", html).translate(_FROM_CARRIERS)  # its pictures have no address
+
+
+def _set_formulas(root: etree._Element, archive: ZipFile) -> None:
+    """Each is MathML in a file of its own."""
+    names = set(archive.namelist())
+    for embedded in list(root.iter("{*}object")):
+        folder = embedded.get("{http://www.w3.org/1999/xlink}href", "").strip("./")
+        frame, name = embedded.getparent(), f"{folder}/content.xml"
+        if frame is not None and name in names:
+            names.remove(name)  # so that the work stays within the unpacked size
+            xml = archive.read(name).decode(errors="replace")
+            if math := LexborHTMLParser(re.sub(r"(</?)\w+:", r"\1", xml)).css_first("math"):
+                frame.clear(keep_tail=True)
+                frame.tag, frame.text = f"{_TEXT}span", f"${mathml_as_latex(math)}$"
+
+
+def _fill_spans(table: etree._Element) -> None:
+    """Puts an empty cell in each place that another covers, or the cells after it would move left."""
+    covered = list(table.iter(f"{_TABLE}covered-table-cell"))
+    for cell in covered:
+        cell.tag, cell[:] = f"{_TABLE}table-cell", []
+    ends: dict[int, int] = {}  # by column, the first row that a cell does not reach; some programs write no such cells
+    rows = table.xpath("t:table-row | t:table-header-rows/t:table-row", namespaces={"t": _TABLE[1:-1]})
+    for number, row in enumerate(rows):
+        column = 0
+        for cell in list(row):
+            across, down = (int(cell.attrib.pop(f"{_TABLE}number-{way}-spanned", 1)) for way in ("columns", "rows"))
+            while not covered and ends.get(column, 0) > number:
+                cell.addprevious(etree.Element(f"{_TABLE}table-cell"))
+                column += 1
+            ends |= dict.fromkeys(range(column, column + min(across, _WIDEST_SPAN)), number + down)
+            column += 1
+
+
+def _tags_for(style: Any) -> list[str]:
+    """The innermost first."""
+    says = (style and style.get_properties()) or {}
+    position = says.get("style:text-position") or "0"
+    holds = {
+        "sub" if position.startswith(("sub", "-")) else "sup": not re.match(r"0%?(?: |$)", position),
+        "del": says.get("style:text-line-through-style", "none") != "none",
+        "b": says.get("fo:font-weight") == "bold",
+        "i": says.get("fo:font-style") == "italic",
+    }
+    return [tag for tag in holds if holds[tag]]
 
 
 def _properties(archive: ZipFile) -> dict[str, str]:

@@ -1,0 +1,66 @@
+"""Sets a Word document's formulas as LaTeX in its text, as mammoth would drop them."""
+
+from io import BytesIO
+from zipfile import ZipFile
+
+from lxml import etree
+
+_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_PARTS = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")
+_OPENERS = {"sup": "^", "sub": "_", "num": r"\frac", "den": ""}
+_JOINTS = {"m": r" \\ ", "eqArr": r" \\ ", "mr": " & ", "func": " "}
+
+
+def with_formulas_as_text(archive: ZipFile) -> bytes | None:
+    """The document packed anew. None if it has no formula."""
+    parts = {name: archive.read(name) for name in _PARTS if name in archive.namelist()}
+    changed = {name: _rewritten(xml) for name, xml in parts.items() if b"oMath>" in xml}
+    if not changed:
+        return None
+    packed = BytesIO()
+    with ZipFile(packed, "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            if name.endswith((".xml", ".rels")):  # pictures are never read
+                copy.writestr(name, changed.get(name) or archive.read(name))
+    return packed.getvalue()
+
+
+def _rewritten(xml: bytes) -> bytes:
+    root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
+    for formula in list(root.iter(f"{_MATH}oMath")):
+        latex = _latex(formula).strip()
+        formula.clear()
+        formula.tag = f"{_WORD}r"
+        etree.SubElement(formula, f"{_WORD}t").text = latex and f"${latex}$"
+    etree.strip_tags(root, f"{_MATH}oMathPara")
+    return etree.tostring(root)
+
+
+def _latex(element: etree._Element) -> str:
+    name = etree.QName(element).localname
+    if name == "t":
+        return element.text or ""
+    if name == "del":
+        return ""
+    parts = [_latex(child) for child in element.iterchildren("{*}*") if not str(child.tag).endswith("Pr")]
+    text = _JOINTS.get(name, "").join(parts)
+
+    def setting(key: str, default: str) -> str:
+        found = element.find(f"{_MATH}{name}Pr/{_MATH}{key}")
+        return default if found is None else found.get(f"{_MATH}val", default)
+
+    if name in _OPENERS:
+        return text and f"{_OPENERS[name]}{{{text}}}"
+    if name == "f" and setting("type", "") == "noBar":
+        return "{" + r" \atop ".join(parts).removeprefix(r"\frac") + "}"
+    if name == "d":
+        return setting("begChr", "(") + setting("sepChr", "|").join(parts) + setting("endChr", ")")
+    if name == "rad" and parts:
+        degree = "".join(parts[:-1])
+        return rf"\sqrt{degree and f'[{degree}]'}{{{parts[-1]}}}"
+    if name in ("limLow", "limUpp") and len(parts) == 2:
+        return f"{parts[0]}{'_' if name == 'limLow' else '^'}{{{parts[1]}}}"
+    if name in ("acc", "bar"):
+        return text + setting("chr", "\u0302" if name == "acc" else "\u0305")
+    return setting("chr", "∫") + text if name == "nary" else text
