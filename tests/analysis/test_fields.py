@@ -104,6 +104,11 @@ def test_parse_date(value, expected):
     assert parse_date(value) == expected
 
 
+def test_months_in_capitals_or_without_accents():
+    written = ("5 EKİM 2021", "5 KASIM 2021", "5 fevrier 2021", "5 ΜΑΡΤΙΟΥ 2021")
+    assert [parse_date(one)[5:7] for one in written] == ["10", "11", "02", "03"]
+
+
 @pytest.mark.parametrize(
     ("byline", "source"),
     [

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from functools import cache
 from itertools import product
+from unicodedata import normalize
 
 FIRST_YEAR = 1800
 
@@ -76,7 +77,12 @@ def _month(name: str) -> int:
     name = name.lower()
     if name.startswith("tháng "):
         return int(name.split()[1])
-    return _MONTHS.get(name) or _foreign_months().get(name, 0)
+    return _MONTHS.get(name) or _foreign_months().get(_bare(name), 0)
+
+
+def _bare(name: str) -> str:
+    """Capitals often lose their accents, and in Turkish they mix up the two kinds of i."""
+    return re.sub("[\u0300-\u036f]", "", normalize("NFD", name.upper())).casefold()
 
 
 @cache
@@ -87,7 +93,7 @@ def _foreign_months() -> dict[str, int]:
     months = defaultdict(set)
     for language, width, context in product(_LANGUAGES, ("wide", "abbreviated"), ("format", "stand-alone")):
         for number, name in get_month_names(width, context, language).items():  # type: ignore[arg-type]
-            months[re.sub(r"^de |^d’|\.$", "", name.lower())].add(number)
+            months[_bare(re.sub(r"^de |^d’|\.$", "", name.lower()))].add(number)
     return {name: numbers.pop() for name, numbers in months.items() if len(numbers) == 1}
 
 
