@@ -35,15 +35,19 @@ def test_sitemaps_that_no_page_names_and_documents(site):
         ["/", "/b"],
         ["/index.xml", "/part.xml"],
     )
+    assert site.paths(0).count("/map.xml") == 1
     assert not [record for record in result.pages if record["url"].endswith("/sitemap.xml")]
 
 
 def test_routes_are_pages_only_with_rendering(site, chromium):
-    views = json.dumps({"": prose("home"), "#/tides": prose("tides"), "#!/fees": prose("fees")})
+    views = json.dumps({"": prose("home"), "#/tides": prose("tides"), "#!/fees": prose("fees"), "#/map": prose("map")})
     links = '<a href="#/tides">Tides</a> <a href="#!/fees">Fees</a> <a href="#/">Home</a> <a href="#top">Top</a>'
     script = f"<script>app.innerHTML = {views}[location.hash]</script>"
     site.pages = {"/": f'<link rel="canonical" href="/"><nav>{links}</nav><article id="app"></article>{script}'}
-    assert len(site.crawl(out="plain").pages) == 1
-    result = site.crawl(render="auto")
-    assert result.has("home", "tides", "fees")
-    assert {record["url"] for record in result.pages} == {site.url(path) for path in ("/", "/#/tides", "/#!/fees")}
+    seeds = f"{site.url('/')} {site.url('/#/map')}"
+    assert len(site.crawl(out="plain", seeds=seeds).pages) == 1
+    result = site.crawl(render="auto", seeds=seeds)
+    assert result.has("home", "tides", "fees", "map")
+    assert {record["url"] for record in result.pages} == {
+        site.url(path) for path in ("/", "/#/tides", "/#!/fees", "/#/map")
+    }

@@ -140,7 +140,7 @@ def parse_seeds(seeds: Any) -> list[str]:
     text = _joined(seeds, "\n")
     if text.startswith("list:"):
         text = str(list_path(text.removeprefix("list:"), Path()))
-    return read_seeds(text)
+    return read_seeds(text, with_routes=True)
 
 
 def parse_about(value: Any) -> str:

@@ -47,6 +47,8 @@ def make_plan(spider: str, given: Arguments, part_weights: dict[str, float], is_
     needs_topic = spider == "topic" and not is_trial  # for a subclass, no keywords mean that every page is kept
     is_sample = needs_topic and given.seeds is None and not given.search and not stored_topic
     seeds = read_seeds(str(data_file("seeds.txt"))) if is_sample else given.seeds or []
+    if render == "never":  # only a browser can tell routes apart
+        seeds = list(dict.fromkeys(seed.partition("#")[0] for seed in seeds))
     rules: dict[str, Any] = {"scope": "web" if given.search else "site", "depth": None, "allow": [], "deny": []}
     for name, default in rules.items():
         value = getattr(given, name)

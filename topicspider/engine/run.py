@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
 from topicspider.engine.budget import Budget
 from topicspider.engine.collector import collect_seldom
@@ -46,6 +47,7 @@ class Run:
         self.deciders: list[Callable[[PageItem, Outcome], Outcome]] = []
         # Each makes the queries that a decider is going to make for a page, so that a batch's go together.
         self.previews: list[Callable[[PageItem], object]] = []
+        self.found_sitemaps: dict[str, Response] = {}  # replies to a guess, until the frontier asks for them
         self.id = 0  # until it has begun
         self.failure: str | None = None  # why it could not do its job
         self.counts: dict[str, int] = {}  # what components add to the record of this run

@@ -80,7 +80,11 @@ class UsualSitemaps(Component):
                 response = await self.crawler.engine.download_async(self._request(url))
                 if response.status not in REDIRECT_CODES:
                     listed = await asyncio.to_thread(read_sitemap, response.body, url)
-                    return url if response.status == 200 and listed else None
+                    if response.status != 200 or not listed:
+                        break
+                    if len(self.run.found_sitemaps) < _AT_ONCE:  # any more are fetched again, to spare memory
+                        self.run.found_sitemaps[url] = response
+                    return url
                 url = resolve(location(response), url)
             except Exception:  # whatever went wrong, it was only a guess
                 break

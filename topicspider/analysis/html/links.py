@@ -2,13 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from string import punctuation
-from urllib.parse import quote
 
 from selectolax.lexbor import LexborNode
 
 from topicspider.analysis.html.blocks import Anchor, Attributes, Layout
-from topicspider.analysis.urls import is_asset, resolve
+from topicspider.analysis.urls import is_asset, resolve, route_in
 
 CONTEXT_CHARS = 100  # on either side
 MAX_ANCHOR_CHARS = 300
@@ -17,7 +15,6 @@ _ANCHOR_PIECES = 60
 _FRAME_ADDRESS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _MEDIA_TYPE = re.compile(r"^(?:image|audio|video)/|flash|java|silverlight|player", re.IGNORECASE)
 _MEDIA = re.compile(r"^[^?]*\.(?:swf|flv|mp[34]|m4[av]|wav|midi?|og[gv]|webm|mov|avi|wm[av])(?:[?#]|$)", re.IGNORECASE)
-_ROUTE = re.compile(r"^[^#]*#(!?/[^#]+)")
 _NEIGHBOURS = frozenset({"next", "prev", "previous"})
 
 
@@ -64,10 +61,8 @@ class LinkReader:
             if visible:
                 _place(link, anchor, layout)
             self.links.append(link)
-            if "#" in href and (route := _ROUTE.search(href)):
-                self.routes.setdefault(
-                    f"{url}#{quote(route[1].strip(), safe=punctuation, errors='replace')}", link.anchor
-                )
+            if "#" in href and (route := route_in(href)):
+                self.routes.setdefault(url + route, link.anchor)
 
     def read_head(self, relations: list[tuple[LexborNode, str]]) -> None:
         """Adds the neighbouring pages and the translations that only a <link> names."""

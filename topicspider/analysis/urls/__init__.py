@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from string import punctuation
 from urllib.parse import quote
 
 from ada_url import join_url, normalize_url
@@ -31,6 +32,7 @@ _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*|/\(S\([a-z0-9]{24}
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_~.-]")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_ROUTE = re.compile(r"^[^#]*#(!?/[^#]+)")
 _VARYING = re.compile(r"[0-9a-f]{8,}|\d+", re.IGNORECASE)
 
 
@@ -61,6 +63,12 @@ def join(href: str, base: str) -> str:
 def normalise(url: str) -> str:
     """The stored form of an absolute address. Raises ValueError if it is malformed."""
     return _tidy(normalize_url(url))
+
+
+def route_in(href: str) -> str:
+    """Its `#/...` or `#!/...`, by which a script picks a view. Empty if it has none."""
+    route = _ROUTE.search(href)
+    return f"#{quote(route[1].strip(), safe=punctuation, errors='replace')}" if route else ""
 
 
 def is_asset(url: str) -> bool:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from topicspider.analysis.formats.textfiles import read_text
-from topicspider.analysis.urls import host_of, normalise
+from topicspider.analysis.urls import host_of, normalise, route_in
 from topicspider.errors import UserError
 from topicspider.wording.messages import Message
 
@@ -29,27 +29,27 @@ _ROW = re.compile(r'(?:(?<![^,;\t\n])"(?:[^"]|""){0,5000}+"(?![^,;\t\n])|[^\n])*
 _TITLE_ROWS = 6
 
 
-def read_seeds(argument: str) -> list[str]:
+def read_seeds(argument: str, with_routes: bool = False) -> list[str]:
     """Normalised URLs, each once. A folder gives its own `file:` URL, which ends in a slash."""
     argument = argument.strip()
     path = existing_path(argument)
     if path and path.is_file() and path.suffix.lower() not in SAVED_PAGE_SUFFIXES:
-        seeds = _read_file(path)
+        seeds = _read_file(path, with_routes)
     elif path:
         seeds = [_file_url(path)]
     else:
-        seeds = typed_urls(argument)
+        seeds = typed_urls(argument, with_routes)
     if not seeds:
         raise UserError(Message("there are no seeds in {value}", value=argument or "the argument seeds"))
     return list(dict.fromkeys(seeds))
 
 
-def typed_urls(text: str) -> list[str]:
+def typed_urls(text: str, with_routes: bool = False) -> list[str]:
     """A typed list of addresses. Nothing in it is read as a path."""
-    return [typed_url(part) for part in _SEPARATOR.split(text) if part.strip(",;")]
+    return [typed_url(part, with_routes) for part in _SEPARATOR.split(text) if part.strip(",;")]
 
 
-def typed_url(text: str) -> str:
+def typed_url(text: str, with_route: bool = False) -> str:
     """An address as typed. Without a scheme it gets https, or http if it names a local server."""
     text = re.sub(r"""^["'<](.*)["'>]$""", r"\1", text.strip())
     if not _SCHEME.match(text):
@@ -68,7 +68,7 @@ def typed_url(text: str) -> str:
         raise UserError(
             Message("{text!r} is not a web address: give http://, https://, or the path of a folder", text=text)
         )
-    return url
+    return url + route_in(text) if with_route else url
 
 
 def _is_local(address: str) -> bool:
@@ -92,7 +92,7 @@ def _file_url(path: Path) -> str:
     return normalise(path.resolve().as_uri()).rstrip("/") + "/" * path.is_dir()
 
 
-def _read_file(path: Path) -> list[str]:
+def _read_file(path: Path, with_routes: bool) -> list[str]:
     seeds: list[str] = []
     lines, number = [], 1
     for row in _ROW.findall(read_text(path)):
@@ -102,7 +102,7 @@ def _read_file(path: Path) -> list[str]:
     has_columns = False
     for position, (number, line) in enumerate(rows):
         try:
-            seeds += seeds_in_row(line, path.parent, has_columns)
+            seeds += seeds_in_row(line, path.parent, has_columns, with_routes)
         except UserError as error:
             is_heading = not seeds and position < _TITLE_ROWS and "://" not in line
             if not is_heading:
@@ -113,7 +113,7 @@ def _read_file(path: Path) -> list[str]:
     return seeds
 
 
-def seeds_in_row(line: str, folder: Path, has_columns: bool = False) -> list[str]:
+def seeds_in_row(line: str, folder: Path, has_columns: bool = False, with_routes: bool = False) -> list[str]:
     """The addresses in a row, which may have other columns. If a header says that it has, every comma separates."""
     line = re.sub(r"\s+#.*", "", line)
     if "://" not in line and (saved := existing_path(line.strip('",'), folder)):
@@ -124,7 +124,7 @@ def seeds_in_row(line: str, folder: Path, has_columns: bool = False) -> list[str
     ]
     addresses = [cell for cell in cells if _SCHEME.match(cell.strip())]
     addresses = addresses or [cell for cell in cells if _BARE_ADDRESS.fullmatch(cell.strip())]
-    return [typed_url(address) for address in addresses or [line]]
+    return [typed_url(address, with_routes) for address in addresses or [line]]
 
 
 def _split_commas(column: str, has_columns: bool) -> list[str]:

@@ -83,7 +83,7 @@ def _line(text: str, weight: str = "") -> str:
 
 
 def addresses(text: str) -> list[str]:
-    return typed_urls(text) if text.strip() else []
+    return typed_urls(text, with_routes=True) if text.strip() else []
 
 
 def url_lists() -> list[str]:

@@ -37,9 +37,11 @@ class Formats(Component):
         self._converters = asyncio.Semaphore(2)  # a document takes a process
         self.crawler.signals.connect(self._stop_early, signals.headers_received)
 
-    def process_request(self, request: Request) -> None:
+    def process_request(self, request: Request) -> Response | None:
         if self._wants_page(request) and self._max_size and _SITEMAP.search(request.url):
             request.meta["download_maxsize"] = SITEMAP_ALLOWANCE * self._max_size
+        found = self.run.found_sitemaps.pop(request.url, None)
+        return found and found.replace(request=request)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         state_of(request).reply = reply_of(response)
