@@ -1,6 +1,6 @@
 import re
 from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import pytest
 from odfdo import Document, Header, Link, Paragraph, Span, Style, Table
@@ -18,7 +18,7 @@ def zipped(entries):
     packed = BytesIO()
     with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
         for name, content in entries.items():
-            archive.writestr(name, content)
+            archive.writestr(name, content, ZIP_STORED if name == "mimetype" else None)
     return packed.getvalue()
 
 
@@ -70,11 +70,12 @@ def test_formulas_in_word():
     def part(name, text):
         return f"<m:{name}><m:r><m:t>{text}</m:t></m:r></m:{name}>"
 
-    formula = f"<m:f>{part('num', 1)}{part('den', 2)}</m:f><m:sSup><m:e><m:d>{part('e', 'a+1')}</m:d></m:e>{part('sup', 3)}</m:sSup>"
+    formula = f"<m:f>{part('num', 1)}{part('den', 2)}</m:f>"
+    formula += f"<m:sSup><m:e><m:d>{part('e', 'a+1')}</m:d></m:e>{part('sup', 3)}</m:sSup>"
     math = "http://schemas.openxmlformats.org/officeDocument/2006/math"
     text = f'<w:p><m:oMathPara xmlns:m="{math}"><m:oMath>{formula}</m:oMath></m:oMathPara></w:p>'
     body = f'<w:document xmlns:w="{WORD}"><w:body>{text}</w:body></w:document>'
-    assert read(zipped({"word/document.xml": body})).text == r"$\frac{1}{2}(a+1)^{3}$"
+    assert read(zipped({"word/document.xml": body})).markdown == r"$\frac{1}{2}(a+1)^{3}$"
 
 
 def test_opendocument_with_a_formula_and_without_covered_cells():

@@ -23,6 +23,7 @@ MAX_XML_BYTES = 20 * 2**20  # some thousand pages
 
 _WIDEST_SPAN = 100
 _WORD_STYLES = r"""
+r.Formula => span.math:fresh
 p[style-name='Title'] => h1:fresh
 p[style-name='Quote'] => blockquote > p:fresh
 p[style-name='Source Code'] => pre:separator('\n')
@@ -36,7 +37,8 @@ _FIELDS = {
 }
 _TEXT, _TABLE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "table"))
 # Characters for private use carry punctuation and these tags through odfdo's Markdown, which would change them.
-_TAGS = [f"<{end}{tag}>" for tag in ("sup", "sub", "del", "b", "i") for end in ("", "/")]
+_MATH = ('<span class="math">', "</span>")
+_TAGS = [f"<{end}{tag}>" for tag in ("sup", "sub", "del", "b", "i") for end in ("", "/")] + list(_MATH)
 _CARRIERS = {one: chr(0xF0000 + number) for number, one in enumerate([*punctuation, *_TAGS])}
 _TO_CARRIERS = {ord(sign): _CARRIERS[sign] for sign in punctuation}
 _FROM_CARRIERS = {ord(carrier): one if one in _TAGS else escape(one) for one, carrier in _CARRIERS.items()}
@@ -112,7 +114,8 @@ def _set_formulas(root: etree._Element, archive: ZipFile) -> None:
             xml = archive.read(name).decode(errors="replace")
             if math := LexborHTMLParser(re.sub(r"(</?)\w+:", r"\1", xml)).css_first("math"):
                 frame.clear(keep_tail=True)
-                frame.tag, frame.text = f"{_TEXT}span", f"${mathml_as_latex(math)}$"
+                frame.tag = f"{_TEXT}span"
+                frame.text = f"${mathml_as_latex(math)}$".join(_CARRIERS[tag] for tag in _MATH)
 
 
 def _fill_spans(table: etree._Element) -> None:

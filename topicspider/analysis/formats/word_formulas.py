@@ -32,6 +32,7 @@ def _rewritten(xml: bytes) -> bytes:
         latex = _latex(formula).strip()
         formula.clear()
         formula.tag = f"{_WORD}r"
+        etree.SubElement(etree.SubElement(formula, f"{_WORD}rPr"), f"{_WORD}rStyle").set(f"{_WORD}val", "Formula")
         etree.SubElement(formula, f"{_WORD}t").text = latex and f"${latex}$"
     etree.strip_tags(root, f"{_MATH}oMathPara")
     return etree.tostring(root)
