@@ -62,6 +62,12 @@ def test_queries_find_exactly_their_pages(library):
         "site:other.net": "d",
         "site:ther.net": "",
         "comet lang:en": "b",
+        "comet -lang:en": "a",
+        "-site:other.net": "abc",
+        "apt OR sun NOT site:example.org": "d",
+        "site:other.net OR site:example.org -comet": "cd",
+        "lang:en, lang:zh": "bd",
+        'site:"other.net"': "d",
         "since:2023-06": "d",
         "until:2023": "c",
         "since:2023-5-17 until:2023/05/17": "c",
@@ -98,6 +104,7 @@ def test_a_gone_page_is_marked(store):
 
 def test_filters_as_arguments(library):
     assert found(library, "apt", site="https://www.Other.net/x", language="ZH", since="2024") == ["d"]
+    assert found(library, "site:example.org", site="other.net") == found(library, "since:2025", since="2020") == []
     with pytest.raises(UserError, match="not a date"):
         search(library, "comet", since="01/02/2024")
 

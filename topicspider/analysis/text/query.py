@@ -16,6 +16,7 @@ MAX_CHARACTERS = 20_000
 MAX_PHRASES = 200
 _SHORTEST_PREFIX = 2
 _PIECE = re.compile(r'(-?)(?:"([^"]*)"?|([^\s"]+))')
+_QUOTED_FILTER = re.compile(r'(?i)(?<!\S)(-?(?:site|lang|language|since|until):)"([^\s"]+)"')
 _PUNCTUATION = str.maketrans(dict.fromkeys("“”„«»「」『』＂", '"') | dict.fromkeys("，、；。？！", " ") | {"－": "-"})
 _DAY = re.compile(r"(\d{4})(?:[-/.年](\d\d?)(?:[-/.月](\d\d?))?)?[年月日]?")
 _FILTERS = {"site": "site", "lang": "language", "language": "language", "since": "since", "until": "until"}
@@ -54,6 +55,9 @@ class Query:
     until: str | None = None
     exact: list[list[Phrase]] = field(default_factory=list)  # those of `wanted` that were quoted, or typed with OR or *
     text: str = field(default="", compare=False)  # what was typed, without exclusions and filters
+    # Sites and languages that stand in the text, under those two names. A page must have one of the wanted of each.
+    wanted_facts: dict[str, list[str]] = field(default_factory=dict)
+    unwanted_facts: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def phrases(self) -> list[Phrase]:
@@ -70,8 +74,17 @@ class Query:
             self.site = _site(value)
         elif name == "language":
             self.language = language_code(value)
+        elif name == "since":
+            self.since = max(_day(value, is_last=False), self.since or "")
         else:
-            setattr(self, name, _day(value, is_last=name == "until"))
+            self.until = min(_day(value, is_last=True), self.until or "9999-12-31")
+
+    def fact_rules(self) -> list[tuple[str, list[str], bool]]:
+        """Each is "site" or "language", its values, and whether a page must have one of them or none."""
+        given = {"site": self.site, "language": self.language}
+        rules = [(name, [value], True) for name, value in given.items() if value]
+        rules += [(name, values, True) for name, values in self.wanted_facts.items()]
+        return rules + [(name, values, False) for name, values in self.unwanted_facts.items()]
 
 
 def parse(typed: str, languages: Sequence[str | None] = ()) -> Query:
@@ -95,7 +108,7 @@ def parse(typed: str, languages: Sequence[str | None] = ()) -> Query:
 def _choices(typed: str, query: Query, languages: Sequence[str | None]) -> list[list[tuple[str, bool]]]:
     """The wanted (text, is quoted) pieces, grouped where OR joins them. Exclusions and filters go into `query`."""
     typed = typed[:MAX_CHARACTERS].encode(errors="replace").decode().replace("\0", " ")
-    pieces = _PIECE.findall(typed.translate(_PUNCTUATION))[:MAX_PHRASES]
+    pieces = _PIECE.findall(_QUOTED_FILTER.sub(r"\1\2", typed.translate(_PUNCTUATION)))[:MAX_PHRASES]
     choices: list[list[tuple[str, bool]]] = []
     operator = ""
     for place, (minus, quoted, bare) in enumerate(pieces):
@@ -103,7 +116,8 @@ def _choices(typed: str, query: Query, languages: Sequence[str | None]) -> list[
             operator = bare
             continue
         if operator == "NOT" or (minus and not bare.startswith("-")):  # --force is an option's name, not an exclusion
-            query.unwanted += _phrase(quoted or bare, languages)
+            if not _is_filter(bare, query, is_wanted=False):
+                query.unwanted += _phrase(quoted or bare, languages)
         elif not _is_filter(bare, query):
             if operator != "OR" or not choices:
                 choices.append([])
@@ -121,12 +135,19 @@ def _is_filler(word: str) -> bool:
     return bool(_FILLERS.fullmatch(word.lower().rstrip("?,."))) and not is_abbreviation
 
 
-def _is_filter(piece: str, query: Query) -> bool:
+def _is_filter(piece: str, query: Query, is_wanted: bool = True) -> bool:
     name, _, value = piece.partition(":")
     if not value or name.lower() not in _FILTERS:
         return False
+    name, value = _FILTERS[name.lower()], value.rstrip(",;?")
     try:
-        query.restrict(_FILTERS[name.lower()], value)
+        if name in ("site", "language"):
+            fact = _site(value) if name == "site" else language_code(value)
+            (query.wanted_facts if is_wanted else query.unwanted_facts).setdefault(name, []).append(fact)
+        elif is_wanted:
+            query.restrict(name, value)
+        else:
+            return False
     except UserError:
         return False
     return True

@@ -58,9 +58,12 @@ def _has_matched(query: Query, page: dict[str, Any], change: Change) -> bool:
     """What the index would say of the page with its removed paragraphs put back."""
     language = page["language"] and language_code(page["language"])
     day = page["published"] and f"{page['published'][:10]}-01-01"[:10]
+
+    def has_fact(name: str, fact: str) -> bool:
+        return f".{host_of(page['url'])}".endswith(f".{fact}") if name == "site" else language == fact
+
     if (
-        (query.site and not f".{host_of(page['url'])}".endswith(f".{query.site}"))
-        or (query.language and language != query.language)
+        any(any(has_fact(name, one) for one in facts) != is_wanted for name, facts, is_wanted in query.fact_rules())
         or (query.since and not (day and day >= query.since))
         or (query.until and not (day and day <= query.until))
     ):

@@ -144,16 +144,24 @@ class WordIndex:
             " GROUP BY language ORDER BY count(*) DESC"
         )
 
+    def sites(self, limit: int) -> list[str]:
+        """The hosts with the most pages."""
+        return self._db.column(
+            "SELECT substr(host, 2) FROM search_facts WHERE digest IS NOT NULL"
+            " GROUP BY host ORDER BY count(*) DESC, host LIMIT ?",
+            [limit],
+        )
+
     def language_counts(self) -> dict[str | None, int]:
         return dict(self._db.rows("SELECT language, count(*) FROM search_facts WHERE digest IS NOT NULL GROUP BY 1"))
 
 
 def _filters(query: Query) -> tuple[list[str], list[Any]]:
     """Conditions on search_facts, and their values."""
-    wanted = {
-        "host LIKE ? ESCAPE '!'": query.site and "%." + re.sub("([%_!])", r"!\1", query.site),
-        "language = ?": query.language,
-        "published >= ?": query.since,
-        "published <= ?": query.until,
-    }
-    return [condition for condition, value in wanted.items() if value], [value for value in wanted.values() if value]
+    days = {"published >= ?": query.since, "published <= ?": query.until}
+    conditions, values = [condition for condition, day in days.items() if day], list(filter(None, days.values()))
+    for name, facts, is_wanted in query.fact_rules():
+        test = "host LIKE ? ESCAPE '!'" if name == "site" else "language = ?"
+        conditions.append(f"({' OR '.join([test] * len(facts))}){'' if is_wanted else ' IS NOT TRUE'}")
+        values += ["%." + re.sub("([%_!])", r"!\1", fact) if name == "site" else fact for fact in facts]
+    return conditions, values
