@@ -43,6 +43,15 @@ def test_replies_are_bounded_and_paged(ask):
     assert ask("describe_crawl")["pages"] == {"kept": 4}
 
 
+def test_the_main_sites_are_those_with_most_kept_pages(ask, store):
+    for number in range(25):
+        put(store, f"http://a{number}.org/")
+    put(store, "http://a.org/", verdict="irrelevant")
+    sites = ask("describe_crawl")["sites"]
+    assert sites[0] == "example.org" and len(sites) == 20 and "a.org" not in sites
+    assert ask("search", question="comet")["unindexed"] == 29
+
+
 def test_what_cannot_be_answered_names_its_cause(ask, store):
     edit(store, put(store, "secret"), deleted=1)
     assert "did not keep" in ask("read_page", url=address("secret"))

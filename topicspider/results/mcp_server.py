@@ -58,6 +58,7 @@ class Tools:
         """Finds pages by words and by meaning, each with its best passage. "A phrase" and -excluded are exact.
 
         `since` and `until` are dates of publication, such as 2024-05. A hit whose `change` is "gone" has left its site.
+        `unindexed` counts the pages that this question could search by their words alone.
         """
         with self._opened() as store:
             filters: dict[str, Any] = {"site": site, "language": language, "since": since, "until": until}
@@ -65,7 +66,7 @@ class Tools:
         shown = ("url", "link", "title", "headings", "passage", "published", "language", "change")
         hits = [{name: hit[name] for name in shown} for hit in (one.as_json() for one in results.hits)]
         answer = {"total": results.total, "all_words": not results.is_loose, "hits": _bounded(hits)}
-        return answer | {"next_offset": _next(offset + limit, results.total)}
+        return answer | {"unindexed": results.unindexed, "next_offset": _next(offset + limit, results.total)}
 
     def read_page(self, url: str, offset: Offset = 0, length: Annotated[int, Field(ge=100, le=20_000)] = 8000) -> Reply:
         """Gives `length` characters of a kept page as Markdown, from `offset` on. It fetches nothing."""
@@ -100,7 +101,7 @@ class Tools:
                     "keywords": [one.text for one in topic.keywords if one.weight > 0] if topic else [],
                     "pages": store.pages.counts(),
                     "not_yet_searched_by_meaning": store.passages.waiting_count(),
-                    "sites": store.browsing.sites(),
+                    "sites": store.index.sites(_LONGEST_LIST),
                     "languages": store.index.languages(),
                     "latest_run": {"began": began, "outcome": runs[0].outcome} if runs else None,
                 }
