@@ -1,4 +1,6 @@
+from copy import deepcopy
 from dataclasses import fields
+from pathlib import Path
 
 import pandas
 import pytest
@@ -26,6 +28,12 @@ def test_records_have_the_fields_of_an_export_and_make_a_data_frame(manual, out)
     assert list(table["verdict"]) == ["irrelevant", "kept"] and table["text"][1] == record.text
     assert record.price == 4 and record.markdown.endswith("## On sand\n\nLet out *more* chain.")
     assert not hasattr(record, "weight")
+    assert deepcopy(record) == record and deepcopy(record).markdown == record.markdown
+
+
+def test_a_database_url_that_went_through_a_path_is_refused_without_its_password():
+    with pytest.raises(topicspider.UserError, match=r"postgresql:// URL, not postgresql:/ann@db\.invalid/sky$"):
+        topicspider.open_crawl(Path("postgresql://ann:secret@db.invalid/sky"))
 
 
 def test_chunks_keep_their_headings_after_an_edit(manual, store, out):

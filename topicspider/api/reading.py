@@ -54,6 +54,10 @@ class Record:
         """Made when first asked for, since that takes a parse of the page."""
         return None if self.text is None else self._render()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, or another process, cannot reach the crawl, so it takes the Markdown along."""
+        return {name: value for name, value in vars(self).items() if name != "_render"} | {"markdown": self.markdown}
+
     def __getattr__(self, name: str) -> Any:
         try:
             return vars(self)["extra"][name]

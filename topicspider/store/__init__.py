@@ -101,7 +101,7 @@ def open_store(crawl: str | Path, create: bool = False, patience: float = 0, rea
     name, folder = printable(crawl), None
     if is_shared(crawl):
         db = _connect(str(crawl), name, patience)
-    elif "://" in name:
+    elif "://" in name or re.match("postgres(ql)?:/", name):  # a Path makes one slash of a URL's two
         raise UserError(Message("a crawl is a folder or a postgresql:// URL, not {name}", name=name))
     else:
         folder = _folder_of(crawl)
@@ -157,7 +157,7 @@ def may_exist(crawl: str | Path) -> bool:
 
 def printable(crawl: str | Path) -> str:
     """The crawl's address without its password."""
-    without_password = re.sub(r"(://[^:/@]*):.*@", r"\1@", str(crawl))
+    without_password = re.sub(r"((?:://|^postgres(?:ql)?:/)[^:/@]*):.*@", r"\1@", str(crawl))
     return re.sub(r"(?<=[?&])password=[^&#]*&|[?&]password=[^&#]*(?=#|$)", "", without_password)
 
 
