@@ -13,6 +13,7 @@ from topicspider.search import search
 from topicspider.search.indexing import Indexer, model_for
 from topicspider.store import open_store
 from topicspider.store.copying import copy_crawl
+from topicspider.store.review.edits import PageEdits
 
 TEXTS = {
     "car": "An automobile needs fresh oil and new tyres every few years, or its engine will fail on the motorway.",
@@ -84,6 +85,36 @@ def test_vectors_follow_revisits_edits_and_deletions(store, ids):
     assert found(store, "vehicle maintenance") == [] and store.passages.of_page(ids["bread"]) is None
     edit(store, ids["bread"], deleted=0)
     assert index(store) == [ids["bread"]] and search(store, "vehicle maintenance").unindexed == 0
+
+
+def test_passages_follow_links_and_fragments_that_change_around_the_same_text(store):
+    def revisit(html):
+        return put(store, "manual", extract(MANUAL).text, html=html)
+
+    url_id = revisit(MANUAL)
+    index(store)
+    moved = MANUAL.replace('"sand"', '"beach"').replace("<b>five times</b>", '<a href="/scope">five times</a>')
+    revisit(moved)
+    for _ in ("before the command", "after it"):
+        results = search(store, "flukes")
+        assert results.hits[0].link.endswith("#beach") and "/scope)" in results.hits[0].passage
+        assert results.unindexed == 0
+        Indexer(store, None).renew_outdated()
+        assert not store.passages.is_outdated(url_id)
+    revisit(moved.replace("h3", "h2"))
+    Indexer(store, None).renew_outdated()
+    assert index(store) == [url_id] and search(store, "flukes").hits[0].headings[-2:] == ["Boat manual", "On sand"]
+
+
+def test_passages_follow_an_edit_that_changes_only_a_link(store):
+    url_id = put(store, "a", "A comet.")
+    edits = PageEdits(store, url_id)
+    for target in ("old", "new"):
+        markdown = f"A [comet](http://example.org/{target})."
+        rewrite = {"basis": "A comet.", "written": markdown, "markdown": markdown}
+        edits.change(edits.current().version, "edit", text="A comet.", rewrite=rewrite)
+        index(store, "none")
+        assert search(store, "comet").hits[0].passage == markdown
 
 
 def test_a_page_that_changes_while_it_is_indexed_is_done_again(store):

@@ -38,6 +38,7 @@ class Command(PlainCommand):
                 indexer = Indexer(store, model, threads_to_use())
             except UserError as error:
                 raise UserError(f"{error}. Search by words works without it") from error
+            indexer.renew_outdated()
             waiting = indexer.waiting_count()
             options = {"unit": " pages", "disable": not waiting, "mininterval": 0.5 if sys.stderr.isatty() else 10}
             try:

@@ -58,6 +58,9 @@ def hit(record: dict[str, Any], query: Query) -> Hit:
 
 def passage_hit(store: Store, record: dict[str, Any], words: WordMatches, nearness: Nearness | None) -> Hit:
     passages, vectors = store.passages.of_page(record["id"]) or (_cut_now(store, record), None)
+    if store.passages.is_outdated(record["id"]):
+        count, passages = len(passages), _cut_now(store, record)
+        vectors = vectors if len(passages) == count else None
     if not passages:
         return hit(record, words.query)
     cosines = nearness.of_passages(vectors) if nearness and vectors else [0.0] * len(passages)

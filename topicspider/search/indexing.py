@@ -49,15 +49,25 @@ class Indexer:
     def waiting_count(self) -> int:
         return self._store.passages.waiting_count(needs_vectors=self._encoder is not None)
 
+    def renew_outdated(self) -> None:
+        """Cuts pages again whose HTML has changed around the same text. Those that now read otherwise wait again."""
+        index = self._store.passages
+        for url_id, source in index.outdated():
+            passages, stored = page_passages(self._store, url_id, source), index.of_page(url_id)
+            if stored and list(map(_reading, stored[0])) == list(map(_reading, passages)):
+                index.renew(url_id, passages, source["version"])
+            else:
+                index.drop(url_id)
+
     def index(self) -> Iterator[int]:
         """Yields the id of each page that is done, until none waits."""
         pool = ThreadPoolExecutor(self._threads)
-        begun: deque[tuple[Waiting, list[Passage], list[Future[np.ndarray]]]] = deque()
+        begun: deque[tuple[Waiting, int, list[Passage], list[Future[np.ndarray]]]] = deque()
         try:
-            for page, passages in self._cut_pages():
+            for page, version, passages in self._cut_pages():
                 encoder = self._encoder
                 vectors = [pool.submit(_vector, encoder, one) for one in passages] if encoder else []
-                begun.append((page, passages, vectors))
+                begun.append((page, version, passages, vectors))
                 if len(begun) >= 2 * self._threads - 1:
                     yield self._save(*begun.popleft())
             while begun:
@@ -65,21 +75,24 @@ class Indexer:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _cut_pages(self) -> Iterator[tuple[Waiting, list[Passage]]]:
+    def _cut_pages(self) -> Iterator[tuple[Waiting, int, list[Passage]]]:
         index, needs_vectors = self._store.passages, self._encoder is not None
         while pages := index.waiting(self._revision, _BATCH, needs_vectors):
             for page in random.sample(pages, len(pages)):  # so that workers seldom take the same one
                 if source := index.source(page, needs_vectors):
-                    yield page, page_passages(self._store, page.url_id, source)
+                    yield page, source["version"], page_passages(self._store, page.url_id, source)
             self._revision = pages[-1].revision
 
-    def _save(self, page: Waiting, passages: list[Passage], vectors: list[Future[np.ndarray]]) -> int:
+    def _save(self, page: Waiting, version: int, passages: list[Passage], vectors: list[Future[np.ndarray]]) -> int:
         packed = b"".join(as_bytes(vector.result()) for vector in vectors)
-        self._store.passages.save(page, passages, self._encoder.name if self._encoder else None, packed)
+        self._store.passages.save(page, passages, self._encoder.name if self._encoder else None, packed, version)
         return page.url_id
 
 
 def _vector(encoder: Encoder, passage: Passage) -> np.ndarray:
+    return encoder.embed_whole(_reading(passage), _WINDOWS.get(encoder.name, PASSAGE_TOKENS))
+
+
+def _reading(passage: Passage) -> str:
     """A passage is read under its headings, since it seldom repeats their subject."""
-    text = "\n".join([*passage.headings, plain_text(passage.text)])
-    return encoder.embed_whole(text, _WINDOWS.get(encoder.name, PASSAGE_TOKENS))
+    return "\n".join([*passage.headings, plain_text(passage.text)])

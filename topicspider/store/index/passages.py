@@ -14,6 +14,8 @@ from topicspider.store.index.ids import id_array
 from topicspider.store.state import State
 
 _BATCH = 2000
+_SOURCE = "url, title, text, (SELECT version FROM contents WHERE url_id = records.id) AS version"
+_OUTDATED = "SELECT url_id FROM passages p JOIN contents c USING (url_id) WHERE p.version <> c.version"
 
 
 class VectorSpace(NamedTuple):
@@ -54,18 +56,24 @@ class PassageIndex:
         return self._db.value(f"SELECT count(*) {_waiting(needs_vectors)}")
 
     def source(self, page: Waiting, needs_vectors: bool) -> dict[str, Any] | None:
-        """The url, title and text; None if the page has changed, or another worker has done it."""
+        """The url, title, text and version; None if the page has changed, or another worker has done it."""
         rows = self._db.dicts(
-            "SELECT url, title, text FROM records WHERE id = ? AND verdict = 'kept'"
+            f"SELECT {_SOURCE} FROM records WHERE id = ? AND verdict = 'kept'"
             f" AND EXISTS (SELECT 1 {_waiting(needs_vectors)} AND revision = ?)",
             list(page),
         )
         return rows[0] if rows else None
 
-    def save(self, page: Waiting, passages: list[Passage], model: str | None = None, vectors: bytes = b"") -> None:
+    def save(
+        self,
+        page: Waiting,
+        passages: list[Passage],
+        model: str | None = None,
+        vectors: bytes = b"",
+        version: int | None = None,
+    ) -> None:
         """Does nothing if the page or the crawl's model has changed meanwhile."""
-        packed = compress(json.dumps([vars(one) for one in passages], ensure_ascii=False).encode(errors="replace"))
-        row = {"url_id": page.url_id, "passages": packed}
+        row = {"url_id": page.url_id, "passages": _packed(passages), "version": version}
         with self._db.transaction():
             if not self._db.value(f"SELECT 1 {_waiting(model is not None)} AND revision = ?", [page.revision]):
                 return
@@ -73,6 +81,26 @@ class PassageIndex:
                 self._state.put("vectors", space._replace(serial=space.serial + 1))
                 row |= {"serial": space.serial + 1, "vectors": vectors}
             self._db.upsert("passages", "url_id", row)
+
+    def is_outdated(self, url_id: int) -> bool:
+        """Whether its HTML has changed around the same text, so that links and fragments may have."""
+        return bool(self._db.value(f"{_OUTDATED} AND url_id = ?", [url_id]))
+
+    def outdated(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each such page's id, and what `source` gives."""
+        for url_id in self._db.column(_OUTDATED):
+            for source in self._db.dicts(f"SELECT {_SOURCE} FROM records WHERE id = ?", [url_id]):
+                yield url_id, source
+
+    def renew(self, url_id: int, passages: list[Passage], version: int) -> None:
+        """Keeps the vectors."""
+        self._db.execute(
+            "UPDATE passages SET passages = ?, version = ? WHERE url_id = ? AND version < ?",
+            [_packed(passages), version, url_id, version],
+        )
+
+    def drop(self, url_id: int) -> None:
+        self._db.execute("DELETE FROM passages WHERE url_id = ?", [url_id])
 
     def of_page(self, url_id: int) -> tuple[list[Passage], bytes | None] | None:
         row = self._db.row("SELECT passages, vectors FROM passages WHERE url_id = ?", [url_id])
@@ -90,6 +118,10 @@ class PassageIndex:
 
     def serials(self, until: int) -> np.ndarray:
         return id_array(self._db, "SELECT serial FROM passages WHERE serial <= ?", [until])
+
+
+def _packed(passages: list[Passage]) -> bytes:
+    return compress(json.dumps([vars(one) for one in passages], ensure_ascii=False).encode(errors="replace"))
 
 
 def _waiting(needs_vectors: bool) -> str:

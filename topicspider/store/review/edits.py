@@ -77,6 +77,8 @@ class PageEdits:
 
     def _save(self, edit: PageEdit) -> None:
         columns, was_wanted = asdict(edit), self._store.pages.label(self._id) == KEPT
+        if edit.rewrite.get("markdown") != self.current().rewrite.get("markdown"):
+            self._store.passages.drop(self._id)  # its links or headings may differ where its text does not
         self._db.execute("DELETE FROM page_crops WHERE url_id = ?", [self._id])
         if crop := columns.pop("crop"):
             self._db.execute("INSERT INTO page_crops VALUES (?, ?)", [self._id, json.dumps(crop)])
