@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.test_search import found, marked
 
 from tests.filling import edit, put
+from tests.search.test_words import found, marked
 from topicspider.analysis.text.terms import indexed, located_terms
 from topicspider.search import search
 
