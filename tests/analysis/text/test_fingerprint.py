@@ -51,6 +51,8 @@ FACTS = [
     ("Printed 1850", "Printed 1902"),
     ("Generated: 450.5", "Generated: 460.5"),
     ("Request 1234", "Request 5678"),
+    ("About 10² m", "About 102 m"),
+    ("", "Credits: 6"),
     ("", "Sold out"),
     ("", "Corrected on Tuesday, the chart shows 3 m."),
     ("", "The harbour master corrected the chart."),

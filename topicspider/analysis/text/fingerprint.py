@@ -20,6 +20,7 @@ _EMPTY = np.iinfo(np.uint64).max
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD_OR_SIGN = re.compile(rf"[^\W{_UNSPACED}]+|\S")
 _TYPOGRAPHY = str.maketrans("‘’“”–—−", "''\"\"---")
+_SMALL_DIGITS = re.compile("[²³¹⁰⁴-⁹₀-₉]+")
 _NOTE = re.compile(
     r"\W*(?:(?:an earlier version of )?this (?:story|article|text|post|piece|report) (?:\w+ ){0,3}"
     r"(?:corrected|updated|amended|misstated|reprinted|republished|published|appeared)\b"
@@ -27,7 +28,7 @@ _NOTE = re.compile(
     r" (?:by|with|from|in|on|at|under)\b"
     r"|corrected on (?:\w+day|(?:\w+ ){1,2}\d{1,4}(?:, \d{4})?)\.?$"
     r"|(?:©|copyright (?:©|\(c\)|\d{4}))|all rights reserved"
-    r"|(?:correction|credits?|photo|korrektur|rectificatif|corrección|责任编辑|更正) ?:|本文转载|转载自)"
+    r"|(?:correction|credits?|photo|korrektur|rectificatif|corrección|责任编辑|更正) ?:(?![\d\W]*$)|本文转载|转载自)"
 )
 _PRINT_VIEW = re.compile(
     r"^print(?: view| version)? ?[:|-]|[-|(\[] ?print(?:able|er.friendly)?(?: view| version| page)?[)\]]?$"
@@ -57,6 +58,7 @@ def is_near_duplicate(title_a: str | None, text_a: str, title_b: str | None, tex
     name_a, name_b = _name(title_a), _name(title_b)
     if (name_a and name_b and name_a != name_b) or abs(len(text_a) - len(text_b)) > len(text_a) / 4 + MAX_NOTE_LENGTH:
         return False
+    text_a, text_b = (_SMALL_DIGITS.sub(r"^\g<0>", text) for text in (text_a, text_b))  # or 10² would fold to 102
     lines_a, lines_b = (_fold(text).translate(_TYPOGRAPHY).splitlines() for text in (text_a, text_b))
     a, b = _Wording(lines_a, set(lines_b), name_a or name_b), _Wording(lines_b, set(lines_a), name_a or name_b)
     if a.says_the_same(b) and max(a.counters, b.counters) <= MAX_COUNTERS and max(a.notes, b.notes) <= MAX_NOTE_LENGTH:
