@@ -14,7 +14,11 @@ from topicspider.results.exports.documents import markdown_files
 from topicspider.results.exports.source import Source
 from topicspider.results.subscriptions import add
 from topicspider.results.subscriptions.delivery import write_feed
+from topicspider.results.subscriptions.feed import atom
 from topicspider.results.subscriptions.matching import make_vectors, matching_changes
+from topicspider.store.commit.outcome import Outcome
+from topicspider.store.pages.replies import Blob, PackedReply
+from topicspider.store.watching.comparing import compare
 from topicspider.timetable.watches import start_watching, stop_watching, watch_in
 
 
@@ -42,6 +46,35 @@ def test_a_better_extractor_and_an_edit_are_no_change_of_the_site(bench):
     assert log(store) == [("new", []), ("changed", changed)]
 
 
+@pytest.mark.parametrize("is_format_1", [True, False])
+def test_a_better_converter_is_no_change_of_a_document(bench, is_format_1):
+    line, sent, older = Line(bench), "A berth costs 120 euros.", page("what an older converter made of it")
+    line.send("/notes.txt", older, Content_Type="text/plain")  # as format 1 has it
+    store, url_id = line.bench.store, line.bench.record("/notes.txt")["id"]
+
+    def reply(body, html):
+        return PackedReply(
+            200, [("Content-Type", "text/plain")], Blob.of(body.encode()), Blob.of(html.encode()), "utf-8"
+        )
+
+    def edits(body):
+        outcome = Outcome("notes.txt", "kept", reply=reply(body, f"<p>{body}"), is_page=True, text=body)
+        return compare(store, url_id, outcome).edits
+
+    if not is_format_1:
+        store.db.execute("UPDATE contents SET version = ?", [store.replies.add(url_id, reply(sent, older))])
+    assert edits(sent) == []
+    assert bool(edits("A berth costs 131 euros.")) != is_format_1
+
+
+def test_a_better_extractor_is_no_change_in_a_site_spiders_crawl_of_format_1(bench):
+    line = Line(bench)
+    line.send("/a", page("a"))
+    line.bench.store.db.execute("UPDATE contents SET text = 'An older text.', own_fields = 'body text title'")
+    line.send("/a", page("a", head="<!-- again -->"))
+    assert log(line.bench.store) == [("new", [])]
+
+
 def test_a_cancelled_talk_has_changed_even_if_that_takes_it_off_the_topic(bench):
     line = Line(bench, keywords="comet", threshold=0.1)
     line.send("/talk", page("talk", title="Comet talk", body="<p>Come and hear of the comet, and see the comet.</p>"))
@@ -62,6 +95,7 @@ def test_a_gone_page_is_told_once_keeps_its_time_and_may_come_back(store):
         assert all(b"gone" in archive.read(name) for name in archive.namelist())
     put(store, "a")
     assert [kind for kind, _ in log(store)] == ["new", "gone", "changed"]
+    assert atom(store, add(store, "", from_start=True)).count(b"Back as it was") == 1
 
 
 def test_a_page_that_moves_is_neither_new_nor_gone(bench):

@@ -32,6 +32,13 @@ def text(middle, title="Harbour"):
         ("vor 3 Stunden", "vor einem Tag"),
         ("更新时间：2026年5月3日 阅读：120", "更新时间：2026年5月4日 阅读：131"),
         ("2026-05-03 09:14:07", "2026-05-03 11:02:55"),
+        ("Last updated:\n3 May 2026", "Last updated:\n4 May 2026"),
+        ("", "Last updated\n4 May 2026"),
+        ("Last updated | 3 May 2026", "Last updated | 4 May 2026"),
+        ("Last revised - 3 May 2026", "Last revised - 4 May 2026"),
+        ("Updated less than a minute ago", "Updated 5 minutes ago"),
+        ("No comments", "1 comment"),
+        ("Stand: 2025", "Stand: 2026"),
         ("© 2025 Harbour Trust", "© 2026 Harbour Trust"),
         ("It's open.  All year.", "It’s open.\n\nAll year."),
     ],
@@ -45,6 +52,9 @@ def test_noise_is_no_change(old, new):
     [
         ("A berth costs 120 euros.", "A berth costs 131 euros."),
         ("€120", "€131"),
+        ("Acme Boats | Stand 12", "Acme Boats | Stand 14"),
+        ("Reviewed 12 | Rejected 3", "Reviewed 15 | Rejected 3"),
+        ("No comments were made on the plan.", "No objections were made on the plan."),
         ("The talk is on 3 May 2026.", "The talk is on 4 May 2026."),
         ("3 May 2026, 19:30", "3 May 2026, 20:00"),
         ("09:14", "11:02"),
@@ -86,8 +96,24 @@ def test_a_block_that_changes_on_every_visit_falls_silent_until_it_has_rested():
     assert reported([*quotes, quotes[-1], quotes[0]]) == [True, True, False, False, False, True]
 
 
+def test_news_beside_a_silent_block_is_reported():
+    quotes = ["Time waits for nobody.", "Look before you leap!", "A stitch saves nine", "Still waters run deep"]
+    assert reported([*quotes, "The slipway is closed until further notice.\nBe kind"]) == [True, True, False, True]
+
+
+def test_a_name_without_capitals_never_falls_silent_but_a_saying_does():
+    assert all(reported([f"今天的主讲人：{name}" for name in ("张三", "李四", "王五", "赵六")]))
+    sayings = ["千里之行始于足下", "三人行必有我师焉", "学而不思则罔", "温故知新可以为师矣"]
+    assert reported(sayings) == [True, True, False]
+
+
+def test_a_date_under_another_label_is_a_fact():
+    assert reported(["Closing date\n3 May 2026", "Closing date\n4 May 2026"]) == [True]
+    assert reported(["Last updated\n12 berths", "Last updated\n14 berths"]) == [True]
+
+
 @pytest.mark.parametrize(
-    "line", ["Diesel costs {n}.50 euros today.", "The next talk is on {n} May.", "On duty: {name}"]
+    "line", ["Diesel costs {n}.50 euros today.", "Diesel | {n}.50", "The next talk is on {n} May.", "On duty: {name}"]
 )
 def test_a_price_a_date_or_a_name_never_falls_silent(line):
     assert all(reported([line.format(n=n, name=name) for n, name in enumerate(["Ann", "Bob", "Cy", "Di", "Ed"], 1)]))

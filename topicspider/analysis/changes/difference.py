@@ -5,11 +5,12 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from topicspider.analysis.changes.edits import Edit, differing, paired
-from topicspider.analysis.changes.noise import names_price_or_day, substance
+from topicspider.analysis.changes.noise import is_stamp, names_price_or_day, substance
 
 RESTLESS_AFTER = 3  # visits in a row that each found a block changed
 _LONGEST_BLOCK = 800  # characters
 _MOST_PLACES = 20
+_LONGEST_NAME = 8  # characters
 
 
 class Text(NamedTuple):
@@ -37,7 +38,8 @@ def difference(old: Text, new: Text, streaks: Mapping[str, int] = {}) -> Differe
     for start, end, new_start, new_end in differing(old_keys, new_keys):
         removed, added = old_lines[start:end], new_lines[new_start:new_end]
         found = paired(removed, added)
-        if removed and added and _is_small(added, new.body) and not any(map(_alters_a_fact, found)):
+        is_swap = 0 < len(added) <= len(removed)  # a further paragraph may be news that stands beside the block
+        if is_swap and _is_small(added, new.body) and not any(map(_alters_a_fact, found)):
             place = _place(new_keys[max(new_start - 1, 0) : new_start], new_keys[new_end : new_end + 1])
             counted[place] = streaks.get(place, 0) + 1
             if counted[place] >= RESTLESS_AFTER:
@@ -52,7 +54,12 @@ def difference(old: Text, new: Text, streaks: Mapping[str, int] = {}) -> Differe
 
 def _said(text: str) -> tuple[list[str], list[str]]:
     """The paragraphs that are not all noise: what each says, and how it is written."""
-    pairs = [(key, line) for line in paragraphs_of(text) if (key := substance(line))]
+    pairs: list[tuple[str, str]] = []
+    for line in paragraphs_of(text):
+        if pairs and is_stamp(pairs[-1][1], line):
+            pairs.pop()
+        elif key := substance(line):
+            pairs.append((key, line))
     return [key for key, _ in pairs], [line for _, line in pairs]
 
 
@@ -65,7 +72,12 @@ def _alters_a_fact(edit: Edit) -> bool:
     if not edit.removed or not edit.added:
         return all(len(side) < 40 and names_price_or_day(side) for side in edit if side)
     new_words = [word for text, is_marked in edit.marked()[1] if is_marked for word in text.split()]
-    return names_price_or_day(edit.added) or (len(new_words) <= 4 and any(map(str.istitle, new_words)))
+    return names_price_or_day(edit.added) or (len(new_words) <= 4 and any(map(_may_be_name, new_words)))
+
+
+def _may_be_name(word: str) -> bool:
+    """In a script without capitals, any word may."""
+    return word.istitle() or (word.isalpha() and word.lower() == word.upper() and len(word) <= _LONGEST_NAME)
 
 
 def _place(before: list[str], after: list[str]) -> str:

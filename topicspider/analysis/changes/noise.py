@@ -15,24 +15,30 @@ _OF_A_DATE += r"|utc|gmt|[ecmp][sd]t|ces?t|bst|at|on|of|um|uhr|le|à|de|el|today
 _DATE = rf"(?:[\s,:]|{_OF_A_DATE})*+(?:\d(?:[\d\s,:./+年月日时分秒-]|{_OF_A_DATE}|[tz](?![a-z]))*+|(?<=day))"
 _STARTS, _ENDS = r"(?:^|(?<=[|·•(\[—–])|(?<=\. ))\s*", r"\s*(?=$|[|·•)\]—–]|by |(?<=\. ))"
 _UNIT = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month)s?"
+_NO_BARE_NUMBER = r"(?![\s:]*(?!(?:19|20)\d\d\b)\d{1,5}\.?\s*(?:$|[|·•)\]]))"  # "Stand 12" is a place at a fair
+_LAST_UPDATED = r"last (?:updated?|modified|edited|reviewed|revised|changed?|checked)"
+_LABEL = re.compile(rf"{_LAST_UPDATED}(?: on)?:?|updated:?", re.IGNORECASE)
 _CLOCK = re.compile(
     # A stamp is a phrase of its own: "The law was last updated on 3 May" is a fact.
     rf"{_STARTS}(?:(?:this )?(?:page|site|article|document) (?:was )?)?"
-    r"(?:(?:last )?(?:updated?|modified|edited|reviewed|generated|refreshed)|last (?:changed?|checked)|posted|stand"
-    r"|(?:zuletzt )?(?:aktualisiert|geändert)|letzte (?:änderung|aktualisierung)|(?:dernière )?mise? à jour"
-    rf"|última actualización|actualizado|(?:最后|最終)?(?:更新|修改)(?:时间|日期|于|日)?){_DATE}"
+    rf"(?:{_LAST_UPDATED}(?::? [-–—|])?|(?:last )?(?:updated?|modified|edited|reviewed|generated|refreshed)|posted"
+    r"|stand|(?:zuletzt )?(?:aktualisiert|geändert)|letzte (?:änderung|aktualisierung)|(?:dernière )?mise? à jour"
+    rf"|última actualización|actualizado|(?:最后|最終)?(?:更新|修改)(?:时间|日期|于|日)?){_NO_BARE_NUMBER}{_DATE}"
     rf"(?:\([a-z]{{3,4}}\)\.?)?{_ENDS}"
     rf"|^(?=.*\d:\d\d:\d\d){_DATE}$|(?:©|copyright) ?©? ?\d{{4}}(?: ?[-–] ?\d{{4}})?"
-    rf"|{_STARTS}(?:posted |updated )?(?:just now|yesterday|(?:\d+|a) years? ago|刚刚){_ENDS}"
+    rf"|{_STARTS}(?:posted |updated )?(?:just now|yesterday|(?:\d+|a) years? ago|刚刚|no comments(?: yet)?){_ENDS}"
 )
 _AGO = re.compile(
-    rf"(?:(?:last )?(?:updated|modified|edited|posted):? )?(?:about )?\b(?:\d{{1,4}} ?|an? |one |a few )"
+    rf"(?:(?:last )?(?:updated|modified|edited|posted):? )?(?:about |less than )?\b(?:\d{{1,4}} ?|an? |one |a few )"
     rf"(?:{_UNIT}|[smhdw]) ago\b|\bvor (?:\d+|einer|einem) (?:sekunde|minute|stunde|tag|woche)\w*"
     r"|\bil y a (?:\d+|une?) (?:seconde|minute|heure|jour|semaine)s?|\bhace (?:\d+|una?) (?:segundo|minuto|hora|día)s?"
     r"|\d{1,4} ?(?:秒|分钟?|小时|時間|天|日)前(?=$|\W)|\b\d{1,4} (?:секунд|минут|час|дн|день)\w* назад"
 )
 _EMPTY_WORDS = frozenset(["this", "page", "article", "was", "has", "been", "and"])
-_PRICE = re.compile(r"[$€£¥₹₽₩元円]|\b(?:eur(?:os?)?|usd|dollars?|gbp|pounds?|chf|francs?|yen|yuan|kr|price|costs?)\b")
+_PRICE = re.compile(
+    r"[$€£¥₹₽₩元円]|\b(?:eur(?:os?)?|usd|dollars?|gbp|pounds?|chf|francs?|yen|yuan|kr|price|costs?)\b"
+    r"|\| \d+[.,]\d\d(?: \||$)"  # a table names its currency in its head
+)
 _DAY = re.compile(rf"\d\.? {_MONTH}\b|\b{_MONTH}\.? \d|\d[-./]\d\d?[-./]\d|\d月")
 
 
@@ -47,6 +53,11 @@ def substance(paragraph: str) -> str:
     if rest != line and all(word in _EMPTY_WORDS or not word.isalnum() for word in words):
         return ""
     return " ".join(words)
+
+
+def is_stamp(label: str, value: str) -> bool:
+    """Whether two paragraphs are one "Last updated" line, as in a definition list."""
+    return bool(_LABEL.fullmatch(label)) and not substance(f"{label} {value}")
 
 
 def names_price_or_day(paragraph: str) -> bool:

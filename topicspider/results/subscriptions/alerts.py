@@ -32,6 +32,7 @@ def alerts(store: Store, subscription: Subscription, changes: Sequence[Change]) 
             "snippet": snippet("\n".join(added or removed) or page["text"], phrases, page["language"]).text,
             "changed_at": timestamp(change.noticed_at),
             "reason": page["reason"] and str(page["reason"]),
+            "is_back": change.is_back,
             "added": added,
             "removed": removed,
             "edits": [edit._asdict() for edit in edits],
@@ -69,6 +70,8 @@ def _edits(alert: Alert) -> list[Edit]:
 
 
 def _remarks(alert: Alert) -> Iterator[str]:
+    if alert.get("is_back"):
+        yield "Back as it was, after it had gone"
     if more := alert.get("more_edits"):
         yield f"Further paragraphs that changed: {more:,}"
     if reason := alert.get("reason"):

@@ -71,10 +71,24 @@ class Replies:
         return self._db.row(select, [url_id])
 
     def is_same_page(self, version: Version, reply: PackedReply) -> bool:
-        """Whether `reply` has the very HTML that a version has."""
-        select = "SELECT coalesce(converted, body) FROM replies WHERE url_id = ? AND version = ?"
+        """Whether `reply` has the very HTML that a version has or, whatever was made of it, the very document."""
+        body, converted, is_document = self._stored(version)
         html = reply.converted or reply.body
-        return html is not None and html.digest == self._db.value(select, [version.url_id, version.number])
+        if html and html.digest == (converted or body):
+            return True
+        return is_document and reply.body is not None and reply.body.digest == body
+
+    def lacks_original(self, version: Version, reply: PackedReply) -> bool:
+        """Format 1 kept only the HTML that was made of a PDF or of plain text, so that cannot be converted again."""
+        _, converted, is_document = self._stored(version)
+        return is_document and not converted and reply.converted is not None
+
+    def _stored(self, version: Version) -> tuple[str | None, str | None, bool]:
+        """The digests of its body and of what that was converted to, and whether it is a document and no web page."""
+        select = "SELECT body, converted, headers FROM replies WHERE url_id = ? AND version = ?"
+        [(body, converted, headers)] = self._db.rows(select, [version.url_id, version.number])
+        label = next((value for name, value in json.loads(headers) if name.lower() == "content-type"), "")
+        return body, converted, bool(label) and "html" not in label.lower()
 
     def supersede(self, url_id: int, number: int) -> None:
         """Before a page gets the text of version `number`, leaves its present text with the version that gave it."""

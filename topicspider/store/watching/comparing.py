@@ -24,9 +24,11 @@ def compare(store: Store, url_id: int, outcome: Outcome) -> Difference | None:
     stored, fetched = Text(current.title, store.replies.text(current) or ""), Text(outcome.title, outcome.text)
     if stored == fetched or (outcome.reply and store.replies.is_same_page(current, outcome.reply)):
         return Difference([], {})
+    if outcome.reply and store.replies.lacks_original(current, outcome.reply):
+        return Difference([], {})  # comparisons start from this reply
     streaks = store.visits.streaks(url_id)
     found = difference(stored, fetched, streaks)
-    own = {*outcome.own_fields, *store.pages.own_fields(url_id)}
+    own = outcome.own_fields  # not the stored ones: format 1 does not say which a site's spider had set
     if not found.edits or not outcome.is_page or "text" in own or not (document := stored_document(store, url_id)):
         return found
     page, rules = extract_document(document), list(store.crop_rules.of(outcome.url).values())
