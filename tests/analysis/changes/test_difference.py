@@ -58,6 +58,8 @@ def test_noise_is_no_change(old, new):
         ("The talk is on 3 May 2026.", "The talk is on 4 May 2026."),
         ("3 May 2026, 19:30", "3 May 2026, 20:00"),
         ("09:14", "11:02"),
+        ("2026-05-01 23:59:59", "2026-06-01 23:59:59"),
+        ("2026-05-01 19:30:00", "2026-05-02 19:30:00"),
         ("The law was last updated on 3 May 2019.", "The law was last updated on 3 May 2021."),
         ("Updated 12 berths on the quay", "Updated 14 berths on the quay"),
         ("The master is Ann Lee.", "The master is Bob Lee."),

@@ -25,7 +25,8 @@ _CLOCK = re.compile(
     r"|stand|(?:zuletzt )?(?:aktualisiert|geändert)|letzte (?:änderung|aktualisierung)|(?:dernière )?mise? à jour"
     rf"|última actualización|actualizado|(?:最后|最終)?(?:更新|修改)(?:时间|日期|于|日)?){_NO_BARE_NUMBER}{_DATE}"
     rf"(?:\([a-z]{{3,4}}\)\.?)?{_ENDS}"
-    rf"|^(?=.*\d:\d\d:\d\d){_DATE}$|(?:©|copyright) ?©? ?\d{{4}}(?: ?[-–] ?\d{{4}})?"
+    rf"|^(?=.*\d:\d\d:\d\d)(?!.*(?::[03]0:00|23:59:59)){_DATE}$"  # a round time is an appointment or a deadline
+    r"|(?:©|copyright) ?©? ?\d{4}(?: ?[-–] ?\d{4})?"
     rf"|{_STARTS}(?:posted |updated )?(?:just now|yesterday|(?:\d+|a) years? ago|刚刚|no comments(?: yet)?){_ENDS}"
 )
 _AGO = re.compile(
