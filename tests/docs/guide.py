@@ -36,7 +36,10 @@ class Guide:
     def running(self, name, *further):
         """The same for a command that goes on until it is stopped. Gives the file that has its output."""
         log = self._folder / f"{name}.log"
-        with log.open("wb") as output, subprocess.Popen(**self._next(name, *further), stdout=output, stderr=output) as p:
+        with (
+            log.open("wb") as output,
+            subprocess.Popen(**self._next(name, *further), stdout=output, stderr=output) as p,
+        ):
             try:
                 yield log
             finally:

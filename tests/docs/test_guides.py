@@ -16,7 +16,7 @@ from topicspider.timetable import past_runs
 
 BLOCKING = (
     '<h2 id="blocking">Blocking code</h2>'
-    "<p>A coroutine must not block. Hand such code to a thread with asyncio, and guard what threads share with a lock.</p>"
+    "<p>A coroutine must not block. Hand such code to a thread with asyncio, and give the threads a lock.</p>"
 )
 THREADING = "/3/library/threading.html"
 
@@ -95,7 +95,10 @@ def test_watching(follow, site):
 
 def test_languages(follow, site):
     texts = {
-        "en": ("Lighthouses", "The lighthouses of the coast guide ships at night, and each lighthouse has its own light."),
+        "en": (
+            "Lighthouses",
+            "The lighthouses of the coast guide ships at night, and each lighthouse has its own light.",
+        ),
         "de": ("Leuchttürme", "Die Leuchttürme an der Küste weisen den Schiffen in der Nacht den Weg in den Hafen."),
         "zh": ("燈塔", "海岸上的燈塔在夜裡為船隻指引方向，每一座燈塔都有自己的燈光，守塔人住在旁邊的小屋裡。"),
     }
