@@ -93,3 +93,69 @@ def test_saving_nothing_is_no_success(reviewer, store):
     assert "No rule was saved" in reviewer.post(f"pages/{comet}/crop", form, for_site=1).problem
     for screen in (reviewer.post(f"pages/{comet}/crop", form), correct(reviewer, comet, "", "")):
         assert screen.texts("#notices .warning") == ["Nothing was changed."] and not screen.css("#notices .good")
+
+
+def fetch_again(store, name, html):
+    url_id = put(store, name, extract_document(Document(html, "http://example.org/")).text, html=html)
+    with store.db.transaction():
+        follow_own_crop(store, url_id)
+    return url_id
+
+
+def test_a_correction_follows_a_paragraph_that_the_site_moves(reviewer, store):
+    comet = article(store, "comet")
+    correct(reviewer, comet, "tial", "tail")
+    lines = ARTICLE.format("comet", "{}").split("\n")
+    fetch_again(store, "comet", "\n".join([lines[0], *lines[2:]]).format(lines[1]))
+    assert "tail" in text(store, comet).split("\n\n")[-1] and "tial" not in text(store, comet)
+
+
+def test_a_paragraph_that_a_person_moved_stays_there_until_it_is_cropped(reviewer, store):
+    comet = article(store, "comet")
+    *others, plug, last = markdown(store, comet).split("\n\n")
+    correct(reviewer, comet, edit_form(reviewer, comet)["field.text"][0], "\n\n".join([plug, *others, last]))
+    crop(reviewer, comet, "red lamp")
+    assert text(store, comet).startswith("Readers") and text(store, comet).count("weekly letter") == 1
+    crop(reviewer, comet, "weekly letter")
+    assert "weekly letter" not in text(store, comet)
+
+
+def test_a_cropped_correction_comes_back_after_a_later_edit(reviewer, store):
+    comet, nova = article(store, "comet"), article(store, "nova")
+    correct(reviewer, comet, "storeis", "stories")
+    whole = markdown(store, comet)
+    crop(reviewer, nova, "weekly letter", for_site=1)
+    correct(reviewer, comet, "tial", "tail")
+    correct(reviewer, comet, "warmly", "well")
+    crop(reviewer, nova, "too faint", for_site=1)
+    reviewer.post("crop-rules/2/withdraw")
+    reviewer.post("crop-rules/1/withdraw")
+    assert markdown(store, comet) == whole.replace("tial", "tail").replace("warmly", "well")
+
+
+def nights(*days):
+    lines = (f"<p>On {day} the comet stood low in the west, and we watched it until the mist rose.</p>" for day in days)
+    return ARTICLE.format("comet", "".join(lines))
+
+
+def test_a_corrected_paragraph_that_the_site_drops_stays_beside_others_like_it(reviewer, store):
+    comet = fetch_again(store, "comet", nights("Monday", "Tuesday"))
+    correct(reviewer, comet, "Monday", "Sunday")
+    fetch_again(store, "comet", nights("Tuesday"))
+    assert "Sunday" in text(store, comet) and "Tuesday" in text(store, comet)
+
+
+def test_a_correction_belongs_to_its_own_paragraph_and_not_to_a_deleted_one_like_it(reviewer, store):
+    comet = fetch_again(store, "comet", nights("Monday", "Tuesday"))
+    monday = text(store, comet).split("\n\n")[-2]
+    correct(reviewer, comet, f"{monday}\r\n\r\nOn Tuesday", "On Tuesday night")
+    crop(reviewer, comet, "Monday")
+    assert "Tuesday night" in text(store, comet)
+    crop(reviewer, comet, "Tuesday")
+    assert "Tuesday" not in text(store, comet)
+
+
+def test_review_shows_a_page_with_its_structure(reviewer, store):
+    article(store, "comet")
+    screen = reviewer.get("review")
+    assert screen.texts(".reading h3") == ["Finding it"] and screen.texts(".reading mark") == ["dust"]

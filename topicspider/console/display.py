@@ -118,15 +118,5 @@ def with_keywords(text: str | None, keywords: Iterable[str] | None, language: st
     return [*highlight(text[:MARKED_LENGTH], phrases, language).pieces(), (text[MARKED_LENGTH:], False)]
 
 
-def paragraphs(text: str | None, keywords: Iterable[str] | None, language: str | None) -> list[list[tuple[str, bool]]]:
-    """Each as `with_keywords` gives it."""
-    found: list[list[tuple[str, bool]]] = [[]]
-    for piece, is_keyword in with_keywords(text, keywords, language):
-        first, *others = piece.split("\n\n")
-        found[-1].append((first, is_keyword))
-        found += [[(other, is_keyword)] for other in others]
-    return found
-
-
 def quoted(keyword: str) -> str:
     return " OR ".join('"{}"'.format(one.replace('"', " ")) for one in alternatives(keyword))

@@ -23,30 +23,76 @@ class _Paragraph(NamedTuple):
     gap_after: str
 
 
-def merge(basis: str, written: str, now: str, on_page: Sequence[str] = ()) -> str:
+class _Side:
+    """How a later text stands to the basis."""
+
+    def __init__(self, base: list[_Paragraph], markdown: str) -> None:
+        paragraphs = _paragraphs(markdown)
+        places = counterparts(_texts(base), _texts(paragraphs))
+        self.in_place = set(places)
+        self.of = {here: paragraphs[there] for here, there in places.items()}  # by their place in the basis
+        # The others, by the place after which they come, each with the place that it was moved from, if any.
+        self.after: dict[int, list[tuple[_Paragraph, int | None]]] = defaultdict(list)
+        missing = {one.text: here for here, one in enumerate(base) if here not in places}
+        in_base, last = {there: here for here, there in places.items()}, -1
+        for there, paragraph in enumerate(paragraphs):
+            last = in_base.get(there, last)
+            if there not in in_base:
+                origin = missing.pop(paragraph.text, None)
+                self.after[last].append((paragraph, origin))
+                if origin is not None:
+                    self.of[origin] = paragraph
+
+
+def merge(basis: str, written: str, now: str, left_out: Sequence[str] = ()) -> str:
     """What `written` would be, had the person started from `now` and not from `basis`.
 
     Where both have changed a paragraph, the person's stays. It goes only if it was cropped, which shows in that `now`
-    lacks it although it is among `on_page`, the texts of all the page's blocks.
+    lacks it and it is among `left_out`, the texts of the page's blocks that `now` is not made of.
     """
     if now == basis:
         return written
-    base, mine, theirs = _paragraphs(basis), _paragraphs(written), _paragraphs(now)
-    in_mine, in_theirs = (counterparts(_texts(base), _texts(side)) for side in (mine, theirs))
-    my_additions, their_additions = _additions(mine, in_mine), _additions(theirs, in_theirs)
-    typed = {one.text for added in my_additions.values() for one in added}
+    base = _paragraphs(basis)
+    mine, theirs = _Side(base, written), _Side(base, now)
+
+    def settled(place: int) -> list[_Paragraph]:
+        own, other = mine.of[place], theirs.of.get(place)
+        if own.text == base[place].text:
+            return [other] if other else []
+        if other:
+            return [own if place in theirs.in_place else other._replace(text=own.text)]
+        return [] if _is_among(base[place], left_out) else [own]
+
+    typed = {one.text for added in mine.after.values() for one, _ in added}
     merged: list[_Paragraph] = []
     for place in range(-1, len(base)):
-        if place in in_mine:
-            own = mine[in_mine[place]]
-            if own.text == base[place].text:
-                merged += [theirs[in_theirs[place]]] if place in in_theirs else []
-            elif place in in_theirs or not _is_among(as_text(base[place].text), on_page):
-                merged.append(own)
-        merged += my_additions[place]
-        if in_mine:  # a text that was written anew takes nothing more from the page
-            merged += [one for one in their_additions[place] if one.text not in typed]
+        if place in mine.in_place and (place in theirs.in_place or place not in theirs.of):
+            merged += settled(place)
+        for paragraph, origin in mine.after[place]:
+            merged += [paragraph] if origin is None else settled(origin)
+        for paragraph, origin in theirs.after[place]:
+            if origin in mine.in_place:
+                merged += settled(origin)
+            elif origin is None and mine.of and paragraph.text not in typed:  # a text written anew takes nothing
+                merged.append(paragraph)
     return _joined(merged) or written
+
+
+def cropped_corrections(basis: str, written: str, shown: str) -> list[tuple[str, str]]:
+    """The corrected paragraphs that the merged text `shown` lacks, each as it was and as it was written."""
+    base, present = _paragraphs(basis), set(_texts(_paragraphs(shown)))
+    pairs = ((base[place].text, own.text) for place, own in sorted(_Side(base, written).of.items()))
+    return [(was, own) for was, own in pairs if own != was and own not in present]
+
+
+def with_corrections(basis: str, written: str, corrections: Sequence[tuple[str, str]]) -> tuple[str, str]:
+    """Both with these paragraphs at their end, from where `merge` moves them to their place once they are back."""
+    base, mine = _paragraphs(basis), _paragraphs(written)
+    longer = "\n\n".join([written, *(own for _, own in corrections)])
+    is_apart = _texts(_paragraphs(longer))[: len(mine)] == _texts(mine)  # not so after code that was left open
+    if not corrections or not is_apart or not _Side(base, written).of:
+        return basis, written
+    return "\n\n".join([basis, *(was for was, _ in corrections)]), longer
 
 
 def counterparts(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
@@ -59,7 +105,8 @@ def counterparts(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
         for place in range(start, end):
             ahead = range(new_start, min(new_end, new_start + _REACH))
             likeness, nearest = max(((_likeness(old[place], new[at]), -at) for at in ahead), default=(0, 0))
-            if likeness >= 0.5:
+            rivals = old[place + 1 : min(end, place + _REACH)]
+            if likeness >= 0.5 and all(_likeness(rival, new[-nearest]) <= likeness for rival in rivals):
                 found[place], new_start = -nearest, 1 - nearest
     return found
 
@@ -72,23 +119,18 @@ def _likeness(one: str, other: str) -> float:
     return SequenceMatcher(None, words, others).quick_ratio()
 
 
-def _is_among(text: str, blocks: Sequence[str]) -> bool:
-    return any(_likeness(cell, block) >= 0.8 for cell in (text, *text.split(" | ")) for block in blocks)
+def _is_among(paragraph: _Paragraph, blocks: Sequence[str]) -> bool:
+    """As a whole, or a table's row cell by cell."""
+    text = as_text(paragraph.text)
+    cells = [cell for cell in text.split("|") if _WORD.search(cell)] or [text]
+    return any(
+        all(any(_likeness(piece.strip(), block) >= 0.8 for block in blocks) for piece in pieces)
+        for pieces in ([text], cells)
+    )
 
 
 def _texts(paragraphs: list[_Paragraph]) -> list[str]:
     return [one.text for one in paragraphs]
-
-
-def _additions(side: list[_Paragraph], places: dict[int, int]) -> dict[int, list[_Paragraph]]:
-    """The paragraphs that only `side` has, by the place in the basis after which they come."""
-    in_base, after = {there: here for here, there in places.items()}, -1
-    added = defaultdict(list)
-    for place, paragraph in enumerate(side):
-        after = in_base.get(place, after)
-        if place not in in_base:
-            added[after].append(paragraph)
-    return added
 
 
 def _paragraphs(markdown: str) -> list[_Paragraph]:

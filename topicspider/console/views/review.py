@@ -7,14 +7,15 @@ from topicspider.analysis.extraction import extract
 from topicspider.analysis.formats.sniff import kind_of
 from topicspider.analysis.html.document import Unreadable
 from topicspider.console.context import crawl_views, number, store, typed, workspace
-from topicspider.console.display import paragraphs
 from topicspider.console.language import _
+from topicspider.console.reading import formatted
 from topicspider.console.screens import crawl_screen, page_or_404, status
 from topicspider.engine.arguments import choice
 from topicspider.errors import UserError
 from topicspider.fetch import fetch
 from topicspider.items import IRRELEVANT, KEPT
 from topicspider.store.frontier.urls import NAMED_SEED
+from topicspider.store.pages.formatting import page_markdown
 
 views = crawl_views("review")
 
@@ -28,13 +29,14 @@ def next_page() -> str:
     url_id = browsing.most_doubtful(threshold, number("skip"))
     page = page_or_404(url_id) if url_id else None
     text = page and (page["text"] or store().pages.text(page["id"]))
+    markdown = page_markdown(store(), page["id"], text) if page and text else ""
     last = store().pages.record(number("last"))
     return crawl_screen(
         "review.html",
         "review",
         page=page,
         threshold=threshold,
-        text=page and text and paragraphs(text[:_READ], page["matched"], page["language"]),
+        text=page and formatted(markdown[:_READ], page["matched"], page["language"]),
         version=url_id and store().edits(url_id).current().version,
         skip=number("skip"),
         last=last if last and last["label"] else None,
@@ -65,7 +67,7 @@ def glimpse(url_id: int) -> str:
         fetched = fetch(page["url"], workspace().guard(store().frontier.seeds(NAMED_SEED)), workspace().settings)
         if kind_of(fetched.body, fetched.content_type) not in ("html", "text"):
             raise UserError(_("Its text was not stored."))
-        text = extract(fetched.text, fetched.url).text[:_READ]
+        markdown = extract(fetched.text, fetched.url).markdown[:_READ]
     except (UserError, Unreadable) as error:
         return render_template("glimpse.html", cause=error)
-    return render_template("glimpse.html", text=paragraphs(text, page["matched"], page["language"]))
+    return render_template("glimpse.html", text=formatted(markdown, page["matched"], page["language"]))

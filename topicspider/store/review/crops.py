@@ -31,6 +31,10 @@ class Part:
     def chosen(self, crop: Mapping[str, bool]) -> set[int]:
         return apply_choices(self.document, self.by_rules, crop)
 
+    def left_out(self, crop: Mapping[str, bool]) -> list[str]:
+        chosen = self.chosen(crop)
+        return [block.text for at, block in enumerate(self.document.blocks) if at not in chosen]
+
 
 def parts_of(store: Store, url_id: int) -> list[Part]:
     """Empty if the page's HTML is not stored."""
@@ -63,15 +67,16 @@ def with_crop(store: Store, url_id: int, parts: list[Part], crop: dict[str, bool
     if not parts or not cropped:
         return {"crop": crop, "text": edit.text}
     rewrite = edit.rewrite or plain_rewrite(store, url_id, parts, edit.text)
-    followed = follow_rewrite(store, url_id, parts, cropped, rewrite)
+    left_out = [text for part in parts for text in part.left_out(crop)]
+    followed = follow_rewrite(store, url_id, left_out, cropped, rewrite)
     return {"crop": crop} | ({"text": edit.text} if followed["rewrite"] == rewrite and crop == edit.crop else followed)
 
 
 def with_markdown(store: Store, url_id: int, written: str) -> dict[str, Any]:
     """The changes to the page's edit that give it this text. Its crop stays."""
-    crop = store.edits(url_id).current().crop
-    cropped = _beneath_corrections(store, url_id, parts_of(store, url_id) if crop else [], crop)
-    return begin_rewrite(store, url_id, cropped, written)
+    edit = store.edits(url_id).current()
+    cropped = _beneath_corrections(store, url_id, parts_of(store, url_id) if edit.crop else [], edit.crop)
+    return begin_rewrite(store, url_id, cropped, written, edit.rewrite)
 
 
 def _beneath_corrections(store: Store, url_id: int, parts: list[Part], crop: Mapping[str, bool]) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from topicspider.analysis.body.main_text import find_body
 from topicspider.analysis.markdown import render_text
-from topicspider.analysis.markdown.merging import counterparts, merge
+from topicspider.analysis.markdown.merging import counterparts, cropped_corrections, merge, with_corrections
 from topicspider.analysis.markdown.reading import as_text
 from topicspider.store.pages.formatting import markdown_from_page
 
@@ -16,20 +16,21 @@ if TYPE_CHECKING:
     from topicspider.store.review.crops import Part
 
 
-def begin_rewrite(store: Store, url_id: int, cropped: str, written: str) -> dict[str, Any]:
+def begin_rewrite(store: Store, url_id: int, cropped: str, written: str, earlier: Mapping[str, str]) -> dict[str, Any]:
     """The `text` and `rewrite` of a page whose Markdown a person has replaced with `written`."""
-    basis = markdown_from_page(store, url_id, cropped)
-    rewrite = {"basis": basis, "written": written, "markdown": written}
-    return {"text": _text_of(written, basis, cropped), "rewrite": rewrite}
+    now = markdown_from_page(store, url_id, cropped)
+    hidden = cropped_corrections(earlier["basis"], earlier["written"], earlier["markdown"]) if earlier else []
+    basis, all_written = with_corrections(now, written, hidden)
+    rewrite = {"basis": basis, "written": all_written, "markdown": written}
+    return {"text": _text_of(written, now, cropped), "rewrite": rewrite}
 
 
 def follow_rewrite(
-    store: Store, url_id: int, parts: list[Part], cropped: str, rewrite: Mapping[str, str]
+    store: Store, url_id: int, left_out: list[str], cropped: str, rewrite: Mapping[str, str]
 ) -> dict[str, Any]:
     """The same, after the text beneath the corrections has become `cropped`."""
     now = markdown_from_page(store, url_id, cropped)
-    on_page = [block.text for part in parts for block in part.document.blocks]
-    markdown = merge(rewrite["basis"], rewrite["written"], now, on_page)
+    markdown = merge(rewrite["basis"], rewrite["written"], now, left_out)
     return {"text": _text_of(markdown, now, cropped), "rewrite": {**rewrite, "markdown": markdown}}
 
 
