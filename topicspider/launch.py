@@ -26,6 +26,8 @@ from topicspider import processes
 from topicspider.errors import UserError
 from topicspider.wording.messages import Message
 
+LOG_FILES = f"logs/{'[0-9]' * 8}-{'[0-9]' * 6}-{'[0-9]' * 6}.log"  # ours alone, as the folder may hold others
+
 
 class AlreadyRunning(UserError):
     """The folder's previous run has not ended."""

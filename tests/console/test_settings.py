@@ -69,3 +69,21 @@ def test_the_console_stops_a_run_from_the_command_line(reviewer, store, out, sit
         finally:
             process.kill()
     assert store.runs.latest(1)[0].outcome == "stopped" and store.frontier.queued_count(10)
+
+
+def test_deleting_spares_logs_and_locks_that_are_not_the_crawls(visitor, home):
+    theirs = ["crawls/sky/logs/2024-backup.log", "crawls/sky/backup.lock", "common/20240101-120000-000000.log"]
+    for name in ("sky", "sea"):
+        open_store(home / "crawls" / name, create=True).close()
+    for path in [*theirs, own := "crawls/sky/logs/20240101-120000-000000.log"]:
+        (home / path).parent.mkdir(exist_ok=True)
+        (home / path).touch()
+    (home / "crawls/sea/logs").symlink_to(home / "common")
+    for name in ("sky", "sea"):
+        visitor.post(f"/crawls/{name}/settings/delete")
+    assert all((home / path).exists() for path in theirs) and not (home / own).exists()
+
+
+def test_a_renamed_crawl_is_offered_by_its_new_name(reviewer):
+    reviewer.post("settings", reviewer.get("settings").fields("form.card"), title="Night <sky>")
+    assert "Night <sky>" in reviewer.post("/keywords/", name="new", keywords="comet").texts("select[name=crawl]")[0]

@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from topicspider.errors import UserError
-from topicspider.launch import Launch, as_died, current_run, record_end, timestamp
+from topicspider.launch import LOG_FILES, Launch, as_died, current_run, record_end, timestamp
 from topicspider.wording.messages import words_of
 
 LOGS_KEPT = 50
@@ -42,7 +42,7 @@ def _begin(folder: Path) -> Launch:
     if unended := current_run(folder):
         record_end(folder, as_died(unended))
     (folder / "run.stop").unlink(missing_ok=True)
-    for old_log in sorted(folder.glob("logs/*.log"))[: 1 - LOGS_KEPT]:
+    for old_log in sorted(folder.glob(LOG_FILES))[: 1 - LOGS_KEPT]:
         old_log.unlink()
     run = Launch(timestamp(), f"logs/{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.log")
     (folder / "run.json").write_text(json.dumps(asdict(run)), "utf-8")

@@ -4,6 +4,7 @@ from topicspider.console.context import close_stores
 from topicspider.console.services.starting import typed_files
 from topicspider.console.services.workspace import Crawl
 from topicspider.errors import UserError
+from topicspider.launch import LOG_FILES
 from topicspider.store import DATABASE_FILE, lock_folder
 from topicspider.timetable.watches import WATCH_FILE
 from topicspider.wording.messages import Message
@@ -11,8 +12,9 @@ from topicspider.wording.messages import Message
 _OWN_FILES = (
     WATCH_FILE,
     *(DATABASE_FILE + ending for ending in ("", "-wal", "-shm", "-journal")),
-    *("run.json", "run.stop", "runs.jsonl", "linkmap.txt", "rescored-keywords.txt", "logs/[0-9]*.log"),
+    *("run.json", "run.stop", "runs.jsonl", "linkmap.txt", "rescored-keywords.txt", LOG_FILES),
 )
+_LOCKS = ("crawl.lock", "run.lock", "deliveries.lock", "publish.lock")
 
 
 def delete_crawl(crawl: Crawl) -> bool:
@@ -23,12 +25,12 @@ def delete_crawl(crawl: Crawl) -> bool:
     try:
         try:
             for path in [path for pattern in patterns for path in folder.glob(pattern)]:
-                path.unlink()
+                if not path.parent.is_symlink() or path.parent == folder:  # other crawls may log there too
+                    path.unlink()
         finally:
             lock.release()
-        for path in folder.glob("*.lock"):
-            if not path.stat().st_size:
-                path.unlink()
+        for name in _LOCKS:
+            (folder / name).unlink(missing_ok=True)
         for path in (folder / "logs", folder):
             if path.is_dir() and not path.is_symlink() and not any(path.iterdir()):
                 path.rmdir()

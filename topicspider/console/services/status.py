@@ -4,13 +4,12 @@ import time
 from dataclasses import dataclass
 
 from topicspider import launch
-from topicspider.console.services.workspace import Crawl
+from topicspider.console.services.workspace import TITLE, Crawl
 from topicspider.items import IRRELEVANT, KEPT
 from topicspider.store import Store
 from topicspider.topics.topic import Topic
 
 MOST_COUNTED = 100_000
-TITLE = "title"  # the name that a person has given the crawl
 
 
 @dataclass(frozen=True)

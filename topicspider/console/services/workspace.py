@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -14,6 +15,7 @@ from topicspider.store import DATABASE_FILE, Store, may_exist, open_store, print
 from topicspider.wording.messages import Message
 
 _RESERVED = ("new", "crawls", "tasks", "lists", "keywords", "logs", "files")
+TITLE = "title"  # the name that a person has given a crawl
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,13 @@ class Crawl:
 
     def open(self) -> Store:
         return open_store(self.out)
+
+    def label(self) -> str:
+        """For choosing among crawls. Two may have been given one name, so the folder's follows."""
+        with suppress(UserError), self.open() as opened:  # the list of crawls names a broken one
+            if (title := opened.state.get(TITLE, self.name)) != self.name:
+                return f"{title} ({self.name})"
+        return self.name
 
 
 @dataclass(frozen=True)

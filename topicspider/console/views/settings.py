@@ -10,7 +10,7 @@ from topicspider.console.language import _
 from topicspider.console.screens import crawl_screen, status
 from topicspider.console.services.deleting import delete_crawl
 from topicspider.console.services.starting import correct_seeds
-from topicspider.console.services.status import TITLE
+from topicspider.console.services.workspace import TITLE
 from topicspider.errors import UserError
 from topicspider.store.frontier.seeds import web_seeds
 
