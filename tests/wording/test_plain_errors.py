@@ -1,10 +1,16 @@
 """An error that can reach a screen of the console must be a Message, or it would stay English there."""
 
 import ast
+import re
 
+from topicspider.analysis.embeddings.hub import unreachable
+from topicspider.analysis.relevance.keywords import Keyword
+from topicspider.topics.topic import Topic
+from topicspider.wording.catalogues import translate
+from topicspider.wording.messages import and_joined
 from topicspider.wording.update import PACKAGE
 
-ERRORS = {"UserError", "StoreError", "HubError", "EditConflict", "AlreadyRunning", "LoginNeeded"}
+ERRORS = {"UserError", "StoreError", "HubError", "MissingFile", "EditConflict", "AlreadyRunning", "LoginNeeded"}
 # These speak to someone at a terminal, or to the author of a spider's class.
 TERMINAL_ONLY = (
     *(
@@ -12,7 +18,6 @@ TERMINAL_ONLY = (
         "commands/",
         "training/",
         "engine/cluster/",
-        "engine/controls.py",
         "console/server.py",
         "store/copying.py",
     ),
@@ -40,3 +45,10 @@ def plain_errors():
 
 def test_errors_that_can_reach_a_screen_are_messages():
     assert not [f"{file.relative_to(PACKAGE)}:{words.lineno}" for file, words in plain_errors()]
+
+
+def test_the_parts_of_a_message_are_translated_too():
+    differences = Topic([Keyword("comet")], 1, {}).differences(Topic([], 2, {}))
+    assert and_joined(differences) == "other keywords and another threshold"
+    assert not re.search("[a-z]", translate(and_joined(differences), "zh"))
+    assert not re.search("[a-z]", translate(unreachable("403"), "zh"))

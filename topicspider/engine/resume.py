@@ -21,7 +21,7 @@ from topicspider.store import Store, printable
 from topicspider.store.frontier.urls import NAMED_SEED
 from topicspider.store.pages.records import NEW_RULES, NEXT_RUN
 from topicspider.topics.topic import Topic
-from topicspider.wording.messages import Message
+from topicspider.wording.messages import Message, and_joined
 from topicspider.wording.terminal import command
 
 
@@ -68,7 +68,7 @@ def _adopt_topic(store: Store, topic: Topic) -> None:
                     "the pages in {crawl} were judged with {names}: give another -a out=, or first apply the new"
                     " topic to them with `{command}` and its --about, --keywords or --threshold",
                     crawl=store.name,
-                    names=" and ".join(differences),
+                    names=and_joined(differences),
                     command=command("rescore", store.name),
                 )
             )

@@ -6,6 +6,7 @@ from typing import Any
 
 from topicspider.analysis.relevance.keywords import Keyword, identity
 from topicspider.store import Store
+from topicspider.wording.messages import Message
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,10 @@ class Topic:
 
     def differences(self, other: "Topic") -> list[str]:
         aspects = {
-            "another about": self.about.casefold() != other.about.casefold(),
-            "other keywords": _essence(self.keywords) != _essence(other.keywords),
-            "another threshold": self.threshold != other.threshold,
-            "other part weights": self.part_weights != other.part_weights,
+            Message("another about"): self.about.casefold() != other.about.casefold(),
+            Message("other keywords"): _essence(self.keywords) != _essence(other.keywords),
+            Message("another threshold"): self.threshold != other.threshold,
+            Message("other part weights"): self.part_weights != other.part_weights,
         }
         return [aspect for aspect, differs in aspects.items() if differs]
 

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterable
+from functools import reduce
 from typing import Any, Self, overload
 
 _MARK = "\x1e"  # begins a stored message, as it begins a record in RFC 7464
@@ -30,6 +32,10 @@ class Message(str):
 def N_(template: str) -> str:
     """Marks a template for the catalogues."""
     return template
+
+
+def and_joined(things: Iterable[str]) -> str:
+    return reduce(lambda one, other: Message("{one} and {other}", one=one, other=other), things)
 
 
 def capitalised(words: str) -> str:

@@ -54,11 +54,11 @@ class Download:
         try:
             about = hub.get_hf_file_metadata(url, timeout=ANSWER_PATIENCE)
         except hub.errors.EntryNotFoundError:
-            raise MissingFile(f"the hub has no {name} for {self.model}") from None
+            raise MissingFile(Message("the hub has no {name} for {model}", name=name, model=self.model)) from None
         except Exception as error:  # the client raises its own kinds and those of its HTTP library
             raise HubError(unreachable(_first_line(error))) from None
         if not (about.commit_hash or "").isalnum() or about.size is None:
-            raise HubError(unreachable("its answer names no revision or size"))
+            raise HubError(unreachable(Message("its answer names no revision or size")))
         self.heard_at = time.monotonic()
         root = Path(hub.constants.HF_HUB_CACHE, "--".join(["models", *self.model.split("/")]))
         folder = root / "snapshots" / about.commit_hash
@@ -79,7 +79,7 @@ class Download:
         part.touch()
         fruitless = 0
         while (had := part.stat().st_size) < size:
-            cause = "it ends early"
+            cause: str = Message("it ends early")
             try:
                 self._append(url, part, size)
             except OSError:
@@ -118,7 +118,7 @@ class Download:
 
 
 def unreachable(cause: str) -> str:
-    return f"the model hub does not deliver it ({cause}); HF_ENDPOINT can name a mirror"
+    return Message("the model hub does not deliver it ({cause}); HF_ENDPOINT can name a mirror", cause=cause)
 
 
 def _verify(part: Path, size: int, etag: str) -> None:

@@ -113,4 +113,4 @@ def _fetched_files(download: Download) -> tuple[Path, Path]:
             return _files_in(download.fetch(name))
         except MissingFile:
             continue
-    raise MissingFile(f"the hub has none of {', '.join(_WEIGHTS)} for it")
+    raise MissingFile(Message("the hub has none of {names} for it", names=", ".join(_WEIGHTS)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from topicspider.tasks.spec.model import KEPT, KEPT_KEYS, Task
-from topicspider.wording.messages import Message
+from topicspider.wording.messages import Message, and_joined
 
 # What a key's cascade fetched, as JSON: ${FILTER.KEY.files}
 CASCADE_RESULTS = ("files", "related")
@@ -119,9 +119,7 @@ def tips_of(task: Task, names: Iterable[str]) -> list[str]:
     roots = sorted({lineage[0] for lineage in lineages.values()})
     if len(roots) > 1:
         raise ValueError(
-            Message(
-                "the statement mixes values from {names}, which have no record in common", names=" and ".join(roots)
-            )
+            Message("the statement mixes values from {names}, which have no record in common", names=and_joined(roots))
         )
     ancestors = {filter_id for lineage in lineages.values() for filter_id in lineage[:-1]}
     return sorted(set(lineages) - ancestors)

@@ -22,7 +22,7 @@ class IndexSource:
     def __init__(self, crawl: str, keywords: Sequence[Keyword]) -> None:
         if not crawl or not may_exist(crawl):
             raise UserError(
-                Message("search=index: there is no crawl in {name}", name=printable(crawl) or "an empty name")
+                Message("search=index: there is no crawl in {name}", name=printable(crawl) or Message("an empty name"))
             )
         self._crawl = crawl
         self._keywords = keywords
