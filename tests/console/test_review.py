@@ -134,8 +134,10 @@ def test_changed_verdicts_are_listed_and_can_be_undone(site, out, tmp_path):
     assert "Now kept: 1. No longer kept: 1." in scrapy("rescore", out, "--keywords", "ferry").stdout
     assert "topic/verdicts" in reviewer.get("progress").reply.text
     assert reviewer.get("topic/verdicts").texts(".halves section:first-child .thing") == ["The ferry"]
-    reviewer.post("topic/undo")
+    form = reviewer.get("topic/verdicts").fields("form[action$=undo]")
+    reviewer.post("topic/undo", form)
     assert reviewer.wait().outcome == "finished"
+    assert "has changed" in reviewer.post("topic/undo", form).problem
     assert reviewer.get("topic/verdicts").texts(".halves section:last-child .thing") == ["The ferry"]
 
 

@@ -84,6 +84,8 @@ def test_deleting_spares_logs_and_locks_that_are_not_the_crawls(visitor, home):
     assert all((home / path).exists() for path in theirs) and not (home / own).exists()
 
 
-def test_a_renamed_crawl_is_offered_by_its_new_name(reviewer):
+def test_a_renamed_crawl_is_offered_by_its_new_name(reviewer, store):
     reviewer.post("settings", reviewer.get("settings").fields("form.card"), title="Night <sky>")
     assert "Night <sky>" in reviewer.post("/keywords/", name="new", keywords="comet").texts("select[name=crawl]")[0]
+    if store.folder:  # a shared crawl is not offered for searching
+        assert "Night <sky>" in reviewer.get("/crawls/new").texts("select[name=engine]")[0]

@@ -40,7 +40,7 @@ def read_seeds(argument: str, with_routes: bool = False) -> list[str]:
     else:
         seeds = typed_urls(argument, with_routes)
     if not seeds:
-        raise UserError(Message("there are no seeds in {value}", value=argument or "the argument seeds"))
+        raise UserError(Message("there are no seeds in {value}", value=argument or Message("the argument seeds")))
     return list(dict.fromkeys(seeds))
 
 

@@ -14,7 +14,7 @@ from topicspider.analysis.urls.seeds import typed_url, typed_urls
 from topicspider.console.context import typed, workspace
 from topicspider.console.failures import naming
 from topicspider.console.language import _
-from topicspider.console.services.workspace import free, slug, write_file
+from topicspider.console.services.workspace import Crawl, free, slug, write_file
 from topicspider.errors import UserError
 from topicspider.store import is_shared
 from topicspider.topics.discovery.brave import KEY_VARIABLE
@@ -94,7 +94,7 @@ def engine_choices() -> dict[str, str]:
     choices = {"searxng": _("A SearXNG server")}
     if os.environ.get(KEY_VARIABLE):
         choices["brave"] = "Brave Search"
-    return choices | {f"index:{name}": _("The crawl {name}", name=name) for name in _local_crawls()}
+    return choices | {f"index:{name}": _("The crawl {name}", name=one.label()) for name, one in _local_crawls().items()}
 
 
 def chosen_engine() -> str:
@@ -109,12 +109,12 @@ def chosen_engine() -> str:
             raise UserError(_("Give the address of the SearXNG server."))
         with naming(_("Address of the SearXNG server"), "searxng"):
             return f"searxng:{typed_url(typed('searxng'))}"
-    return choice if choice == "brave" else f"index:{_local_crawls()[choice.removeprefix('index:')]}"
+    return choice if choice == "brave" else f"index:{_local_crawls()[choice.removeprefix('index:')].out}"
 
 
-def _local_crawls() -> dict[str, str]:
+def _local_crawls() -> dict[str, Crawl]:
     """The argument is stored with the crawl, and a database's address may hold a password."""
-    return {name: crawl.out for name, crawl in workspace().crawls().items() if not is_shared(crawl.out)}
+    return {name: crawl for name, crawl in workspace().crawls().items() if not is_shared(crawl.out)}
 
 
 def digest(value: str | None) -> str:

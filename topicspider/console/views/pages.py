@@ -7,7 +7,6 @@ from flask.typing import ResponseReturnValue
 
 from topicspider.analysis.fields.dates import parse_date
 from topicspider.console.context import came_from, crawl_views, number, store
-from topicspider.console.display import paragraphs
 from topicspider.console.failures import naming, or_again
 from topicspider.console.forms.entries import changed_fields, digest
 from topicspider.console.language import _
@@ -33,14 +32,13 @@ def show(url_id: int) -> ResponseReturnValue:
         return redirect(url_for("links.around", url_id=url_id))
     edits, neighbours, thing = store().edits(url_id), store().neighbours, page_thing(page)
     original = page["same_as"] and store().frontier.find(page["same_as"])
-    dropped_text = store().pages.text(url_id) if page["text"] is None else None
+    text = store().pages.text(url_id) if page["text"] is None else page["text"]
     return crawl_screen(
         "page.html",
         "pages",
         page=page,
         thing=thing,
-        text=formatted(_markdown(page), page["matched"], page["language"]),
-        dropped_text=dropped_text and paragraphs(dropped_text, page["matched"], page["language"]),
+        text=formatted(_markdown(page | {"text": text}), page["matched"], page["language"]),
         edit=edits.current(),
         history=edits.history.entries(),
         why=explain(store(), page["url"]),

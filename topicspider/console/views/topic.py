@@ -63,12 +63,17 @@ def changed_verdicts() -> str:
     sides, end = (last.gained, last.lost) if last else ([], []), start + _PER_SCREEN
     gained, lost = (store().browsing.by_ids(url_ids[start:end]) for url_ids in sides)
     paging = {"per_screen": _PER_SCREEN, "has_more": max(map(len, sides)) > end}
-    return crawl_screen("rejudged.html", "topic", last=last, gained=gained, lost=lost, **paging)
+    return crawl_screen("rejudged.html", "topic", last=last, gained=gained, lost=lost, seen=_last_digest(), **paging)
 
 
 @views.post("/topic/undo")
 def undo() -> ResponseReturnValue:
+    refuse_if_changed(_last_digest())
     return _rescore("--undo")
+
+
+def _last_digest() -> str:
+    return digest(repr((status().topic, last_changes(store()))))
 
 
 def _rescore(*options: str) -> ResponseReturnValue:
