@@ -104,6 +104,23 @@ def test_parse_date(value, expected):
     assert parse_date(value) == expected
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2021. március 5.", "2021. márc. 5-én", "2021. 03. 05.", "5 มีนาคม 2564", "5 มี.ค. 2564", "๕ มีนาคม พ.ศ. ๒๕๖๔",
+        "5 มีนาคม ค.ศ. 2021", "৫ মার্চ, ২০২১", "৫ই মার্চ ২০২১", "মার্চ ৫, ২০২১", "٥ مارس ٢٠٢١", "٢٠٢١/٠٣/٠٥", "۵ مارس ۲۰۲۱",
+        "in 2020. March 5, 2021",
+    ],
+)  # fmt: skip
+def test_dates_in_other_orders_digits_and_eras(written):
+    assert parse_date(written) == "2021-03-05"
+
+
+@pytest.mark.parametrize("written", ["5 March 2564", "in 2020. November 5 was wet", "۱۴۰۰/۰۳/۰۵", "2021. március 45."])
+def test_what_only_looks_like_such_a_date(written):
+    assert parse_date(written) is None
+
+
 def test_months_in_capitals_or_without_accents():
     written = ("5 EKİM 2021", "5 KASIM 2021", "5 fevrier 2021", "5 ΜΑΡΤΙΟΥ 2021")
     assert [parse_date(one)[5:7] for one in written] == ["10", "11", "02", "03"]

@@ -48,11 +48,32 @@ def render(how, html):
         ),
         (
             '<table><tr><th>Pier<th>Map<th>Fuel<tr><td>A<td><img src="m.png"><td><img src="icon.png" alt="Yes">',
-            "Pier | Map | Fuel\nA",
+            "Pier | Map | Fuel\nA |  | Yes",
             "| Pier | Map | Fuel |\n| --- | --- | --- |\n| A | ![](http://example.org/a/m.png) | Yes |",
         ),
         ('<math alttext="a_1<b[c](d)"></math>', "$a_1<b[c](d)$", "$a_1< b[c] (d)$"),
         ('<ol reversed><li>a<li>b</ol><ol><li value="7">c', "2. a\n1. b\n\n7. c", "2. a\n1. b\n\n7. c"),
+        (
+            '<table><tr><th>A<th hidden>Id<th>B<tr><td>1<td style="display: none">7<td style="display:block">2'
+            '<tr><td>3<td style="visibility:hidden"><td>4<tr><td hidden>Opens',
+            "A | B\n1 | 2\n3 |  | 4\nOpens",
+            "| A | B |  |\n| --- | --- | --- |\n| 1 | 2 |  |\n| 3 |  | 4 |\n| Opens |  |  |",
+        ),
+        (
+            '<table><tr><th>A<th>B<th>C<tr><td>1<td rowspan="2"><svg><title>Yes</title></svg><td><i title="No*"></i>'
+            '<tr><td>2<i title="Help"></i><td><b aria-label="Two"><i title="Star"></i></b><i hidden title="No"></i>'
+            '<tr><td>3<td><input aria-label="Pick"><td><i class="tick"></i>',
+            "A | B | C\n1 | Yes | No*\n2 | Yes | Two\n3",
+            "| A | B | C |\n| --- | --- | --- |\n| 1 | Yes | No\\* |\n| 2 | Yes | Two |\n| 3 |  |  |",
+        ),
+        ('<ol type="a" start="26"><li>x<li>y<li type="1">z', "z. x\naa. y\n28. z", "- z. x\n- aa. y\n28. z"),
+        ('<ol style="list-style: upper-roman" start="4"><li>x<ol><li>y', "IV. x\n  1. y", "- IV. x\n  1. y"),
+        ('<ol type="i" start="0"><li>x</ol><ul type="a"><li>y', "0. x\n\n- y", "0. x\n\n- y"),
+        (
+            '<table><tr><th><th><img src="logo.png" alt="Acme"><tr><td>Fee<td>1<tr><td>Days<td>2',
+            "| Acme\nFee | 1\nDays | 2",
+            "|  | Acme |\n| --- | --- |\n| Fee | 1 |\n| Days | 2 |",
+        ),
         ("<blockquote>Said</blockquote>", "Said", "> Said"),
         (
             '<p>A <b>bold </b><a href="b(1)#c">link</a> to <code>a*b</code>, <a href="javascript:x()">not</a>',

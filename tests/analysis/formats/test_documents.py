@@ -6,9 +6,12 @@ import pytest
 from odfdo import Document, Header, Link, Paragraph, Span, Style, Table
 
 from topicspider import extract
+from topicspider.analysis.formats import office_reader
 from topicspider.analysis.formats.conversion import to_html
 from topicspider.analysis.formats.sniff import is_markdown, kind_of
+from topicspider.analysis.html.document import Document as Page
 from topicspider.analysis.html.document import Unreadable
+from topicspider.analysis.markdown import render_text
 
 URL = "http://example.org/docs/file"
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -95,6 +98,84 @@ def test_opendocument_with_a_formula_and_without_covered_cells():
     entries["Object 1/content.xml"] = "<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"
     assert removed == 1
     assert read(zipped(entries)).text == "Take $\\frac{1}{2}$ of it\n\nBoat | Day | Fee\nKetch | Mon | 12\n| Sun | 15"
+
+
+def whole_text(entries):
+    page = Page(office_reader.convert(zipped(entries)), URL)
+    return render_text(page, range(len(page.blocks)))
+
+
+def opendocument_text(styles, body):
+    saved = BytesIO()
+    Document("text").save(saved)
+    with ZipFile(saved) as archive:
+        entries = {name: archive.read(name) for name in archive.namelist()}
+    opening = re.search(r"<office:document-content[^>]*>", entries["content.xml"].decode())[0]
+    entries["content.xml"] = (
+        f"{opening}<office:automatic-styles>{styles}</office:automatic-styles>"
+        f"<office:body><office:text>{body}</office:text></office:body></office:document-content>"
+    )
+    return whole_text(entries)
+
+
+def test_word_lists_keep_their_numbers():
+    def item(num, depth):
+        numbered = f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{num}"/></w:numPr>'
+        return f"<w:p><w:pPr>{numbered}</w:pPr><w:r><w:t>x</w:t></w:r></w:p>"
+
+    levels = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="{start}"/><w:numFmt w:val="{form}"/></w:lvl>'
+        for depth, (start, form) in enumerate([(4, "decimal"), (1, "lowerLetter"), (1, "bullet")])
+    )
+    numbering = (
+        f'<w:numbering xmlns:w="{WORD}"><w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num><w:num w:numId="2"><w:abstractNumId w:val="0"/>'
+        '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride></w:num></w:numbering>'
+    )
+    items = "".join(item(*one) for one in [(1, 0), (1, 1), (1, 2), (0, 0), (1, 0), (1, 1), (2, 0), (2, 0)])
+    body = f'<w:document xmlns:w="{WORD}"><w:body>{items}</w:body></w:document>'
+    text = whole_text({"word/document.xml": body, "word/numbering.xml": numbering})
+    assert text == "4. x\n  a. x\n    - x\n\nx\n\n5. x\n  a. x\n1. x\n2. x"
+
+
+def test_opendocument_lists_keep_their_numbers():
+    def listed(attributes, *items):
+        inner = "".join(f"<text:list-item><text:p>x</text:p>{more}</text:list-item>" for more in items)
+        return f"<text:list {attributes}>{inner}</text:list>"
+
+    styles = (
+        '<text:list-style style:name="L1">'
+        '<text:list-level-style-number text:level="1" style:num-format="1" text:start-value="4"/>'
+        '<text:list-level-style-number text:level="2" style:num-format="i"/>'
+        '<text:list-level-style-bullet text:level="3"/></text:list-style>'
+    )
+    named = 'text:style-name="L1"'
+    lists = [
+        listed(named, listed("", "", listed("", "")), "<text:p>more</text:p>"),
+        listed(f'{named} text:continue-numbering="true"', ""),
+        listed(named, ""),
+    ]
+    text = opendocument_text(styles, "<text:p>and</text:p>".join(lists))
+    assert text == "4. x\n  i. x\n  ii. x\n    - x\n5. x\nmore\n\nand\n\n6. x\n\nand\n\n4. x"
+
+
+@pytest.mark.parametrize(
+    ("line", "is_code"),
+    [
+        ('<text:p text:style-name="P1">{}</text:p>', True),
+        ('<text:p><text:span text:style-name="T1">{}</text:span></text:p>', True),
+        ('<text:p><text:span text:style-name="T2">{}</text:span></text:p>', False),
+    ],
+)
+def test_code_in_opendocument(line, is_code):
+    styles = '<style:style style:name="P1" style:family="paragraph" style:parent-style-name="Preformatted_20_Text"/>'
+    for name, font in (("T1", "Courier New"), ("T2", "Monotype Corsiva")):
+        styles += f'<style:style style:name="{name}" style:family="text">'
+        styles += f'<style:text-properties style:font-name="{font}"/></style:style>'
+    lines = "".join(map(line.format, ["if a &lt;b:", "", '<text:s text:c="4"/>c(*d)']))
+    prose = '<text:p>Run <text:span text:style-name="T1">it</text:span></text:p>'
+    expected = "if a <b:\n\n    c(*d)" if is_code else "if a <b:\n\nc(*d)"
+    assert opendocument_text(styles, lines + prose) == f"{expected}\n\nRun it"
 
 
 def test_markdown_keeps_formulas_and_footnotes():

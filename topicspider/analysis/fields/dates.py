@@ -16,17 +16,29 @@ _MONTH_NAMES = (
 )  # fmt: skip
 _MONTHS = {name: number for number, full in enumerate(_MONTH_NAMES, 1) for name in (full, full[:3])} | {"sept": 9}
 _LANGUAGES = (
-    "ar", "ar_SY", "bg", "ca", "cs", "da", "de", "de_AT", "el", "es", "fa", "fi", "fr", "he", "hi", "id", "it", "ms",
-    "nb", "nl", "pl", "pt", "ro", "ru", "sk", "sv", "sw", "tr", "uk",
+    "ar", "ar_SY", "bg", "ca", "cs", "da", "de", "de_AT", "el", "es", "fa", "fi", "fr", "he", "hi", "hu", "id", "it",
+    "bn", "ms", "nb", "nl", "pl", "pt", "ro", "ru", "sk", "sv", "sw", "th", "tr", "uk",
 )  # fmt: skip
 _YEAR = r"(?:1[89]|20)\d\d"
 _HAS_YEAR = re.compile(_YEAR)
+# With a capital, the names that English shares begin a new sentence after a year.
+_HUNGARIAN_MONTH = (
+    r"január|február|márc(?:ius)?|ápr(?:ilis)?|máj(?:us)?|jún(?:ius)?|júl(?:ius)?|augusztus|szept(?:ember)?|okt(?:óber)?"
+    r"|(?-i:jan|febr|aug|nov(?:ember)?|dec(?:ember)?|NOVEMBER|DECEMBER)"
+)
+_OTHER_DIGIT = re.compile(r"[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0e50-\u0e59\uff10-\uff19]")
+_THAI = re.compile("[ก-๎]")
+_BUDDHIST_YEAR = re.compile(r"(?<!\d)2[45]\d\d(?!\d)")
+_BUDDHIST_ERA = 543  # years before ours
 _DATE = re.compile(
     rf"(?<![\d.])(?:(?P<y1>{_YEAR}) ?[-/.年년] ?(?P<m1>\d\d?) ?[-/.月월] ?(?P<d1>\d\d?)(?:(?!\d)|(?=\d\d:))"
-    rf"|(?P<d2>\d\d?)(?:st|nd|rd|th|er|\.?[º°]|\.|-го)?(?: of| de)?(?:[ -]|(?<=\.))(?:d['’]|ב)?"
-    rf"(?P<m2>tháng \d\d?|[^\s\d.,-]{{3,12}}(?: ال\w+)?)\.?[,،]?(?: del?| năm)?[ -](?P<y2>{_YEAR})"
-    rf"|(?P<a>\d\d?)(?P<mark>[-/]|\. ?)(?P<b>\d\d?)(?P=mark)(?P<y4>{_YEAR})(?!\d))"
-    rf"|(?P<m3>(?<![^\W\d_])[^\W\d_]{{3,12}}|{'|'.join(_MONTHS)})\.? (?P<d3>\d\d?)(?:st|nd|rd|th)?(?:, ?| )"
+    rf"|(?P<d2>\d\d?)(?:st|nd|rd|th|er|\.?[º°]|\.|-го|ই|লা|রা|ঠা|শে)?(?: of| de)?(?:[ -]|(?<=\.))(?:d['’]|ב)?"
+    rf"(?P<m2>tháng \d\d?|মে|[ก-๎]{{1,3}}\.[ก-๎]|[^\s\d.,-]{{3,12}}(?: ال\w+)?)\.?[,،]?"
+    rf"(?: del?| năm| [พค]\.ศ\.)?(?:[ -]|(?<=[ก-๎]\.))(?P<y2>{_YEAR})"
+    rf"|(?P<y5>{_YEAR})\.? (?P<m5>{_HUNGARIAN_MONTH})\.? (?P<d5>\d\d?)(?![\d:]|\w|\.?,? {_YEAR})"
+    rf"|(?P<a>\d\d?)(?P<mark>\u200f?[-/]|\. ?)(?P<b>\d\d?)(?P=mark)(?P<y4>{_YEAR})(?!\d))"
+    rf"|(?P<m3>(?<![^\W\d_])(?:[^\W\d_]{{3,12}}|[\u0900-\u09e3]{{2,12}})|{'|'.join(_MONTHS)})"
+    rf"\.? (?P<d3>\d\d?)(?:st|nd|rd|th)?(?:[,،] ?| )"
     rf"(?:[\d:]{{8}} \S+ )?(?P<y3>{_YEAR})",
     re.IGNORECASE,
 )
@@ -56,6 +68,8 @@ def parse_date(value: str, day_first: bool | None = None) -> str | None:
 
 def dates_in(text: str, day_first: bool | None = None) -> Iterator[tuple[str, re.Match[str]]]:
     """Each date and its place. 03/04/2020 counts only if `day_first` says how to read it."""
+    if not text.isascii():
+        text = _in_western_numbers(text)
     if not _HAS_YEAR.search(text):
         return
     start = 0
@@ -65,11 +79,20 @@ def dates_in(text: str, day_first: bool | None = None) -> Iterator[tuple[str, re
         elif found["y4"]:
             day = _numeric_day(int(found["y4"]), int(found["a"]), int(found["b"]), "." in found["mark"] or day_first)
         else:
-            month = _month(found["m2"] or found["m3"])
-            day = _day(int(found["y2"] or found["y3"]), month, int(found["d2"] or found["d3"]))
+            month = _month(found["m2"] or found["m3"] or found["m5"])
+            year = int(found["y2"] or found["y3"] or found["y5"])
+            day = _day(year, month, int(found["d2"] or found["d3"] or found["d5"]))
         if day:
             yield day, found
         start = found.end() if day else found.start() + 1
+
+
+def _in_western_numbers(text: str) -> str:
+    """Every character keeps its place."""
+    text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+    if _THAI.search(text):
+        return _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - _BUDDHIST_ERA), text)
+    return text
 
 
 def _month(name: str) -> int:
@@ -81,8 +104,8 @@ def _month(name: str) -> int:
 
 
 def _bare(name: str) -> str:
-    """Capitals often lose their accents, and in Turkish they mix up the two kinds of i."""
-    return re.sub("[\u0300-\u036f]", "", normalize("NFD", name.upper())).casefold()
+    """Capitals often lose their accents, and in Turkish they mix up the two kinds of i. So does Bengali."""
+    return re.sub("[\u0300-\u036f]", "", normalize("NFD", name.upper())).casefold().replace("ী", "ি")
 
 
 @cache

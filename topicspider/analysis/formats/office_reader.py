@@ -13,6 +13,8 @@ from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
 from topicspider.analysis.formats.converter import as_page, serve
+from topicspider.analysis.formats.office_lists import label_opendocument_items, label_word_items, with_item_numbers
+from topicspider.analysis.formats.opendocument_code import take_code, with_code
 from topicspider.analysis.formats.word_formulas import with_formulas_as_text
 from topicspider.analysis.html.formulas import mathml_as_latex
 from topicspider.analysis.html.limits import Unreadable
@@ -49,9 +51,7 @@ def convert(body: bytes) -> str:
         with ZipFile(BytesIO(body)) as archive:
             _check_size(archive)
             is_word = "content.xml" not in archive.namelist()
-            content = (
-                _from_word(with_formulas_as_text(archive) or body) if is_word else _from_opendocument(body, archive)
-            )
+            content = with_item_numbers(_from_word(body, archive) if is_word else _from_opendocument(body, archive))
             properties = _properties(archive)
     except (Unreadable, MemoryError):
         raise
@@ -70,9 +70,22 @@ def _check_size(archive: ZipFile) -> None:
             raise Unreadable(Reason("too_large_unpacked", megabytes=limit // 2**20))
 
 
-def _from_word(body: bytes) -> str:
+def _repacked(archive: ZipFile, changed: dict[str, bytes]) -> bytes:
+    packed = BytesIO()
+    with ZipFile(packed, "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            if name.endswith((".xml", ".rels")):  # pictures are never read
+                copy.writestr(name, changed.get(name) or archive.read(name))
+    return packed.getvalue()
+
+
+def _from_word(body: bytes, archive: ZipFile) -> str:
     import mammoth
 
+    changed, main, numbering = with_formulas_as_text(archive), "word/document.xml", "word/numbering.xml"
+    if {main, numbering} <= set(archive.namelist()):
+        changed[main] = label_word_items(changed.get(main) or archive.read(main), archive.read(numbering))
+    body = _repacked(archive, changed) if changed else body
     return mammoth.convert_to_html(
         BytesIO(body), style_map=_WORD_STYLES, convert_image=lambda image: [], include_embedded_style_map=False
     ).value
@@ -83,8 +96,12 @@ def _from_opendocument(body: bytes, archive: ZipFile) -> str:
     from odfdo import Document
 
     document = Document(BytesIO(body))
-    root = etree.fromstring(archive.read("content.xml"), etree.XMLParser(resolve_entities=False))
+    names = [name for name in ("styles.xml", "content.xml") if name in archive.namelist()]
+    parts = [etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False)) for name in names]
+    root = parts[-1]
     etree.strip_elements(root, f"{_TEXT}tracked-changes", with_tail=False)  # it holds the deleted text
+    listings = take_code(root, parts)
+    label_opendocument_items(root, parts)
     _set_formulas(root, archive)
     for element in root.iter():
         element.text, element.tail = (one and one.translate(_TO_CARRIERS) for one in (element.text, element.tail))
@@ -100,7 +117,8 @@ def _from_opendocument(body: bytes, archive: ZipFile) -> str:
     document.set_part("content.xml", etree.tostring(root))
     reader = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
     html = reader.render(str(document.to_markdown())).replace("&lt;br /&gt;", "<br>")
-    return re.sub(r"<img [^<>]*>", "", html).translate(_FROM_CARRIERS)  # its pictures have no address
+    html = re.sub(r"<img [^<>]*>", "", html)  # its pictures have no address
+    return with_code(html.translate(_FROM_CARRIERS), listings)
 
 
 def _set_formulas(root: etree._Element, archive: ZipFile) -> None:

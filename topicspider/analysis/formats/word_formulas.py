@@ -1,6 +1,5 @@
 """Sets a Word document's formulas as LaTeX in its text, as mammoth would drop them."""
 
-from io import BytesIO
 from zipfile import ZipFile
 
 from lxml import etree
@@ -12,18 +11,10 @@ _OPENERS = {"sup": "^", "sub": "_", "num": r"\frac", "den": ""}
 _JOINTS = {"m": r" \\ ", "eqArr": r" \\ ", "mr": " & ", "func": " "}
 
 
-def with_formulas_as_text(archive: ZipFile) -> bytes | None:
-    """The document packed anew. None if it has no formula."""
+def with_formulas_as_text(archive: ZipFile) -> dict[str, bytes]:
+    """The parts that have a formula, by name."""
     parts = {name: archive.read(name) for name in _PARTS if name in archive.namelist()}
-    changed = {name: _rewritten(xml) for name, xml in parts.items() if b"oMath>" in xml}
-    if not changed:
-        return None
-    packed = BytesIO()
-    with ZipFile(packed, "w") as copy:
-        for name in dict.fromkeys(archive.namelist()):
-            if name.endswith((".xml", ".rels")):  # pictures are never read
-                copy.writestr(name, changed.get(name) or archive.read(name))
-    return packed.getvalue()
+    return {name: _rewritten(xml) for name, xml in parts.items() if b"oMath>" in xml}
 
 
 def _rewritten(xml: bytes) -> bytes:

@@ -35,7 +35,7 @@ _GUTTERS = frozenset({
     "CodeMirror-gutter-wrapper", "cm-gutters", "line-number", "line-numbers", "line-numbers-wrapper", "lineno",
     "linenos",
 })  # fmt: skip
-_BOXES = frozenset({"block", "d-block", "flex", "d-flex"})
+_BOXES = frozenset({"block", "d-block", "flex", "d-flex", "frac", "fraction", "sfrac"})
 
 TAGS = _STRUCK_TAGS | _ICON_TAGS | {"sup", "sub", "math", "mjx-container"}
 BLOCK_CLASSES = _ICONS | _STRUCK | _FORMULAS | _MATHJAX_COPIES | _CODE | _GUTTERS | {"fragment"}
@@ -60,6 +60,7 @@ _STYLE = re.compile(
 _EDITORS_RUN = re.compile(r"TextRun|^(?:[cs]\d+|[a-z]{1,2}|pre)$|token|hljs|wixui-rich-text")
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|[oaºª]", re.IGNORECASE)
 _ONE_TERM = re.compile(r"[-−+]?[\w.]+[-−+]?|\(.*\)")
+_FRACTION = re.compile(r"([1-9]\d{0,2})⁄(\d{1,4})")
 _LOW_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _FORMULA_IMAGES = frozenset({
     "latex", "math", "tex", "ql-img-inline-formula", "ql-img-displayed-equation", "mwe-math-fallback-image-inline",
@@ -107,8 +108,8 @@ def setting_of(node: LexborNode, tag: str, attributes: Attributes, before: str) 
         return Setting.CODE
     if tag in BLOCK_TAGS:  # hidden ones are often tabs and answers that open, so the classifier judges them
         return None
-    is_hidden = "hidden" in attributes or style & {"hidden", "unseen"}
-    if is_hidden and not unfolds(attributes) and short_text(node) is not None:
+    is_unseen = "hidden" in attributes or style & {"hidden", "unseen"}
+    if is_unseen and not unfolds(attributes) and short_text(node) is not None:
         return _NOTHING
     if attributes.get("aria-hidden") == "true" and _is_decoration(node):
         return _GAP
@@ -169,6 +170,21 @@ def starts_anew(node: LexborNode, before: str) -> bool:
         is_code = not _CODE_TAGS.isdisjoint(one.tag for one in (node, previous, node.parent) if one)
         return not is_code and not before.isupper() and len(short_text(previous) or "") > 1
     return is_named and names != other_names and (first.isdecimal() or (before.isdecimal() and first.isalpha()))
+
+
+def part_fractions(pieces: list[str], first_piece: int) -> None:
+    """Where markup begins or ends between a whole number and a proper fraction, a space keeps them two."""
+    for place in range(len(pieces) - 1, first_piece, -1):
+        if pieces[place][:1].isdecimal() and "".join(pieces[max(first_piece, place - 4) : place])[-1:].isdecimal():
+            found = _FRACTION.match("".join(pieces[place : place + 8]))
+            if found and int(found[1]) < int(found[2]):
+                pieces[place] = " " + pieces[place]
+
+
+def is_hidden(attributes: Attributes) -> bool:
+    """Whether the element takes up no room, and no click shows it."""
+    says_so = "hidden" in attributes or "hidden" in style_says(attributes.get("style") or "", False)
+    return says_so and not unfolds(attributes)
 
 
 def short_text(node: LexborNode) -> str | None:

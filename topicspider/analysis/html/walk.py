@@ -77,6 +77,9 @@ def lay_out(root: LexborNode) -> Layout:
             _part_words(pieces, seams, first_piece)
         end = len(pieces)
         text = code_text or flowing_text(pieces[-1] if end == first_piece + 1 else "".join(pieces[first_piece:]))
+        if "⁄" in text and not code_text:
+            notation.part_fractions(pieces, first_piece)
+            text = flowing_text("".join(pieces[first_piece:]))
         if text.strip(_INVISIBLE):
             span = range(first_piece, end)
             linked = link_chars if link_chars < len(text) else len(text)

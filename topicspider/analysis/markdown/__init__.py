@@ -24,6 +24,8 @@ def render_text(document: Document, chosen: Iterable[int]) -> str:
         previous = paragraph
         if paragraph.cells:
             cells = [" ".join([_in_cell(blocks[index]) for index in cell]) for cell in paragraph.cells]
+            for column, name in (paragraph.icons or {}).items():
+                cells[column] = name
             while not cells[-1]:
                 cells.pop()
             parts.append(" | ".join(cells).lstrip(" "))
@@ -65,12 +67,16 @@ def _in_cell(block: Block) -> str:
 def _joint(previous: Paragraph | None, paragraph: Paragraph) -> str:
     if previous is None:
         return "\n\n"
-    if (paragraph.marker in ("- ", "1. ") and _follows_closely(previous, paragraph)) or _is_next_item(
-        previous, paragraph
-    ):
+    may_interrupt = _markdown_marker(paragraph) in ("- ", "1. ")
+    if (may_interrupt and _follows_closely(previous, paragraph)) or _is_next_item(previous, paragraph):
         return "\n"
     quote = paragraph.setting.quote
     return "\n>\n" if quote and quote is previous.setting.quote and _quote_is_outermost(paragraph.setting) else "\n\n"
+
+
+def _markdown_marker(paragraph: Paragraph) -> str:
+    """Markdown counts only in digits, so a letter or a Roman numeral stands after a bullet."""
+    return "- " if paragraph.marker[:1].isalpha() else paragraph.marker
 
 
 def _quote_is_outermost(setting: Setting) -> bool:
@@ -107,13 +113,17 @@ def _paragraph(
     else:
         lines = inline_markdown(document, block, images.within(paragraph.block)).replace("\n", "  \n").split("\n")
     outer = next((indents[item] for item in reversed(setting.items) if item in indents), "")
-    inner = outer + " " * len(paragraph.marker)
+    marker = _markdown_marker(paragraph)
+    inner = outer + " " * len(marker)
     if paragraph.marker:
         indents[setting.items[-1]] = inner
     lines = [*(line for image in above for line in (image, "")), *lines]
     if setting.quote and not _quote_is_outermost(setting):
         lines = [f"> {line}" for line in lines]
-    text = outer + paragraph.marker + f"\n{inner}".join(lines)
+    if marker != paragraph.marker:
+        needs_own_line = block.tag in PREFORMATTED or lines[0].startswith(("#", ">"))
+        lines[:1] = [paragraph.marker.rstrip(), lines[0]] if needs_own_line else [paragraph.marker + lines[0]]
+    text = outer + marker + f"\n{inner}".join(lines)
     return "> " + text.replace("\n", "\n> ") if _quote_is_outermost(setting) else text
 
 
@@ -125,6 +135,8 @@ def _table(document: Document, rows: list[Paragraph], images: Images) -> str:
         cells = [" ".join(_cell(document, index, images) for index in cell) for cell in row.cells]
         for cell_id, column in row.row.columns.items() if row.row and not all(cells) else ():
             cells[column] = cells[column] or images.filling(cell_id)
+        for column, name in (row.icons or {}).items():
+            cells[column] = cells[column] or escape(name)
         if not lines or width <= _WIDEST_FILLED:
             cells += [""] * (width - len(cells))
         lines.append("| " + " | ".join(cells) + " |")

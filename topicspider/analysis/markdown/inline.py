@@ -54,9 +54,9 @@ class Images:
         return found
 
     def filling(self, cell_id: int) -> str:
-        """What stands in a cell without text. An icon, such as a tick, gives only its alt text."""
+        """The picture in a cell without text, unless it is a mere icon."""
         image = self._in_cells.get(cell_id)
-        return "" if image is None else self._marked.pop(image.node.mem_id, "") or _alt(image)
+        return "" if image is None else self._marked.pop(image.node.mem_id, "")
 
 
 def _alt(image: Anchor) -> str:

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from selectolax.lexbor import LexborNode
+
 from topicspider.analysis.html.blocks import HEADINGS, Box, Layout
-from topicspider.analysis.markdown.tables import Row, Table, number_in
+from topicspider.analysis.markdown.markers import Markers
+from topicspider.analysis.markdown.tables import Row, Table, icon_name
 
 _DEEPEST_INDENT = 8
 _LONGEST_NOTE = 30  # blocks
@@ -34,10 +37,11 @@ class Paragraph:
 
     block: int
     setting: Setting
-    marker: str = ""  # "- " or "3. " where it begins a list item
+    marker: str = ""  # "- ", "3. " or "c. " where it begins a list item
     cells: Sequence[list[int]] = ()
     table: Box | None = None
     row: Row | None = None
+    icons: dict[int, str] | None = None  # by column, the name of what stands in a cell without text
 
 
 def paragraphs(layout: Layout, chosen: Iterable[int], finds_notes: bool = False) -> list[Paragraph]:
@@ -55,7 +59,8 @@ class _Arranger:
         self.paragraphs: list[Paragraph] = []
         self._settings: dict[Box, Setting] = {}
         self._tables: dict[Box, Table] = {}
-        self._numbers: dict[Box, dict[int, int]] = {}
+        self._markers = Markers()
+        self._icons: dict[int, str] = {}  # the names in cells without text, by mem_id
         self._begun: set[Box] = set()
         self._row: Row | None = None
         self._cells: dict[int, list[int]] = {}  # the chosen blocks of those that span rows, by mem_id
@@ -68,25 +73,55 @@ class _Arranger:
         paragraph = Paragraph(index, setting)
         if setting.items and setting.items[-1] not in self._begun:
             self._begun.add(setting.items[-1])
-            paragraph.marker = self._marker(setting.items[-1])
+            paragraph.marker = self._markers.of(setting.items[-1])
         self.paragraphs.append(paragraph)
         self._row = None
 
     def _add_to_row(self, index: int, setting: Setting, cell: Box) -> None:
         table, row = self._row_of(cell)
-        assert row is not None
+        assert row is not None and cell.parent is not None
+        if cell.node.mem_id not in row.columns:  # it is hidden
+            return
         if row is not self._row:
             self._row = row
+            self._add_heading_of_icons(index, setting, table)
             cells: list[list[int]] = [[] for _ in range(row.width)]
             for column, above in row.carried.items():
                 repeated = self._cells.get(above, [])
                 if sum(len(self.blocks[one].text) for one in repeated[: _LONGEST_REPEAT + 1]) <= _LONGEST_REPEAT:
                     cells[column] = repeated
-            self.paragraphs.append(Paragraph(index, setting, cells=cells, table=table, row=row))
-        filled = self.paragraphs[-1].cells[row.columns.get(cell.node.mem_id, 0)]
+            icons = self._icons_in(cell.parent.node, row)
+            self.paragraphs.append(Paragraph(index, setting, cells=cells, table=table, row=row, icons=icons))
+        filled = self.paragraphs[-1].cells[row.columns[cell.node.mem_id]]
         filled.append(index)
         if "rowspan" in cell.attributes:
             self._cells[cell.node.mem_id] = filled
+
+    def _add_heading_of_icons(self, index: int, setting: Setting, table: Box | None) -> None:
+        """A first row of logos has no block by which it could be chosen."""
+        if table is None or table in self._begun:
+            return
+        self._begun.add(table)
+        first = table.node.css_first("tr")
+        if first is None or (row := self._tables[table].rows.get(first.mem_id)) is None:
+            return
+        if self._cells_with_text.isdisjoint(row.columns) and (icons := self._icons_in(first, row)):
+            cells: list[list[int]] = [[] for _ in range(row.width)]
+            self.paragraphs.append(Paragraph(index, setting, cells=cells, table=table, row=row, icons=icons))
+
+    def _icons_in(self, row_node: LexborNode, row: Row) -> dict[int, str] | None:
+        if empty := {cell for cell in row.columns if cell not in self._cells_with_text}:
+            for node in row_node.iter():
+                if node.mem_id in empty and next(node.iter(), None) and (name := icon_name(node)):
+                    self._icons[node.mem_id] = name
+        if not self._icons:
+            return None
+        cells = row.carried | {column: cell for cell, column in row.columns.items()}
+        return {column: self._icons[cell] for column, cell in cells.items() if cell in self._icons}
+
+    @cached_property
+    def _cells_with_text(self) -> set[int]:
+        return {box.node.mem_id for box in self._boxes if box.tag in ("td", "th")}
 
     def _setting(self, box: Box | None) -> Setting:
         unknown = []
@@ -142,24 +177,3 @@ class _Arranger:
             if box.tag == "tr" and box.parent:
                 rows[box.parent.parent].append(box)
         return rows
-
-    def _marker(self, item: Box) -> str:
-        parent = item.parent
-        if parent is None or parent.tag != "ol":
-            return "- "
-        if parent not in self._numbers:
-            self._numbers[parent] = _item_numbers(parent)
-        return f"{self._numbers[parent].get(item.node.mem_id, 1)}. "
-
-
-def _item_numbers(ordered: Box) -> dict[int, int]:
-    items = [node for node in ordered.node.iter() if node.tag == "li"]
-    step = -1 if "reversed" in ordered.attributes else 1
-    start = ordered.attributes.get("start")
-    number = len(items) if step < 0 and not start else number_in(start)
-    numbers = {}
-    for item in items:
-        number = number_in(value) if (value := item.attrs.get("value")) else number
-        numbers[item.mem_id] = max(number, 0)
-        number += step
-    return numbers

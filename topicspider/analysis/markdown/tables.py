@@ -5,11 +5,13 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from topicspider.analysis.html.blocks import PREFORMATTED, Block, Box
+from topicspider.analysis.html.notation import is_hidden
 
 _MOST_BLOCKS_IN_CELL = 12
 _MOST_CHARS_IN_CELL = 1000
 _DEEPEST_IN_CELL = 8
 _WIDEST_SPAN = 100
+_NOT_ICONS = frozenset({"button", "input", "select", "textarea", "script", "template", "-comment"})
 _PLACES_A_CELL = 20  # spans that would make the table more than so many times its size are ignored
 
 
@@ -38,6 +40,17 @@ class Table:
 def number_in(attribute: str | None) -> int:
     attribute = (attribute or "").strip()
     return int(attribute) if attribute.isdecimal() and len(attribute) < 9 else 1
+
+
+def icon_name(node: LexborNode, depth: int = 0) -> str:
+    """What the icons or images in an element without text are called, such as "Yes" for a tick."""
+    if depth > _DEEPEST_IN_CELL or node.tag in _NOT_ICONS or is_hidden(attributes := node.attributes):
+        return ""
+    if node.tag == "title":  # of an SVG
+        return " ".join(node.text().split())
+    name = attributes.get("aria-label") or attributes.get("alt")
+    name = name or " ".join(icon_name(child, depth + 1) for child in node.iter()).strip() or attributes.get("title")
+    return " ".join((name or "").split())
 
 
 def _holds_data(table: Box, several: list[Box], small: list[Box], blocks: list[Block]) -> bool:
@@ -81,11 +94,13 @@ def _grid(sections: list[list[LexborNode]], spans: bool) -> dict[int, Row]:
             reaching = {column: reach for column, reach in reaching.items() if reach[1] > number}
             carried = {column: cell for column, (cell, _) in reaching.items()}
             columns, column = {}, 0
-            for cell in _children(row, ("td", "th")):
+            cells = [(cell, cell.attributes) for cell in _children(row, ("td", "th"))]
+            shown = [one for one in cells if not (one[1] and is_hidden(one[1]))]
+            for cell, attributes in shown or cells:  # a row that is hidden whole is often one that opens
                 while column in carried:
                     column += 1
                 columns[cell.mem_id], across = column, 1
-                if spans and (attributes := cell.attributes):
+                if spans and attributes:
                     across = min(max(number_in(attributes.get("colspan")), 1), _WIDEST_SPAN)
                     if (down := number_in(attributes.get("rowspan")) or len(section)) > 1:
                         reaching |= dict.fromkeys(range(column, column + across), (0, number + down))
