@@ -154,15 +154,17 @@ def test_opendocument_lists_keep_their_numbers():
         listed(named, listed("", "", listed("", "")), "<text:p>more</text:p>"),
         listed(f'{named} text:continue-numbering="true"', ""),
         listed(named, ""),
+        listed(f'{named} text:start-value="9"', ""),
     ]
     text = opendocument_text(styles, "<text:p>and</text:p>".join(lists))
-    assert text == "4. x\n  i. x\n  ii. x\n    - x\n5. x\nmore\n\nand\n\n6. x\n\nand\n\n4. x"
+    assert text == "4. x\n  i. x\n  ii. x\n    - x\n5. x\nmore\n\nand\n\n6. x\n\nand\n\n4. x\n\nand\n\n9. x"
 
 
 @pytest.mark.parametrize(
     ("line", "is_code"),
     [
         ('<text:p text:style-name="P1">{}</text:p>', True),
+        ('<text:p text:style-name="P1">\n  {}\n</text:p>', True),
         ('<text:p><text:span text:style-name="T1">{}</text:span></text:p>', True),
         ('<text:p><text:span text:style-name="T2">{}</text:span></text:p>', False),
     ],

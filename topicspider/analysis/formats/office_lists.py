@@ -75,7 +75,7 @@ def label_opendocument_items(root: etree._Element, styles: list[etree._Element])
             continue
         form = level.get(f"{_STYLE}num-format")
         kind = "disc" if not form else form if form in _WORD_TYPES.values() else "1"
-        number = _number(level.get(f"{_TEXT}start-value"), 1) - 1
+        number = _number(one.get(f"{_TEXT}start-value") or level.get(f"{_TEXT}start-value"), 1) - 1
         opens_list = all(outer.getparent().getprevious() is None and outer.getprevious() is None for outer in nest[:-1])
         head = nest[-1] if opens_list else one
         if head.get(f"{_TEXT}continue-list") or "true" in (

@@ -10,7 +10,8 @@ _TEXT, _STYLE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for nam
 _CODE_STYLE = re.compile(r"Preformatted|Source(?:_20_| )?(?:Code|Text)|^Code(?:$|_|Block)|Teletype", re.IGNORECASE)
 _CODE_FONT = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|\bcode\b", re.IGNORECASE)
 _EDGE = "\U000f1001"  # for private use
-_SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
+_SPACES = {f"{_TEXT}s": "\1", f"{_TEXT}tab": "\2", f"{_TEXT}line-break": "\3"}  # signs that XML cannot hold
+_FROM_SIGNS = str.maketrans("\1\2\3", " \t\n")
 _WIDEST_SPACE = 200
 _MOST_PARENTS = 20
 
@@ -62,7 +63,14 @@ def with_code(html: str, listings: list[list[str]]) -> str:
     return re.sub(rf"{_EDGE}(\d+){_EDGE}", lambda found: f"<pre>{waiting.pop(found[1], '')}</pre>", html)
 
 
-def _as_written(element: etree._Element) -> str:
+def _as_written(paragraph: etree._Element) -> str:
+    """A line end in the XML itself is a space, or nothing at the paragraph's edge."""
+    return re.sub(r"\n[ \t]*", " ", re.sub(r"\A\n[ \t]*|\n[ \t]*\Z", "", _spelled_out(paragraph))).translate(
+        _FROM_SIGNS
+    )
+
+
+def _spelled_out(element: etree._Element) -> str:
     if element.tag in _SPACES:
         return _SPACES[element.tag] * min(int(element.get(f"{_TEXT}c", 1)), _WIDEST_SPACE)
-    return (element.text or "") + "".join(_as_written(child) + (child.tail or "") for child in element)
+    return (element.text or "") + "".join(_spelled_out(child) + (child.tail or "") for child in element)
