@@ -3,6 +3,7 @@
 from topicspider.analysis.urls.sessions import as_written
 from topicspider.engine.component import PagePipeline
 from topicspider.items import FAILED, REDIRECT, PageItem
+from topicspider.net.login.session_ids import with_session_ids
 from topicspider.wording.reasons import Reason
 
 
@@ -16,5 +17,6 @@ class SessionIdPipeline(PagePipeline):
         with self.run.handle_store_errors():
             parent = store.frontier.find(lease.parent)
             saved = store.pages.content(parent.id) if parent else None
-            if saved and (address := as_written(item.url, saved.html, lease.parent)):
+            html = with_session_ids(saved.html, item.visit.secrets) if saved else ""
+            if (address := as_written(item.url, html, lease.parent)) and "*" * 16 not in address:
                 item.decide(REDIRECT, Reason("needs_parameter")).same_as = address
