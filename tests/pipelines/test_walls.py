@@ -17,6 +17,9 @@ WALLS = {
     "a notice in any language": (FINNISH, {}),
     "a changing reference": ("<title>Gesperrt</title><p>Referenz #18.{n:x}c4f2e.1700{n}.{n}</p>", {}),
     "a reference in Chinese": ("<title>访问受限</title><p>事件编号{n}482913请稍后再试。</p>", {}),
+    "a place in a queue": ("<title>Hetkinen</title><p>Olet jonossa sijalla {n}. Odotusaika on 1{n} min.</p>", {}),
+    "a place in the title": ("<title>Queue: {n}</title><p>There are 1,2{n}0 visitors ahead of you.</p>", {}),
+    "a place in Chinese": ("<title>请等待</title><p>您前面还有{n}人。</p>", {}),
     "a long page": (CONSENT, {}),
     "a long page with a reference": (CONSENT.replace("</article>", prose("terms", 12) + "<p>Tunnus K7Q{n}ZP."), {}),
     "an empty page": ("<title>...</title><script src=/check.js></script>", {}),
@@ -103,10 +106,34 @@ def test_wording_counts_from_the_second_address_on(bench, title, code, owed):
 
 def test_articles_about_error_pages_and_pages_that_differ_in_a_figure_are_pages(bench):
     line = begun(bench)
+    line.bench.served = {f"{HOME}/6": (page("404", title="How to fix a 404"), 200)}
     pages = [page(n, title="404 Not Found") for n in range(6)] + [page("404", title="How to fix a 404")]
     pages += [f"<title>Tide</title><p>The tide reached {n}.5 m at the pier.</p>" for n in range(6)]
     assert {line.send(f"/{n}", html).verdict for n, html in enumerate(pages)} == {"kept"}
+    assert len(line.bench.downloads) == 1  # the tides might have been places in a queue
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<title>Pier {n}</title><p>The tide reached {n} m.</p>",
+        "<title>Tides</title><p>The tide reached {n} m, 2 m, 3 m, 4 m and 5 m.</p>",
+        f"<title>Tides</title>{prose('tide', 6)}<p>The tide reached {{n}} m.</p>",
+    ],
+)
+def test_numbered_titles_tables_and_long_texts_raise_no_suspicion(bench, html):
+    line = begun(bench)
+    assert {line.send(f"/at/{n}", html.format(n=n)).verdict for n in range(7)} == {"kept"}
     assert not line.bench.downloads
+
+
+def test_a_reworded_form_with_a_figure_is_no_wall(bench):
+    for ending in ("pier", "north pier"):
+        line = Line(bench)
+        pages = {f"/at/{n}": f"<title>Tide</title><p>The tide reached {n} m at the {ending}</p>" for n in range(8)}
+        line.bench.served = {HOME + path: (html, 200) for path, html in pages.items()}
+        assert {line.send(path, html).verdict for path, html in pages.items()} == {"kept"}
+        line.bench.run.end()
 
 
 def test_a_redirect_to_a_gate_with_a_new_id_each_time_is_a_wall(bench):
@@ -121,7 +148,9 @@ def test_a_redirect_to_a_gate_with_a_new_id_each_time_is_a_wall(bench):
     assert states(line, paths) == ({"failed"}, 5)
 
 
-@pytest.mark.parametrize("fact", ["The parcel has the number 48291{}.", "The train leaves at 08:{:02}:00."])
+@pytest.mark.parametrize(
+    "fact", ["The parcel has the number 48291{}.", "The train leaves at 08:{:02}:00.", "It has {} vans."]
+)
 def test_a_site_whose_pages_differ_only_in_a_number_has_no_wall(bench, fact):
     pages = {f"/at/{n}": f"<title>Depot</title><p>{fact.format(n)}</p>" for n in range(10, 24)}
     for paths in (list(pages)[:7], list(pages)[7:]):  # the second run has only stored pages for witnesses

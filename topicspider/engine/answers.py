@@ -21,6 +21,10 @@ _MOST_BETWEEN_CHECKS = 50
 _LONGEST_VARYING_WALL = 12_000  # characters; a longer text is compared as it is
 _WORD_WITH_DIGIT = re.compile(r"(?<![0-9a-z._-])(?=[a-z._-]*+\d)[0-9a-z._-]{5,}")
 _REFERENCE = re.compile(r"(?=[a-z]{0,4}\d)[0-9a-z]{5}", re.IGNORECASE)  # longer than a year or a usual figure
+_LONGEST_COUNTING_WALL = 600  # characters
+_MOST_COUNTS = 4  # such as a place, a total and a time; more are a table of figures
+_COUNT = re.compile(r"\d+(?:[.,:]\d+)*(?:st|nd|rd|th)?")
+_QUEUE = re.compile(r"queue|in line|waiting|warteschlange|attente|espera|очеред|排队|排隊|待機|順番")
 
 
 class Answer(NamedTuple):
@@ -30,6 +34,11 @@ class Answer(NamedTuple):
     notice: str | None = None  # the code of the reason that its wording suggests
     target: str | None = None  # of a redirect
     is_page: bool = False
+    words: frozenset[str] = frozenset()  # of a short text whose numbers are left out of the key
+
+    def resembles(self, other: "Answer") -> bool:
+        """Whether they are the same, or one form with figures in it that has been reworded a little."""
+        return self.key == other.key or 2 * len(self.words & other.words) > len(self.words | other.words)
 
     @property
     def is_not_found(self) -> bool:
@@ -51,12 +60,19 @@ def answer_of(item: PageItem) -> Answer | None:
 def page_answer(url: str, reading: Reading) -> Answer:
     title, text = reading.content.title, reading.content.body.text
     notice = notice_kind(url, title, text, reading.source)
+    words: frozenset[str] = frozenset()
     if len(text) > _LONGEST_VARYING_WALL:
         said = f"{title} {reading.fingerprint.digest}"
     else:  # whether the headline is part of the text may depend on the address
         said = gist(url, title, text.removeprefix(f"{title}\n"), bool(notice))
-        said = " ".join(_WORD_WITH_DIGIT.sub(lambda word: "" if _REFERENCE.search(word[0]) else word[0], said).split())
-    return Answer(blake2b(said.encode(errors="replace"), digest_size=12).hexdigest(), notice, is_page=True)
+        said = _WORD_WITH_DIGIT.sub(lambda word: "" if _REFERENCE.search(word[0]) else word[0], said)
+        heading, _, rest = said.partition("\n")
+        if len(rest) <= _LONGEST_COUNTING_WALL and len(_COUNT.findall(rest)) <= _MOST_COUNTS:
+            # A number in a title mostly names the page.
+            said = f"{_COUNT.sub('', heading) if _QUEUE.search(heading) else heading} {_COUNT.sub('', rest)}"
+            words = frozenset(said.split()) if _COUNT.search(rest) else words
+        said = " ".join(said.split())
+    return Answer(blake2b(said.encode(errors="replace"), digest_size=12).hexdigest(), notice, is_page=True, words=words)
 
 
 def _place(target: str, url: str) -> str:

@@ -117,7 +117,7 @@ class WallPipeline(Component):
                 return url
             saved = store.pages.content(row.id)
             with suppress(Unreadable):
-                if saved and page_answer(url, Reading(saved.body, saved.encoding, lease.url)).key != answer.key:
+                if saved and not answer.resembles(page_answer(url, Reading(saved.body, saved.encoding, lease.url))):
                     return url
             unfit.append(row.id)
         return None
