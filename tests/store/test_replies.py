@@ -67,3 +67,19 @@ def test_pruning_frees_dropped_pages_and_old_versions_and_leaves_kept_pages_whol
     assert list(store.pages.records(kept_only=False)) == before and pruning.surplus() == (0, 0, 0)
     assert texts(store, kept) == [(200, "Tides", "Low at noon.")] and stored_bytes(store).count(b"noon") == 1
     assert "Low at" in store.pages.content(kept).html and not (store.pages.text(copy) or store.pages.text(dropped))
+
+
+@pytest.mark.parametrize("out", ["sqlite"], indirect=True)
+def test_a_short_statement_and_a_page_named_like_a_script_are_kept(site, out):
+    site.pages = {
+        "/": page("home", "/ferry", "/docs/vue.js", "/docs/code.js", "/app.min.js"),
+        "/ferry": '<meta http-equiv="refresh" content="10; url=/next"><p>The ferry leaves at 9:40 today.',
+        "/next": page("next"),
+        "/docs/vue.js": page("vue"),
+        "/docs/code.js": Reply("let notes = 1;", type="text/javascript"),
+    }
+    site.crawl(out=out)
+    with open_store(out) as store:
+        verdicts = {one["url"].rpartition("/")[2]: one["verdict"] for one in store.pages.records(kept_only=False)}
+    assert [verdicts[name] for name in ("ferry", "next", "vue.js")] == ["kept"] * 3
+    assert verdicts["code.js"] == verdicts["app.min.js"] == "skipped" and "/app.min.js" not in site.paths()

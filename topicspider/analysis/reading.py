@@ -25,6 +25,7 @@ class Outline(NamedTuple):
     """What the markup says."""
 
     redirect: str | None
+    onward: str | None  # where it leads by itself, even if it has something to say first
     reloads: bool  # it has next to no text, and refreshes at once
     bad_links: list[str]
     routes: dict[str, str]
@@ -77,9 +78,11 @@ class Reading:
         refresh = self.refresh_header or document.meta.get("refresh", "")
         tags = [tag.attributes for tag in document.tree.tags("meta")]
         named = [((tag.get("name") or "").lower(), (tag.get("content") or "").lower()) for tag in tags]
+        onward = stubs.onward_target(document, self.refresh_header)
         return Outline(
             redirect=stubs.redirect_target(document, self.refresh_header),
-            reloads=bool(_SOON.match(refresh)) and len(document.text) <= stubs.MAX_STUB_TEXT,
+            onward=onward,
+            reloads=bool(_SOON.match(refresh)) and not onward and len(document.text) <= stubs.MAX_STUB_TEXT,
             bad_links=document.bad_links,
             routes=document.routes,
             sitemaps=announced_sitemaps(document),

@@ -91,3 +91,22 @@ def test_canonical_url(hrefs, expected):
 @given(st.text("0123.;, url='\"/:[x٣²"))
 def test_any_header_gives_a_web_address_or_nothing(header):
     assert (target("", header) or "http").startswith("http")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_stub"),
+    [
+        ("The ferry leaves at 9:40 today.", False),
+        ("The pool is closed on Monday. You will be redirected in 5 seconds.", False),
+        ("今天的渡轮九点四十分开船。", False),
+        ("You will be taken to our shop.", True),
+        ("If nothing happens, click here.", True),
+        ("Sie werden gleich weitergeleitet.", True),
+        ('<a href="/new">On to the harbour office</a>', True),
+        ("Harbour office", True),
+    ],
+)
+def test_a_short_page_that_leaves_time_to_read_a_statement_is_no_stub(text, is_stub):
+    timer = '<script>setTimeout(function () { location.assign("/new") }, 5000)</script>'
+    assert target(f"<p>{text}", "5; url=/new") == target(f"{timer}<p>{text}") == (THERE if is_stub else None)
+    assert target(f"<p>{text}", "0; url=/new") == THERE

@@ -16,7 +16,7 @@ from w3lib.encoding import html_to_unicode
 
 from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.html.links import Link
-from topicspider.analysis.urls import is_asset, try_resolve
+from topicspider.analysis.urls import is_link_target, try_resolve
 from topicspider.wording.reasons import Reason
 
 MAX_SITEMAP_BYTES = 64 * 2**20  # the sitemap protocol allows 50 MB and 50,000 addresses
@@ -105,7 +105,7 @@ def _plain_sitemap(text: str, url: str) -> Sitemap | None:
     if len(addresses) > MAX_ENTRIES:
         raise Unreadable(Reason("too_many_addresses", limit=MAX_ENTRIES))
     pages = (try_resolve(address, url) for address in addresses)
-    return Sitemap([Link(page) for page in dict.fromkeys(pages) if page and not is_asset(page)])
+    return Sitemap([Link(page) for page in dict.fromkeys(pages) if page and is_link_target(page)])
 
 
 class _Reader:
@@ -168,7 +168,7 @@ class _Reader:
         named = (self.values.get(name) for name in ("loc", "link", "html link", "other link"))
         href = next(filter(None, named), guid if _ADDRESS.match(guid) else "")
         url = try_resolve(href, self.bases[-1]) if href else None
-        if url and not is_asset(url):
+        if url and is_link_target(url):
             title = html.unescape(_TAG.sub("", self.values.get("title", "")))
             self.titles.setdefault(url, " ".join(title.split()))
             self.dates.setdefault(url, _moment(next(filter(None, map(self.values.get, _DATES)), "")))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from topicspider.analysis.html.blocks import Anchor, Attributes, Layout
-from topicspider.analysis.urls import is_asset, resolve, route_in
+from topicspider.analysis.urls import is_link_target, resolve, route_in
 
 CONTEXT_CHARS = 100  # on either side
 MAX_ANCHOR_CHARS = 300
@@ -81,7 +81,7 @@ class LinkReader:
             except ValueError:
                 url = None
                 self.malformed.append(href)
-            self._urls[address] = None if url is None or is_asset(url) else url
+            self._urls[address] = url if url and is_link_target(url) else None
         return self._urls[address]
 
 

@@ -22,6 +22,14 @@ _NOTICE = re.compile(
     r"|跳转|跳轉|重定向|转向|迁移|新网址",
     re.IGNORECASE,
 )
+_ABOUT_LEAVING = re.compile(
+    r"\bclick|\bwait\b|\bloading|one moment|automati|\b(?:taken|sent|transferred) to|\bin \d+ sec"
+    r"|weiter(?:ge)?leit|umgeleitet|redirig|перенаправ|稍[候等]|点击|自[动動]|移動します",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"[.!?…]\s|[。！？\n]")
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|\w+")
+_TIMER = re.compile(r"setTimeout\b.*,\s*[1-9]\d{3,}\s*\)", re.DOTALL)  # of a second or more
 _STRING = r"""(?P<quote>["'`])(?P<literal>[^"'`\n]+)(?P=quote)"""
 _STRING_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*'|`[^`]*`)|//[^\n]*|/\*.*?\*/""", re.DOTALL)
 _LEAVES = re.compile(
@@ -46,11 +54,35 @@ def redirect_target(document: Document, refresh_header: str | None) -> str | Non
     text = _own_text(document, MAX_NOTICE_TEXT)
     if text is None or (len(text.encode()) > MAX_STUB_TEXT and not _NOTICE.search(f"{document.title} {text}")):
         return None
-    href = (
-        _refresh_address(refresh_header) or _refresh_address(document.meta.get("refresh")) or _script_address(document)
-    )
+    target, is_delayed = _departure(document, refresh_header)
+    is_to_be_read = is_delayed and len(text.encode()) <= MAX_STUB_TEXT and _states_something(document, text)
+    return None if is_to_be_read else target
+
+
+def onward_target(document: Document, refresh_header: str | None) -> str | None:
+    """Where a short page sends its reader, be it a stub or not."""
+    return None if _own_text(document, MAX_STUB_TEXT) is None else _departure(document, refresh_header)[0]
+
+
+def _departure(document: Document, refresh_header: str | None) -> tuple[str | None, bool]:
+    """Where the page leads by itself, and whether it leaves time to read it."""
+    refresh = next(filter(_refresh_address, (refresh_header, document.meta.get("refresh"))), None)
+    href = _refresh_address(refresh) or _script_address(document)
     target = try_resolve(href, document.base_url, document.encoding) if href else None
-    return None if target == document.url else target
+    if target in (None, document.url):
+        return None, False
+    if refresh:
+        return target, re.match(r"\s*0*[1-9]", refresh) is not None
+    return target, any(_TIMER.search(node.text()[:MAX_SCRIPT_LENGTH]) for node in _scripts(document))
+
+
+def _states_something(document: Document, text: str) -> bool:
+    """Whether it has a sentence that is neither a link nor about being sent on."""
+    blocks = (block.text for block in document.blocks if block.text in text and not _is_furniture(block))
+    return any(
+        len(_WORD.findall(sentence)) >= 3 and not _NOTICE.search(sentence) and not _ABOUT_LEAVING.search(sentence)
+        for sentence in _SENTENCE_END.split("\n".join(blocks))
+    )
 
 
 def needs_scripts(document: Document) -> bool:

@@ -15,6 +15,8 @@ _ORIGIN = re.compile(r"[a-z]+://[^/]*")
 _ASSET = re.compile(
     r"[^?]*\.(?:css|m?js|png|jpe?g|gif|svg|webp|avif|bmp|ico|tiff?|woff2?|ttf|otf|eot)(?:\?|$)", re.IGNORECASE
 )
+_SCRIPT = re.compile(r"[^?]*\.m?js(?:\?|$)", re.IGNORECASE)
+_BUILT_SCRIPT = re.compile(r"[.-](?:min|bundle|chunk)\.m?js$|/(?:_?static|assets|dist|node_modules)/", re.IGNORECASE)
 _ABOUT_A_FILE = re.compile(
     r"(?:(?:/(?:wiki|tags?|tagged|topics?|packages?|category|projects?|item|blog|posts?|articles?)"
     r"|//git(?:hub|lab)\.com/[^/]+)/[^/]+|/(?-i:[A-Z][a-z\d]+))(?<!\.min)\.js/?$"
@@ -75,6 +77,16 @@ def is_asset(url: str) -> bool:
     """Whether `url` names a style sheet, a script, an image or a font."""
     path_start = url.find("/", 8)
     return _ASSET.match(url, path_start) is not None and not is_about_a_file(url)
+
+
+def is_link_target(url: str) -> bool:
+    """Whether a link to `url` counts. Many subjects are named like a script, as in /docs/vue.js."""
+    return not is_asset(url) or _SCRIPT.match(url) is not None
+
+
+def is_built_script(url: str) -> bool:
+    """Whether `url` is a script beyond doubt, so that it need not be asked for."""
+    return bool(_SCRIPT.match(url) and is_asset(url) and _BUILT_SCRIPT.search(url.partition("?")[0]))
 
 
 def is_about_a_file(url: str) -> bool:

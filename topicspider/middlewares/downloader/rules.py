@@ -4,7 +4,7 @@ import re
 
 from scrapy import Request
 
-from topicspider.analysis.urls import MAX_URL_LENGTH, is_about_a_file
+from topicspider.analysis.urls import MAX_URL_LENGTH, is_about_a_file, is_built_script
 from topicspider.analysis.urls.traps import is_growing
 from topicspider.engine.component import Component
 from topicspider.errors import Postponed, Refused
@@ -31,6 +31,8 @@ class AddressRules(Component):
             raise Refused(objection)
         if (extension := _NO_PAGE.match(lease.url)) and not is_about_a_file(lease.url):
             raise Refused(Reason("file_ending", ending=extension[1].lower()))
+        if is_built_script(lease.url):
+            raise Refused(Reason("file_ending", ending=lease.url.partition("?")[0].rpartition(".")[2].lower()))
         if 0 < (limit := self.settings.getint("URLLENGTH_LIMIT")) < len(lease.url):
             raise Refused(Reason("address_too_long", limit=limit))
         if is_growing(lease.url, lease.is_suspect):

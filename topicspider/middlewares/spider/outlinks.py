@@ -34,6 +34,8 @@ class FollowedLinks(BaseSpiderMiddleware):
         links = {link.url: link for link in visit.links} | {url: cue.link for url, cue in reading.cues.items()}
         if Run.of(self.crawler).plan.render != "never":  # only a browser can tell such pages apart
             links |= {url: Link(url, anchor) for url, anchor in outline.routes.items()}
+        if outline.onward and self.crawler.settings.getbool("METAREFRESH_ENABLED"):
+            links.setdefault(outline.onward, Link(outline.onward))
         links.pop(item.url, None)
         item.link_count = len(links)
         visit.links = [link for url, link in links.items() if len(url) <= MAX_URL_LENGTH]
