@@ -27,6 +27,11 @@ _FILE_NAME = re.compile(r"\w[\w -]{0,79}(?P<suffix>\.(?:db|sqlite3?))?")
 _SERVER = re.compile(r"(jdbc:)?(postgres|mysql|mariadb)", re.IGNORECASE)
 
 
+def typed_name(task: Task) -> str:
+    name = " ".join(typed("name").split()) if "name" in request.form else task.name
+    return "" if name == task.id else name
+
+
 def typed_schedule() -> str:
     choice = typed("schedule")
     autotime = typed(choice) if choice in ("minutes", "daily", "cron") else "-1"

@@ -27,6 +27,7 @@ class Copy:
     standing: str  # published, changed, lost or removable
     record_id: int
     is_at_hand: bool  # the console knows the database's address
+    name: str = ""
 
 
 def page_destinations() -> dict[str, Task]:
@@ -54,7 +55,7 @@ def copy_of(record: Record, home: Crawl | None = None) -> Copy | None:
             return None
         state = states.CHANGED
     standing = states.PUBLISHED if state == states.KNOWN else state
-    return Copy(record.task, database_of(settler.task), standing, record.id, True)
+    return Copy(record.task, database_of(settler.task), standing, record.id, True, settler.task.name)
 
 
 def _settler(task_id: str, home: Crawl) -> Settler | None:

@@ -43,7 +43,9 @@ def show() -> str:
     tasks = (
         [task] if task else [] if typed("kind") == PAGE else [one for one, _ids in _by_task([one.id for one in chosen])]
     )
-    destinations = {name: f"{name} · {database_address(one.database)}" for name, one in page_destinations().items()}
+    destinations = {
+        name: f"{one.label} · {database_address(one.database)}" for name, one in page_destinations().items()
+    }
     return crawl_screen(
         "publish.html",
         _tab(),

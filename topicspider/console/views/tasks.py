@@ -94,6 +94,7 @@ def _as_typed(task: Task) -> Task:
         raise UserError(_("Someone else has changed this task meanwhile. Save again to replace their settings."))
     changed = replace(
         task,
+        name=task_forms.typed_name(task),
         topic=task_forms.typed_rendering(task.topic),
         autotime=task_forms.typed_schedule(),
         login=task_forms.typed_login(task.login),

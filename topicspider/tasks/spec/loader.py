@@ -64,7 +64,7 @@ def choose_tasks(tasks: list[Task], task_id: str | None) -> list[Task]:
 
 
 def _task(element: Element, path: Path) -> Task:
-    element.expect("id", "autotime", "filters", "database", "hashcode", "login", "urlrules", *_TOPIC_TAGS)
+    element.expect("id", "name", "autotime", "filters", "database", "hashcode", "login", "urlrules", *_TOPIC_TAGS)
     filters = element.listed("filters", "filter")
     task = Task(
         read_id(element),
@@ -74,6 +74,7 @@ def _task(element: Element, path: Path) -> Task:
         rules=_rules(element.one("urlrules")),
         topic=TopicArguments(**{tag: element.value(tag) for tag in _TOPIC_TAGS}),
         path=path,
+        name=element.value("name"),
     )
     _check_tree(task, filters)
     return replace(task, database=_database(task, element.one("database")), hashcode=_hashcode(task, element))

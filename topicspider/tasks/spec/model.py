@@ -140,6 +140,11 @@ class Task:
     rules: TaskUrlRules = TaskUrlRules()
     topic: TopicArguments = TopicArguments()
     path: Path | None = field(default=None, compare=False)
+    name: str = ""  # for people only: what has been sent is known by the id
+
+    @property
+    def label(self) -> str:
+        return self.name or self.id
 
     @property
     def folder(self) -> Path:

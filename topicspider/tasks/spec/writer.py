@@ -32,6 +32,7 @@ def _task(task: Task) -> Lines:
     return _group(
         "task",
         _leaf("id", task.id),
+        _leaf("name", task.name),
         _leaf("autotime", task.autotime),
         _leaves(asdict(task.topic)),
         _group("login", _leaves(asdict(task.login))) if task.login else [],
