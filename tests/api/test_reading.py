@@ -60,3 +60,14 @@ def test_the_command_writes_the_same_chunks_and_markdown(manual, out, tmp_path):
 def test_a_missing_crawl_is_named(tmp_path):
     with pytest.raises(topicspider.UserError, match="there is no crawl in"):
         topicspider.open_crawl(tmp_path)
+
+
+@pytest.mark.parametrize("method", ["pages", "chunks"])
+def test_a_half_read_iterator_says_that_its_crawl_was_closed(manual, store, out, method):
+    put(store, "other")
+    with topicspider.open_crawl(out) as crawl:
+        whole, begun, fresh = list(getattr(crawl, method)()), getattr(crawl, method)(), getattr(crawl, method)()
+        next(begun)
+    with pytest.raises(topicspider.UserError, match="closed while it was being read"):
+        next(begun)
+    assert list(fresh) == whole

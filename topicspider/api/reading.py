@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from topicspider.analysis.passages import PASSAGE_SIZE
+from topicspider.errors import UserError
 from topicspider.results.exports import export
 from topicspider.results.exports.source import Source
 from topicspider.search import Results, search
@@ -79,14 +80,14 @@ class Crawl:
     def pages(self, everything: bool = False) -> Iterator[Record]:
         """Streams the kept pages; with `everything`, each URL that was fetched or refused."""
         with self._opened() as store:
-            for values in Source(store, everything).records():
+            for values in self._while_open(Source(store, everything).records()):
                 named = {name: values.pop(name) for name in _NAMED}
                 yield Record(**named, extra=values, render=partial(self._markdown, named["url"], named["text"]))
 
     def chunks(self, size: int = PASSAGE_SIZE) -> Iterator[dict[str, Any]]:
         """Streams the passages of at most `size` characters, as `scrapy export --format chunks` writes them."""
         with self._opened() as store:
-            yield from Source(store, chunk_size=size).chunks()
+            yield from self._while_open(Source(store, chunk_size=size).chunks())
 
     def search(
         self,
@@ -131,6 +132,17 @@ class Crawl:
                 yield store
         else:
             yield self._store
+
+    def _while_open(self, rows: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        """An iterator that was begun after the close has a connection of its own."""
+        was_closed = self._is_closed
+        for row in rows:
+            yield row
+            if self._is_closed and not was_closed:
+                raise UserError(
+                    f"the crawl {self.out} was closed while it was being read:"
+                    " finish the loop inside the `with` block, or make a list there"
+                )
 
     def _markdown(self, url: str, text: str) -> str:
         with self._opened() as store:
