@@ -6,6 +6,7 @@ import pytest
 
 from tests.console.visitor import Visitor
 from tests.filling import edit, put
+from tests.pipelines.test_pipelines import Line, asyncio_reactor  # noqa: F401
 from tests.support import environment, mark, page, prose, scrapy, scrapy_command, wait_until
 from topicspider.analysis.embeddings import models
 from topicspider.analysis.extraction import extract
@@ -208,3 +209,21 @@ def test_indexing_can_be_stopped_and_continues(store, out):
         process.send_signal(signal.SIGINT)
         assert "the same command continues" in process.communicate()[1] and process.returncode == 130
     assert 0 < store.passages.waiting_count() == len(index(store)) < 40
+
+
+def test_passages_follow_a_change_around_the_same_text_in_a_later_page_of_an_article(bench, out):
+    line, pager = Line(bench, out=out), '<div class="pager"><a rel="next" href="/story_2.html">Next page</a></div>'
+    later = f"<title>Boat manual</title>{MANUAL}"
+    line.send("/story.html", page("first", title="Boat manual", body=pager))
+    line.send("/story_2.html", later)
+    line.send("/other", page("other"))
+    store = line.bench.store
+    index(store, "none")
+    line.send("/story_2.html", later)
+    assert not list(store.passages.outdated())
+    line.send("/story_2.html", later.replace("<b>five times</b>", '<a href="/scope">five times</a>'))
+    for _ in ("before the command", "after it"):
+        [hit] = search(store, "flukes").hits
+        assert hit.url.endswith("/story.html") and "/scope)" in hit.passage
+        Indexer(store, None).renew_outdated()
+        assert not list(store.passages.outdated())

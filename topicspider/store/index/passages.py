@@ -14,8 +14,14 @@ from topicspider.store.index.ids import id_array
 from topicspider.store.state import State
 
 _BATCH = 2000
-_SOURCE = "url, title, text, (SELECT version FROM contents WHERE url_id = records.id) AS version"
-_OUTDATED = "SELECT url_id FROM passages p JOIN contents c USING (url_id) WHERE p.version <> c.version"
+# The sum over an article's pages, which rises with a new reply to any of them.
+_VERSION = (
+    "(WITH RECURSIVE chain (part_id) AS (SELECT CAST({0} AS BIGINT)"
+    " UNION SELECT CAST(next_id AS BIGINT) FROM parts JOIN chain ON parts.url_id = part_id)"
+    " SELECT CAST(sum(c.version) AS INTEGER) FROM chain CROSS JOIN contents c WHERE c.url_id = part_id)"
+)
+_SOURCE = f"url, title, text, {_VERSION.format('records.id')} AS version"
+_OUTDATED = f"SELECT url_id FROM passages p WHERE p.version <> {_VERSION.format('p.url_id')}"
 
 
 class VectorSpace(NamedTuple):
@@ -95,7 +101,7 @@ class PassageIndex:
     def renew(self, url_id: int, passages: list[Passage], version: int) -> None:
         """Keeps the vectors."""
         self._db.execute(
-            "UPDATE passages SET passages = ?, version = ? WHERE url_id = ? AND version < ?",
+            "UPDATE passages SET passages = ?, version = ? WHERE url_id = ? AND version <> ?",
             [_packed(passages), version, url_id, version],
         )
 
