@@ -91,7 +91,8 @@ def test_slow_hosts_do_not_stall_the_others(site):
         outcomes.append(others_are_done.wait(25))
         return page(hit)
 
-    site.pages = {f"/{n}": page(n, f"/{n + 1}") for n in range(10)} | {"*": slow}
+    site.pages = {f"/{n}": page(n, f"/{n + 1}") for n in range(10)}
+    site.pages |= {(host, f"/slow{n}"): slow for host in (1, 2) for n in range(9)}
     site.pages["/10"] = lambda hit: others_are_done.set() or page(10)
     seeds = [site.url(f"/slow{n}", host) for host in (1, 2) for n in range(9)]
     site.crawl(seeds=",".join([*seeds, site.url("/0")]))

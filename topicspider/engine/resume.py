@@ -17,6 +17,7 @@ from topicspider.engine.arguments import Arguments
 from topicspider.engine.plan import Plan
 from topicspider.engine.revisits import queue_revisits
 from topicspider.errors import UserError
+from topicspider.net.login.cookie_file import read_cookies
 from topicspider.store import Store, printable
 from topicspider.store.frontier.urls import NAMED_SEED
 from topicspider.store.pages.records import NEW_RULES, NEXT_RUN
@@ -78,7 +79,7 @@ def _adopt_topic(store: Store, topic: Topic) -> None:
 def _adopt_login(store: Store, given: Arguments) -> None:
     """With a new login, what was closed may be open. Only a hash of the login's arguments is kept."""
     arguments = [given.login, given.username, given.logins, given.cookies and read_text(given.cookies)]
-    login = hashlib.sha256(repr(arguments).encode()).hexdigest()[:16] if any(arguments) else None
+    login = _digest(arguments) if any(arguments) else None
     earlier = store.state.get("login")
     if earlier and all(argument is None for argument in arguments):
         raise UserError(
@@ -87,11 +88,20 @@ def _adopt_login(store: Store, given: Arguments) -> None:
             )
         )
     if login != earlier:
-        teasers = [url_id for url_id, saved in store.pages.saved() if may_be_teaser(saved.html)] if login else []
+        # Fresh cookies for the same sites renew a session, and open no page that the old ones did not.
+        sites = sorted({cookie.domain for cookie in read_cookies(given.cookies)}) if given.cookies else None
+        access = _digest([*arguments[:-1], sites]) if login else None
+        is_new = access and access != store.state.get("access")
+        teasers = [url_id for url_id, saved in store.pages.saved() if may_be_teaser(saved.html)] if is_new else []
         with store.db.transaction():
             if login:
                 store.frontier.queue_again(store.pages.turned_away() + teasers)
             store.state.put("login", login)
+            store.state.put("access", access)
+
+
+def _digest(values: list[Any]) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
 
 
 def _note_options(store: Store, plan: Plan) -> None:
