@@ -1,6 +1,6 @@
 """Main text beside trafilatura: cross-validated F1, and speed.
 
-DATA holds wcxb/ and chinese/, as docs/extraction.md describes. The whole model is trained anew for each fold,
+DATA holds wcxb/ and chinese/, as docs/architecture.md describes. The whole model is trained anew for each fold,
 so no page is judged by anything that has seen its site.
 Usage: python -m benchmarks.extraction DATA [--speed]
 """

@@ -14,7 +14,7 @@ from topicspider.training.fitting import fit_model, make_examples
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m topicspider.training", description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with wcxb/ and chinese/, as docs/extraction.md describes")
+    parser.add_argument("data", type=Path, help="a folder with wcxb/ and chinese/, as docs/architecture.md describes")
     shipped = Path(__file__).parent.parent / "analysis/body/classifier" / MODEL_FILE
     parser.add_argument("--out", type=Path, default=shipped, help="the file to write (default: the package's model)")
     arguments = parser.parse_args()

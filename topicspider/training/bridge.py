@@ -40,7 +40,7 @@ def draw_phrases(data: Path) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m topicspider.training.bridge", description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with wcxb/ and wikispeedia/, as docs/search.md describes")
+    parser.add_argument("data", type=Path, help="a folder with wcxb/ and wikispeedia/; see docs/architecture.md")
     phrases = draw_phrases(parser.parse_args().data)
     source, target = (models.load_model(name).embed(phrases) for name in (models.MULTILINGUAL, models.ENGLISH))
     shipped = Path(bridge.__file__).with_suffix(".npz")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from parsel import Selector
 
-from topicspider.analysis.html.selection import check_fields, read_field
+from topicspider.analysis.html.selection import check_fields, parse_page, read_field
 from topicspider.errors import UserError
 
 PAGE = """<title>A  title</title><h1>Two <b>bright</b>
@@ -48,3 +48,10 @@ def test_a_bad_declaration_is_refused(fields):
 def test_an_elements_text_comes_back_on_one_line(text):
     page = Selector(f"<p>{html.escape(text)}</p>")
     assert read_field("any", "p::text", page, "https://example.org/") == (" ".join(text.split()) or None)
+
+
+@pytest.mark.parametrize("after", ["", "<p>two</p>"])
+def test_a_page_that_omits_its_body_tag_has_its_content_in_the_body(after):
+    page = parse_page(f"<title>List</title><!-- a note --><meta name=a><main><ul><li>one</ul></main>{after}")
+    assert [node.tag for node in page.root.find("head") if isinstance(node.tag, str)] == ["title", "meta"]
+    assert page.css("body ::text").getall() == ["one", "two"][: 1 + bool(after)]

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping
+from itertools import dropwhile
 from typing import Any
 
 from cssselect import SelectorError
@@ -18,6 +19,7 @@ from topicspider.wording.messages import Message
 
 OVERRIDABLE = ("title", "text", "author", "published", "source", "language", "keywords", "images")
 
+_HEAD_TAGS = ("base", "link", "meta", "noscript", "script", "style", "template", "title")
 _LISTS = ("keywords", "images")
 _XPATH = re.compile(r"\s*(?:\.{0,2}/|[\w-]*\()")
 _END_OF_PAGE = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
@@ -46,8 +48,21 @@ def check_fields(fields: object, reserved: tuple[str, ...]) -> None:
 
 
 def parse_page(markup: str) -> Selector:
-    """lxml would drop what follows an early </html>, which browsers show."""
-    return Selector(_END_OF_PAGE.sub("", markup), type="html")
+    """As a browser would. lxml drops what follows an early </html>, and without a <body> leaves <main> in the head."""
+    page = Selector(_END_OF_PAGE.sub("", markup) or "<html></html>", type="html")
+    head = page.root.find("head")
+    stray = [] if head is None else list(dropwhile(_belongs_in_head, head))
+    if stray and "<body" not in markup.lower():
+        if page.root.find("body") is None:
+            page.root.append(page.root.makeelement("body"))
+        body = page.root.find("body")
+        stray[-1].tail, body.text = (stray[-1].tail or "") + (body.text or ""), None
+        body[:0] = stray
+    return page
+
+
+def _belongs_in_head(node: Any) -> bool:
+    return node.tag in _HEAD_TAGS or not isinstance(node.tag, str)
 
 
 def read_field(name: str, rule: Any, page: Selector, base_url: str) -> Any:

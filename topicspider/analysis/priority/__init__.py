@@ -1,1 +1,1 @@
-"""Decides which links to fetch first. `ranker.Ranker` is the way in; docs/focus.md explains the method."""
+"""Decides which links to fetch first. `ranker.Ranker` is the way in; docs/architecture.md explains the method."""

@@ -11,8 +11,9 @@ from lxml.html import HtmlElement, tostring
 from parsel import Selector
 from parsel.csstranslator import css2xpath
 
+from topicspider.analysis.html.selection import parse_page
 from topicspider.tasks.run.markers import find_end
-from topicspider.tasks.run.page import TaskPage, parse_html
+from topicspider.tasks.run.page import TaskPage
 from topicspider.tasks.spec.model import Locator
 
 _BLOCKS = "address article aside blockquote br dd div dl dt figcaption figure footer h1 h2 h3 h4 h5 h6 header hr li"
@@ -131,7 +132,7 @@ def unescaped(match: Match, page: TaskPage) -> Match:
 
 def fragment(markup: str) -> HtmlElement:
     """A parsed stretch of HTML, inside a <body>."""
-    return parse_html(f"<html><body>{_without_cdata(markup)}").root.find("body")
+    return parse_page(f"<html><body>{_without_cdata(markup)}").root.find("body")
 
 
 def inner_html(node: HtmlElement) -> str:

@@ -11,6 +11,7 @@ from lxml.etree import LxmlError
 from parsel import Selector
 
 from topicspider.analysis.html.document import Document, Unreadable
+from topicspider.analysis.html.selection import parse_page
 from topicspider.analysis.urls import resolve
 from topicspider.analysis.urls.sessions import may_hold_session, shared_session, without_parameter
 from topicspider.analysis.urls.signs import offers_logout
@@ -54,7 +55,7 @@ class TaskPage:
 
     @cached_property
     def selector(self) -> Selector:
-        return parse_html(self.html)
+        return parse_page(self.html)
 
     @cached_property
     def document(self) -> Document:
@@ -119,10 +120,3 @@ class TaskPage:
             return resolve(href, base, self.encoding)
         except ValueError:
             return None
-
-
-def parse_html(html: str) -> Selector:
-    # lxml drops what follows these end tags; browsers show it.
-    for tag in ("</body>", "</BODY>", "</html>", "</HTML>"):
-        html = html.replace(tag, "")
-    return Selector(text=html or "<html></html>", type="html")
