@@ -56,7 +56,7 @@ def parse_page(markup: str) -> Selector:
         if page.root.find("body") is None:
             page.root.append(page.root.makeelement("body"))
         body = page.root.find("body")
-        stray[-1].tail, body.text = (stray[-1].tail or "") + (body.text or ""), None
+        stray[-1].tail, body.text = (stray[-1].tail or "") + (body.text or "") or None, None
         body[:0] = stray
     return page
 
