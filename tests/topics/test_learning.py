@@ -46,8 +46,8 @@ def test_examples_shift_verdicts_and_are_read_once(jaguars, out):
         assert not rescore(store, examples="", counterexamples="").has_classifier
 
 
-def test_a_label_teaches_about_pages_like_it(jaguars, out):
-    jaguars.crawl(out=out, keywords="jaguar")
+def test_a_label_teaches_about_doubtful_pages_like_it(jaguars, out):
+    jaguars.crawl(out=out, keywords="jaguar", threshold=5.5)  # all three score between 6 and 7
     assert kept(jaguars, out) == ["/car", "/cat", "/other-car"]
     with open_store(out) as store:
         for path, label in (("/car", "irrelevant"), ("/cat", "kept")):

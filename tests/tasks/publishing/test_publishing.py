@@ -107,7 +107,7 @@ def test_a_task_can_be_a_topic_crawl_whose_filters_read_the_kept_pages(site, sql
     site.crawl(spider="task", file=file)
     rows = sqlite_database.sql("SELECT * FROM pages")
     assert [row[:3] for row in rows] == [(site.url(path), f"A comet {path}", None) for path in ("/1", "/3")]
-    assert mark("/1") in rows[0][3] and site.paths().count("/1") == 1
+    assert mark("/1") in rows[0][3] and site.paths().count("/1") == 2  # each run revisits it, and its filter adds none
 
 
 def test_a_topic_crawl_publishes_its_kept_pages(site, sqlite_database, sky):
