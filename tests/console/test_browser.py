@@ -75,7 +75,7 @@ def test_label_edit_crop_associate_and_publish(site, serve, tab, out, tmp_path):
     tab.goto(console.printed)
 
     follow(tab, "Review")
-    expect(tab.locator(".judged h2")).to_have_text("The ferry")
+    expect(tab.locator(".judged header h2")).to_have_text("The ferry")
     tab.wait_for_load_state()
     tab.keyboard.press("n")
     expect(tab.locator("#standing")).to_contain_text("2 pages kept")

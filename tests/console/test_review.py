@@ -90,11 +90,11 @@ def test_review_takes_the_most_doubtful_first_and_a_mark_can_be_undone(reviewer,
     Topic([Keyword("comet")], 1.0, {}).save(store)
     ids = {name: put(store, name, score=score) for name, score in (("sure", 8), ("barely", 1.1))}
     ids |= {name: put(store, name, score=score, verdict="irrelevant") for name, score in (("nearly", 0.8), ("no", 0))}
-    order = [reviewer.get("review", skip=skip).texts(".judged h2") for skip in range(5)]
+    order = [reviewer.get("review", skip=skip).texts(".judged header h2") for skip in range(5)]
     assert order == [["barely"], ["nearly"], ["sure"], ["no"], []]
     screen = reviewer.post(f"pages/{ids['barely']}/label", label_as="irrelevant", version=0, skip=0)
-    assert screen.texts(".judged h2") == ["nearly"] and not search(store, "barely").total
-    assert reviewer.post(f"pages/{ids['barely']}/undo", version=1).texts(".judged h2") == ["barely"]
+    assert screen.texts(".judged header h2") == ["nearly"] and not search(store, "barely").total
+    assert reviewer.post(f"pages/{ids['barely']}/undo", version=1).texts(".judged header h2") == ["barely"]
     assert search(store, "barely").total == 1
 
 
