@@ -1,6 +1,6 @@
 """Pace and memory over a long crawl of a made-up web, and how soon a crawl with a huge queue continues.
 
-python -m benchmarks.scale [PAGES]
+python -m benchmarks.scale [PAGES [LINKS_A_PAGE]]
 python -m benchmarks.scale continue [QUEUED_URLS]
 """
 
@@ -14,19 +14,21 @@ from tests.support import Site, page
 from topicspider.store import open_store
 from topicspider.store.frontier.urls import QUEUED, UrlRow
 
-HOSTS, LINKS = 32, 27
+HOSTS = 32
 TOPIC = {"keywords": "harbour, bridge, mill", "threshold": 0}
 
 
-def serve(site, size):
+def serve(site, size, links=27):
     """Returns the times of the requests, which fills as a crawl goes on."""
     times = []
 
     def respond(hit):
         site.hits.clear()
+        if not hit.path[1:].isdigit():
+            return None
         times.append(hit.at)
         number = int(hit.path[1:])
-        targets = [(number + 1) % size, *random.Random(number).sample(range(size), LINKS - 1)]
+        targets = [(number + 1) % size, *random.Random(number).sample(range(size), links - 1)]
         return page(number, *(site.url(f"/{target}", target % HOSTS) for target in targets))
 
     site.pages = {"*": respond}
@@ -37,14 +39,15 @@ def seeds_of(site):
     return ",".join(site.url(f"/{host}", host) for host in range(HOSTS))
 
 
-def long_crawl(site, size=161_153):
-    times = serve(site, size)
+def long_crawl(site, size=161_153, links=27):
+    times = serve(site, size, links)
     run = measure(site.crawl_words(DEFAULT_MODEL, seeds=seeds_of(site), max_pages=0, **TOPIC), site.folder)
     tenth = len(times) // 10
     first, last = (tenth / (part[-1] - part[0]) for part in (times[:tenth], times[-tenth:]))
     disk = sum(file.stat().st_size for file in (site.folder / "crawl").iterdir()) / 1e6
     print(f"{len(times)} pages in {run.seconds:.0f} s, {disk:.0f} MB on disk, {run.peak_mb:.0f} MB of memory")
     print(f"{first:.0f} pages a second in the first tenth, {last:.0f} in the last")
+    print(f"{1000 * run.cpu_seconds / len(times):.1f} ms of CPU a page")
 
 
 def huge_queue(site, size=3_000_000):
