@@ -82,3 +82,16 @@ def test_a_shorter_way_that_is_found_while_a_page_is_in_flight_counts(store):
     recorder.record([fetched(seed, 0, [far.url])])
     recorder.record([fetched(far, 1, [URLS[2]])])
     assert [(lease.url, lease.depth) for lease in take(store, 2)] == [(URLS[2], 2)]
+
+
+def test_the_work_of_a_commit_does_not_grow_with_the_crawl(tmp_path):
+    """Counted in steps of SQLite's machine. Each batch has near copies, whose originals must be looked up."""
+    with open_store(tmp_path, create=True) as store:
+        recorder, steps = Recorder(store, Scope(anywhere=True)), []
+        store.frontier.add_seeds([f"http://h.test/{number}" for number in range(600)])
+        store.db._connection.set_progress_handler(lambda: steps.append(steps.pop() + 1) if steps else None, 100)
+        while leases := take(store, 40):
+            steps.append(0)
+            recorder.record([fetched(one, one.url_id // 2, ending="Printed." * (one.url_id % 2)) for one in leases])
+        assert len(steps) == 15
+        assert steps[-2] < 1.5 * steps[2]

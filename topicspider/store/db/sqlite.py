@@ -80,7 +80,7 @@ class Sqlite(Database):
             raise
 
     def tables(self) -> list[str]:
-        return self.column("SELECT name FROM sqlite_master WHERE type = 'table'")
+        return self.column("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")
 
     def run_script(self, script: str) -> None:
         statement = ""  # executescript() would commit first
