@@ -18,7 +18,7 @@ def authority_files() -> list[str]:
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(own)
     except OSError as error:
-        cause = "it holds no certificate in PEM format" if isinstance(error, ssl.SSLError) else error.strerror
+        cause = Message("it holds no certificate in PEM format") if isinstance(error, ssl.SSLError) else error
         raise UserError(Message("cannot use SSL_CERT_FILE ({own}): {cause}", own=own, cause=cause)) from None
     system = Path(ssl.get_default_verify_paths().openssl_cafile)  # which OpenSSL leaves out when the variable is set
     return [certifi.where(), own, *([str(system)] if system.is_file() else [])]

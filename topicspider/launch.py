@@ -76,7 +76,7 @@ def start_command(
     try:
         (folder / "logs").mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UserError(Message("cannot write to {folder}: {cause}", folder=folder, cause=error.strerror)) from None
+        raise UserError(Message("cannot write to {folder}: {cause}", folder=folder, cause=error)) from None
     process = processes.start(
         "topicspider.engine.launched", str(folder.resolve()), env=environment or {}, stderr=subprocess.STDOUT, cwd=cwd
     )

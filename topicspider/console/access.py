@@ -48,7 +48,7 @@ class Access:
 
     def _check(self) -> ResponseReturnValue | None:
         if not self._is_own_host():
-            return "Unknown host name. To use it, start the console with --allow-host NAME.\n", 400
+            return _("Unknown host name. To use it, start the console with --allow-host NAME.") + "\n", 400
         is_reading = request.method in ("GET", "HEAD")
         if not is_reading and request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
             abort(403, _("This request came from another site, so nothing was done."))

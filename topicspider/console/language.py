@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from topicspider.console.context import came_from
 from topicspider.wording.catalogues import catalogue, translate
-from topicspider.wording.messages import capitalised, words_of
+from topicspider.wording.messages import Message, capitalised, words_of
 
 _WORDINGS = {"en": "en@console", "zh": "zh"}
 _COOKIE = "topicspider-language"
@@ -15,6 +15,7 @@ _A_YEAR = 365 * 86400
 def install(app: Flask) -> None:
     app.jinja_env.globals.update(_=_, ngettext=ngettext, language=language)
     app.jinja_env.filters["said"] = said
+    app.jinja_env.finalize = _translated
     app.add_url_rule("/language/<any(en, zh):code>", "language", _choose)
 
 
@@ -37,7 +38,12 @@ def said(message: object) -> str:
 
 
 def _filled(template: str, values: dict[str, object]) -> str:
-    return template.format(**{name: f"{one:,}" if isinstance(one, int) else one for name, one in values.items()})
+    shown = {name: f"{one:,}" if isinstance(one, int) else _translated(one) for name, one in values.items()}
+    return template.format(**shown)
+
+
+def _translated(value: object) -> object:
+    return translate(value, _WORDINGS[language()]) if isinstance(value, Message) else value
 
 
 def _choose(code: str) -> Response:

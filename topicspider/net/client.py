@@ -19,6 +19,7 @@ from topicspider.authorities import tls_context
 from topicspider.errors import Refused
 from topicspider.guard import Guard
 from topicspider.net.deadline import Deadline
+from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason, as_reason
 
 # A crawl has these defaults too.
@@ -157,7 +158,7 @@ def _reason_for(error: BaseException) -> Reason:
     if code := next(fitting, None):
         return Reason(code)
     return (
-        as_reason("the address, a header or a limit is malformed")
+        as_reason(Message("the address, a header or a limit is malformed"))
         if isinstance(error, ValueError)
         else Reason("connection_broke")
     )

@@ -184,9 +184,7 @@ def _open_file(folder: Path, create: bool) -> Database:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UserError(
-            Message("cannot make the folder {folder}: {cause}", folder=folder, cause=error.strerror)
-        ) from None
+        raise UserError(Message("cannot make the folder {folder}: {cause}", folder=folder, cause=error)) from None
     path = folder / DATABASE_FILE
     if path.is_file() and not path.stat().st_size:  # SQLite would take it for a new database
         raise UserError(

@@ -191,5 +191,5 @@ def write_records(store: TaskStore, path: Path, task_id: str | None = None, stat
                     file.write(json.dumps(row, ensure_ascii=False) + "\n")
                 count += 1
     except OSError as error:
-        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error.strerror)) from None
+        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error)) from None
     return count

@@ -87,7 +87,7 @@ def claim(crawls: Path) -> FileLock:
     except Timeout:
         raise UserError(Message("another timetable already looks after {crawls}", crawls=crawls)) from None
     except OSError as error:
-        raise UserError(Message("cannot use {crawls}: {cause}", crawls=crawls, cause=error.strerror)) from None
+        raise UserError(Message("cannot use {crawls}: {cause}", crawls=crawls, cause=error)) from None
     return lock
 
 

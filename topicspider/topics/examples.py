@@ -15,7 +15,7 @@ from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES, existing_path, 
 from topicspider.errors import UserError
 from topicspider.fetch import fetch
 from topicspider.net.client import DOWNLOAD_DEFAULTS
-from topicspider.wording.messages import Message
+from topicspider.wording.messages import Message, words_of
 from topicspider.wording.reasons import Reason
 
 MAX_PAGES = 5000
@@ -85,7 +85,7 @@ def _text_of_file(path: Path) -> str:
             raise Unreadable(Reason("too_large", megabytes=limit / 2**20))
         body = path.read_bytes()
     except OSError as error:
-        raise Unreadable(error.strerror) from None
+        raise Unreadable(words_of(error)) from None
     return _text_of(body, "application/pdf" if path.suffix.lower() == ".pdf" else "text/html")
 
 

@@ -84,7 +84,7 @@ def save_library(file: Path, keywords: Sequence[Keyword]) -> None:
         draft.write_text(whole, "utf-8-sig")  # without a BOM, Excel garbles Chinese
         draft.replace(file)
     except OSError as error:
-        raise UserError(Message("cannot write {file}: {cause}", file=file, cause=error.strerror)) from None
+        raise UserError(Message("cannot write {file}: {cause}", file=file, cause=error)) from None
 
 
 def _pages_of(store: Store) -> tuple[list[str], list[str]]:

@@ -34,6 +34,22 @@ def N_(template: str) -> str:
     return template
 
 
+# What the system and libraries say most often: the C library, expat and cronsim. Their other words stay English.
+_QUOTED = {
+    *(N_("Permission denied"), N_("Operation not permitted"), N_("Read-only file system"), N_("File name too long")),
+    *(N_("No such file or directory"), N_("Is a directory"), N_("Not a directory"), N_("File exists")),
+    *(N_("No space left on device"), N_("Disk quota exceeded"), N_("Connection refused")),
+    *(N_("mismatched tag"), N_("not well-formed (invalid token)"), N_("undefined entity"), N_("no element found")),
+    *(N_("junk after document element"), N_("unclosed token"), N_("unclosed CDATA section"), N_("syntax error")),
+    *(N_("bad minute"), N_("bad hour"), N_("bad day-of-month"), N_("bad month"), N_("bad day-of-week")),
+}
+
+
+def quoted(words: str) -> str:
+    """Another program's words, as a message if the catalogues have them."""
+    return Message(words) if words in _QUOTED else words
+
+
 def and_joined(things: Iterable[str]) -> str:
     return reduce(lambda one, other: Message("{one} and {other}", one=one, other=other), things)
 
@@ -45,6 +61,8 @@ def capitalised(words: str) -> str:
 
 def words_of(thing: object) -> str:
     """Like `str`, but a message stays one, even inside the error that was raised with it."""
+    if isinstance(thing, OSError) and thing.strerror:
+        return quoted(thing.strerror)
     if isinstance(thing, BaseException) and len(thing.args) == 1 and isinstance(thing.args[0], Message):
         return thing.args[0]
     return thing if isinstance(thing, Message) else str(thing)

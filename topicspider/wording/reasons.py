@@ -3,7 +3,7 @@
 import json
 from typing import Any, Self, overload
 
-from topicspider.wording.messages import N_, Message
+from topicspider.wording.messages import N_, Message, dump_message, load_message
 
 # Codes are stored and exported, so one that was released never changes.
 WORDING = {
@@ -132,7 +132,7 @@ WORDING = {
 
 
 class Reason(Message):
-    """The parameters are text and numbers. One that is named `cause` is another reason."""
+    """The parameters are text, messages and numbers. One that is named `cause` is another reason."""
 
     code: str
 
@@ -149,7 +149,7 @@ def as_reason(words: object) -> Reason:
     """For words that may come from a user's code, or an exception that may carry a reason."""
     if isinstance(words, Exception) and len(words.args) == 1:
         words = words.args[0]
-    return words if isinstance(words, Reason) else Reason("other", text=str(words))
+    return words if isinstance(words, Reason) else Reason("other", text=words)
 
 
 @overload
@@ -161,7 +161,10 @@ def dump_reason(words: str | None) -> str | None:
     if words is None:
         return None
     reason = as_reason(words)
-    params = {name: dump_reason(value) if name == "cause" else value for name, value in reason.params.items()}
+    params = {
+        name: dump_reason(value) if name == "cause" else dump_message(value) if isinstance(value, str) else value
+        for name, value in reason.params.items()
+    }
     return f"{reason.code} {json.dumps(params)}" if params else reason.code
 
 
@@ -173,5 +176,8 @@ def load_reason(stored: str | None) -> Reason | None:
     if stored is None:
         return None
     code, _, params = stored.partition(" ")
-    given = json.loads(params or "{}").items()
-    return Reason(code, **{name: load_reason(value) if name == "cause" else value for name, value in given})
+    given = {
+        name: load_reason(value) if name == "cause" else load_message(value) if isinstance(value, str) else value
+        for name, value in json.loads(params or "{}").items()
+    }
+    return Reason(code, **given)

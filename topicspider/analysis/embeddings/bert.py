@@ -8,6 +8,8 @@ import numpy as np
 from safetensors import safe_open
 from threadpoolctl import threadpool_limits
 
+from topicspider.wording.messages import Message
+
 _WORDS = "embeddings.word_embeddings.weight"
 _SECONDS_PER_WEIGHT = 4e-11
 
@@ -16,7 +18,9 @@ class Bert:
     def __init__(self, weights: Path) -> None:
         config = json.loads(weights.with_name("config.json").read_bytes())
         if config.get("model_type") != "bert":
-            raise ValueError(f"only BERT models run from safetensors, and this one is {config.get('model_type')}")
+            raise ValueError(
+                Message("only BERT models run from safetensors, and this one is {kind}", kind=config.get("model_type"))
+            )
         threadpool_limits(1, "blas")  # the matrices are small, and idle threads spin
         self._heads = config["num_attention_heads"]
         self._layers = config["num_hidden_layers"]

@@ -18,7 +18,7 @@ def read_text(path: Path | str) -> str:
         with Path(path).open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise UserError(Message("cannot read {path}: {cause}", path=path, cause=error.strerror)) from None
+        raise UserError(Message("cannot read {path}: {cause}", path=path, cause=error)) from None
     if len(content) > MAX_FILE_BYTES:
         raise UserError(Message("{path} is larger than {limit} MB", path=path, limit=MAX_FILE_BYTES // 2**20))
     try:

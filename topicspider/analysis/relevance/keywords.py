@@ -68,7 +68,7 @@ def parse_keyword_list(text: str) -> list[Keyword]:
     if text.lstrip().splitlines()[:1] == [_HEADER]:
         return parse_keyword_file(text)
     entries = (entry.strip() for entry in _LIST_SEPARATOR.split(text))
-    return _checked([_keyword(entry, 1.0, "keywords") for entry in entries if entry], "the list")
+    return _checked([_keyword(entry, 1.0, "keywords") for entry in entries if entry], Message("the list"))
 
 
 def parse_keyword_file(text: str, name: str = "keywords") -> list[Keyword]:

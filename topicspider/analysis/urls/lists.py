@@ -85,7 +85,7 @@ def _editing(name: str, folder: Path | str) -> Iterator[Path]:
         with FileLock(path.parent / ".lock"):
             yield path
     except OSError as error:
-        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error.strerror)) from None
+        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error)) from None
 
 
 def _lines(path: Path) -> list[str]:

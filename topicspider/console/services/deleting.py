@@ -35,5 +35,5 @@ def delete_crawl(crawl: Crawl) -> bool:
             if path.is_dir() and not path.is_symlink() and not any(path.iterdir()):
                 path.rmdir()
     except OSError as error:
-        raise UserError(Message("cannot write {path}: {cause}", path=folder, cause=error.strerror)) from None
+        raise UserError(Message("cannot write {path}: {cause}", path=folder, cause=error)) from None
     return not folder.exists()

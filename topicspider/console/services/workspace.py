@@ -104,7 +104,7 @@ def write_file(path: Path, text: str, encoding: str = "utf-8", private: bool = F
         draft.write_text(text, encoding)
         draft.replace(path)
     except OSError as error:
-        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error.strerror)) from None
+        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error)) from None
 
 
 def free(name: str, taken: Iterable[str]) -> str:
@@ -117,7 +117,5 @@ def _made(folder: Path) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UserError(
-            Message("cannot use {folder} as a folder: {cause}", folder=folder, cause=error.strerror)
-        ) from None
+        raise UserError(Message("cannot use {folder} as a folder: {cause}", folder=folder, cause=error)) from None
     return folder.resolve()

@@ -49,7 +49,7 @@ class UnbuiltPages(BaseSpiderMiddleware):
         if not rendering or not isinstance(item, PageItem) or item.verdict or not item.visit.document:
             return item
         trouble = rendering.trouble
-        reason = Reason("browser_trouble", trouble=str(trouble)) if trouble else Reason("empty_in_browser")
+        reason = Reason("browser_trouble", trouble=trouble) if trouble else Reason("empty_in_browser")
         if rendering.may_pass:  # so the text of an earlier fetch stands, and the next run tries again
             item.decide(FAILED, reason).visit.failure = RetryableFailure(retries=0, blames_host=False)
         elif not item.visit.document.blocks and not item.text:

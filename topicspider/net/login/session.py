@@ -80,7 +80,9 @@ class Session:
             if self._failure:
                 raise self._failure
             if self.generation >= _MAX_UNPROVEN_TRIES and not self.is_proven:
-                raise self._error(f"{refused_url} still asks for a login; check the user name and the password")
+                raise self._error(
+                    Message("{url} still asks for a login; check the user name and the password", url=refused_url)
+                )
             await (self._try_basic(refused_url) if self.is_basic else self._send_form())
         except UserError as error:
             self._failure = error

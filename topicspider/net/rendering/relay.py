@@ -17,6 +17,7 @@ from topicspider.net.rendering.cookies import PageCookies
 from topicspider.net.rendering.loops import run_on
 from topicspider.net.rendering.rules import BrowserRules, is_same_site
 from topicspider.net.responses import header
+from topicspider.wording.messages import Message
 
 MAX_REQUESTS = 150  # of one page
 MAX_BYTES = 50 * 2**20
@@ -108,7 +109,9 @@ class Relay:
         async with self._places:
             self._requests += 1
             if self._requests > MAX_REQUESTS or self._bytes > MAX_BYTES:
-                raise Refused(f"a page may make {MAX_REQUESTS} requests, of {MAX_BYTES // 2**20} MB in all")
+                raise Refused(
+                    Message("a page may make {n} requests, of {size} MB in all", n=MAX_REQUESTS, size=MAX_BYTES >> 20)
+                )
             slot = self._crawler.engine.downloader.slots.get(host_of(request.url))
             delay = slot.delay if slot else self._crawler.settings.getfloat("DOWNLOAD_DELAY")
             self.waiting_time += 2 * delay  # other pages take their turns in between

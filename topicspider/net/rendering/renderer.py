@@ -18,6 +18,7 @@ from topicspider.net.rendering.relay import Relay, ScriptCache
 from topicspider.net.rendering.rules import BrowserRules
 from topicspider.net.rendering.tab import Rendering, Tab
 from topicspider.net.responses import header
+from topicspider.wording.messages import Message, words_of
 
 
 class Renderer:
@@ -36,7 +37,7 @@ class Renderer:
         try:
             size = _content_size(built.document)
         except Unreadable as error:
-            rendering = Rendering(trouble=str(error))
+            rendering = Rendering(trouble=words_of(error))
         if size <= MAX_SHELL_TEXT:
             had_content = size_before > MAX_SHELL_TEXT or (size <= size_before and not reading.outline.needs_scripts)
             if had_content:
@@ -67,7 +68,7 @@ class Renderer:
         except Error:
             if self._is_stopping():  # Ctrl-C reaches the browser too
                 raise Postponed("the crawl is stopping") from None
-            return Rendering(trouble="it crashed the browser", may_pass=True)
+            return Rendering(trouble=Message("it crashed the browser"), may_pass=True)
 
     def _is_stopping(self) -> bool:
         return is_stopping(self.crawler)

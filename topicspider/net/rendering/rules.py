@@ -6,6 +6,7 @@ from topicspider.analysis.urls import host_of, is_asset
 from topicspider.analysis.urls.scope import Scope
 from topicspider.analysis.urls.signs import changes_data, signs_out
 from topicspider.net.internals import split_domain
+from topicspider.wording.messages import Message
 
 _READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
@@ -20,18 +21,18 @@ class BrowserRules:
     def objection(self, method: str, url: str, page_url: str) -> str | None:
         scope, is_helper = self._scope, self._helpers.covers(url)
         if not url.startswith(("http://", "https://")):
-            return "not on the web"
+            return Message("not on the web")
         if not is_helper and not scope.covers(url):
-            return f"out of scope; -s TOPIC_RENDER_SITES={host_of(url)} allows it"
+            return Message("out of scope; -s TOPIC_RENDER_SITES={host} allows it", host=host_of(url))
         # The allow patterns choose pages, and were not written with scripts and data in mind.
         if objection := Scope(deny=scope.deny).objection(url):
             return objection
         # Many sites read their content by POST.
         may_post = method == "POST" and (is_helper or is_same_site(url, page_url))
         if method not in _READING_METHODS and not may_post:
-            return f"a {method} request, which may change data"
+            return Message("a {method} request, which may change data", method=method)
         if self._is_signed_in and not is_asset(url) and (signs_out(url) or changes_data(url)):
-            return "it may sign the crawl out or change data"
+            return Message("it may sign the crawl out or change data")
         return None
 
 

@@ -16,6 +16,7 @@ from topicspider.errors import Postponed, Refused, UserError
 from topicspider.net.rendering.relay import Relay
 from topicspider.net.rendering.rules import is_same_site
 from topicspider.net.responses import describe
+from topicspider.wording.messages import Message
 
 QUIET = 0.5  # seconds without a request or a change, after which a page with content is complete
 PATIENCE = 3.0  # the same for a page that is still empty, and the longest wait for one that keeps changing
@@ -74,7 +75,7 @@ class Tab:
             if settling.done():
                 settling.result()
             else:
-                self._note(f"its scripts did not finish in {self._seconds:g} s")
+                self._note(Message("its scripts did not finish in {seconds:g} s", seconds=self._seconds))
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._read(), _READING_SECONDS)
         finally:
@@ -107,7 +108,9 @@ class Tab:
     async def _read(self) -> None:
         self._result.html = await self._evaluate(f"({_SNAPSHOT})({self._max_length})")
         if self._result.html is None:
-            self._result.trouble = f"its scripts made it larger than the limit of {self._max_length / 2**20:g} MB"
+            self._result.trouble = Message(
+                "its scripts made it larger than the limit of {megabytes:g} MB", megabytes=self._max_length / 2**20
+            )
 
     async def _evaluate(self, expression: str) -> Any:
         """Runs in a world of its own, where the page's scripts cannot have redefined anything."""
@@ -149,9 +152,10 @@ class Tab:
         except UserError as error:
             self._fatal = error
         except Refused as error:
-            self._note(f"{address}: {error}")
+            self._note(Message("{name}: {cause}", name=address, cause=error))
         except Exception as error:
-            self._note(f"{address}: {error if isinstance(error, Postponed) else describe(error)}", is_own_site)
+            cause = Message("its request was put off") if isinstance(error, Postponed) else describe(error)
+            self._note(Message("{name}: {cause}", name=address, cause=cause), is_own_site)
         with suppress(Error):  # the page may have lost interest
             if response is None:
                 failure = {"requestId": event["requestId"], "errorReason": "Aborted"}

@@ -35,7 +35,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
         partial.replace(target)
     except OSError as error:
-        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error.strerror or error)) from None
+        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error)) from None
     finally:
         with suppress(OSError):
             partial.unlink()

@@ -267,7 +267,7 @@ class Postgresql(Database):
             raise StoreError(Message("cannot use {name}: {cause}", name=self._name, cause=_first_line(error))) from None
         except psycopg.Error as error:
             if self._connection.closed or isinstance(error, psycopg.errors.DeadlockDetected):
-                raise ConnectionLost(f"lost the connection to {self._name}") from None
+                raise ConnectionLost(Message("lost the connection to {name}", name=self._name)) from None
             raise
 
 

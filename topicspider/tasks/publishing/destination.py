@@ -161,7 +161,7 @@ class ClassDestination:
         try:
             self.publisher: Publisher = make_instance(task, database.class_name, "publish", revealed)
         except UserError as error:
-            raise UserError(_without(self.secrets, str(error))) from None
+            raise UserError(_without(self.secrets, words_of(error))) from None
 
     def send(self, work: Sequence[Delivery], earlier: Sequence[RowKey] = ()) -> None:
         for one in work:
@@ -175,9 +175,10 @@ class ClassDestination:
 
 
 def _without(secrets: Sequence[str | None], message: str) -> str:
+    hidden = message
     for secret in filter(None, secrets):
-        message = message.replace(secret, "***")
-    return message[:500]
+        hidden = hidden.replace(secret, "***")
+    return message if hidden[:500] == message else hidden[:500]  # a Message stays one
 
 
 def _engine(url: URL) -> Engine:

@@ -57,7 +57,7 @@ def make_instance(task: Task, class_name: str, method: str, *arguments: object) 
     try:
         found = getattr(import_module(module), name)
         if not isinstance(found, type) or not callable(getattr(found, method, None)):
-            raise TypeError(f"it is not a class with a {method}() method")
+            raise UserError(Message("it is not a class with a {method}() method", method=method))
         return found(*arguments)
     except Exception as error:
         raise UserError(
@@ -65,7 +65,7 @@ def make_instance(task: Task, class_name: str, method: str, *arguments: object) 
                 "task {task} cannot use {class_name}: {cause}",
                 task=task.id,
                 class_name=class_name,
-                cause=describe(error),
+                cause=error if isinstance(error, UserError) else describe(error),
             )
         ) from None
 

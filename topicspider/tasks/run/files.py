@@ -27,7 +27,7 @@ class FileStore:
                 _write(stored, content)
             except OSError as error:
                 raise StoreError(
-                    Message("cannot write to {folder}: {cause}", folder=self.folder, cause=error.strerror)
+                    Message("cannot write to {folder}: {cause}", folder=self.folder, cause=error)
                 ) from None
         return self.prefix + stored.relative_to(self.folder).as_posix()
 

@@ -40,7 +40,7 @@ def unusable_if_faulty() -> Iterator[None]:
     try:
         yield
     except (Unreadable, LxmlError, ValueError) as error:
-        raise Unusable(Reason("unreadable_for_task", error=str(error))) from None
+        raise Unusable(Reason("unreadable_for_task", error=error)) from None
 
 
 class TaskPage:

@@ -5,7 +5,7 @@ from typing import NoReturn
 from xml.parsers import expat
 
 from topicspider.errors import UserError
-from topicspider.wording.messages import Message
+from topicspider.wording.messages import Message, quoted
 
 MAX_CHARACTERS = 5_000_000
 MAX_DEPTH = 20
@@ -125,7 +125,7 @@ class _Builder:
         try:
             self.parser.Parse(body, True)
         except expat.ExpatError as error:
-            cause = expat.ErrorString(error.code)
+            cause = quoted(expat.ErrorString(error.code))
             if "invalid token" in cause or "entity" in cause:
                 cause = Message(
                     "{cause}; write & as &amp; and < as &lt;, or put the text inside <![CDATA[ ]]>", cause=cause

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from cronsim import CronSim, CronSimError
 
-from topicspider.wording.messages import Message
+from topicspider.wording.messages import Message, quoted, words_of
 
 _LEAST_MINUTES = 1 / 60
 _MOST_MINUTES = 10 * 366 * 24 * 60
@@ -41,7 +41,12 @@ class Cron:
             starts += [start for start in (first, last) if start > now.timestamp()]
             if first > now.timestamp():
                 return datetime.fromtimestamp(min(starts), UTC).astimezone()
-        raise CronSimError("no such day ever comes")
+        raise CronSimError(Message("no such day ever comes"))
+
+
+def _cause(error: CronSimError) -> str:
+    words = words_of(error)
+    return words if isinstance(words, Message) else quoted(words.lower())
 
 
 def trigger_for(autotime: str) -> timedelta | Cron | None:
@@ -63,7 +68,7 @@ def trigger_for(autotime: str) -> timedelta | Cron | None:
         try:
             cron.after(datetime.now(UTC))
         except CronSimError as error:
-            advice = Message("check the cron line ({error})", error=str(error).lower())
+            advice = Message("check the cron line ({error})", error=_cause(error))
         else:
             return cron
     raise ValueError(Message("{text!r} is not a schedule: {advice}", text=autotime.strip(), advice=advice))

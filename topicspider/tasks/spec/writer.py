@@ -132,7 +132,7 @@ def write_new_task(path: Path, task: Task) -> None:
     except FileExistsError:
         raise UserError(Message("{path} exists already: name another file", path=path)) from None
     except OSError as error:
-        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error.strerror)) from None
+        raise UserError(Message("cannot write {path}: {cause}", path=path, cause=error)) from None
 
 
 def anchored(keywords: str) -> str:
