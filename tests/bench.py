@@ -30,6 +30,7 @@ class Bench:
         crawler.request_fingerprinter = RequestFingerprinter(crawler)
         self.served, self.downloads = {}, []  # for what components download themselves
         downloader = SimpleNamespace(slots={}, active=set(), middleware=SimpleNamespace(middlewares=[]))
+        downloader.total_concurrency = crawler.settings.getint("CONCURRENT_REQUESTS")
         crawler.engine = SimpleNamespace(running=True, downloader=downloader, download_async=self._download)
         arguments = {"seeds": f"{HOME}/", "keywords": "notes", "threshold": 0, "out": out} | arguments
         self.spider = crawler.spider = spider.from_crawler(crawler, **arguments)

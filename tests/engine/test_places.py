@@ -34,6 +34,15 @@ def test_without_a_setting_hundreds_of_hosts_are_in_flight_and_with_one_that_man
     assert len(start_all(crawl(bench, 30, {"CONCURRENT_REQUESTS": 5}, out=tmp_path / "five"))) == 5
 
 
+def test_a_reply_that_waits_for_a_reader_frees_its_place_meanwhile(bench):
+    one = crawl(bench, 30, {"CONCURRENT_REQUESTS": 5})
+    waiting, *_ = start_all(one)
+    with one.run.places.downloaded():
+        assert len(start_all(one)) == 1
+    one.crawler.engine.downloader.active.remove(waiting)
+    assert not start_all(one)
+
+
 def test_a_full_cpu_full_memory_or_unstored_replies_stop_the_growth(bench, tmp_path):
     assert len(start_all(crawl(bench, 100, max_pages=0), ticks=10, lateness=0.5)) < USUAL_PLACES + 10
     for signal, values in ((signals.bytes_received, {"data": bytes(4 << 20)}), (signals.request_left_downloader, {})):

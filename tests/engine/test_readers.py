@@ -82,6 +82,19 @@ def test_readers_are_added_while_they_are_behind_up_to_the_last_core(bench, monk
     assert len(component._readers) == readers
 
 
+@pytest.mark.parametrize(
+    ("seeds", "delay", "max_pages", "readers"), [(20, 0, 0, 1), (5, 0, 0, 0), (20, 1, 0, 0), (20, 0, 100, 0)], ids=str
+)
+def test_a_reader_starts_with_a_crawl_that_is_sure_to_be_busy(bench, monkeypatch, seeds, delay, max_pages, readers):
+    monkeypatch.setattr(middleware, "_cores", lambda: 6)
+    monkeypatch.setattr(middleware, "ReaderProcess", lambda _: None)
+    one = bench(settings={"TOPIC_READERS": "auto", "DOWNLOAD_DELAY": delay}, max_pages=max_pages)
+    one.store.frontier.add_seeds([f"{HOME}/{number}" for number in range(seeds)])
+    component = one.build(middleware.Readers)
+    call(component._open)
+    assert len(component._readers) == readers
+
+
 def test_with_rendering_on_a_page_is_parsed_once(bench, monkeypatch, chromium):
     one, parses, parse = bench(render="auto"), [], Document.__init__
     monkeypatch.setattr(Document, "__init__", lambda *arguments: parses.append(parse(*arguments)))

@@ -7,6 +7,8 @@ are worth, and as many extra ones as the CPU, the memory and the limit on open f
 import math
 import time
 from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,10 +62,9 @@ class Places:
     def vacancy(self) -> Vacancy:
         flights = self._current()
         if self._fixed:
-            free = min(
-                self._fixed - len(self._crawler.engine.downloader.active), self._fixed + _MOST_UNSTORED - len(flights)
-            )
-            return Vacancy(free)
+            downloader = self._crawler.engine.downloader
+            free = downloader.total_concurrency - len(downloader.active)
+            return Vacancy(min(free, self._fixed + _MOST_UNSTORED - len(flights)))
         free = min(self._most - len(flights), max(self._allowance, USUAL_PLACES - len(flights)))
         if self.unstored() >= _MOST_UNSTORED or sum(flight.size for flight in flights) > _MOST_BYTES:
             return Vacancy()
@@ -87,6 +88,16 @@ class Places:
     def unstored(self) -> int:
         """How many replies have come, and are being read or wait for their commit."""
         return sum(flight.is_answered for flight in self._current())
+
+    @contextmanager
+    def downloaded(self) -> Iterator[None]:
+        """Frees the place of a reply that has come, while it waits in a downloader middleware."""
+        downloader, freed = self._crawler.engine.downloader, int(self._fixed > 0)
+        downloader.total_concurrency += freed
+        try:
+            yield
+        finally:
+            downloader.total_concurrency -= freed
 
     def fill(self, lease: Lease, is_host_silent: bool, is_extra: bool) -> None:
         self._budget.held[lease.token] = lease

@@ -66,6 +66,8 @@ class TopicSpider(Spider):
         for name, components in COMPONENTS.items():
             settings.set(f"{name}_BASE", settings.getdict(f"{name}_BASE") | components, "spider")
         super().update_settings(settings)
+        if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # it imports a web server before it looks at the setting
+            settings["EXTENSIONS_BASE"]["scrapy.extensions.remote_control.RemoteControl"] = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:

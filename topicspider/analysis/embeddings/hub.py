@@ -4,6 +4,7 @@ That client starts a file again at byte 0 in each process, so the bytes are fetc
 """
 
 import hashlib
+import importlib
 import logging
 import os
 import time
@@ -44,8 +45,14 @@ class Download:
         self._reported_at = time.monotonic()
 
     def cached_folder(self) -> Path | None:
-        found = _client().try_to_load_from_cache(self.model, "tokenizer.json", revision=self._revision)
-        return Path(found).parent if isinstance(found, str) else None
+        ref = self._root / "refs" / self._revision
+        folder = self._root / "snapshots" / (ref.read_text() if ref.is_file() else self._revision)
+        return folder if folder.is_dir() else None
+
+    @property
+    def _root(self) -> Path:
+        """The model's place in the hub's cache. A model that is there needs no client."""
+        return Path(_constants().HF_HUB_CACHE, "--".join(["models", *self.model.split("/")]))
 
     def fetch(self, name: str) -> Path:
         """Returns the folder that then has the file. The file gets its name only when it is whole."""
@@ -60,7 +67,7 @@ class Download:
         if not (about.commit_hash or "").isalnum() or about.size is None:
             raise HubError(unreachable(Message("its answer names no revision or size")))
         self.heard_at = time.monotonic()
-        root = Path(hub.constants.HF_HUB_CACHE, "--".join(["models", *self.model.split("/")]))
+        root = self._root
         folder = root / "snapshots" / about.commit_hash
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         if about.commit_hash != self._revision:
@@ -134,12 +141,17 @@ def _first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
 
 
-def _client() -> Any:
-    """Slow to import, and it reads its environment only then."""
+def _constants() -> Any:
+    """The hub's library reads its environment when this is first imported."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    return importlib.import_module("huggingface_hub.constants")
+
+
+def _client() -> Any:
+    """Slow to import."""
+    _constants()
     for name in ("httpx", "httpx2"):  # they log each request
         logging.getLogger(name).setLevel(logging.WARNING)
-    import huggingface_hub.constants
     import huggingface_hub.errors
     import huggingface_hub.utils
 

@@ -9,6 +9,7 @@ from scrapy.http import HtmlResponse, Response
 
 from topicspider.analysis.reading import Reading
 from topicspider.engine.component import Component
+from topicspider.engine.places import USUAL_PLACES
 from topicspider.engine.readers.process import ReaderProcess
 from topicspider.engine.replies import reading_of
 from topicspider.engine.run import Run
@@ -50,10 +51,13 @@ class Readers(Component):
 
     async def read(self, reading: Reading) -> None:
         """Has a reader fill `reading` in, if there is one."""
-        if self._is_automatic and len(self._readers) < self._count and self._needs_a_reader():
+        if self._is_automatic and self._count and self._needs_a_reader():
+            if len(self._readers) == self._count:
+                return  # there is no core for another, so this process reads the page in its spare time
             self._start_one()
         if ready := [reader for reader in self._readers if reader.is_ready]:
-            await min(ready, key=lambda reader: len(reader.waiting)).read(reading)
+            with self.run.places.downloaded():
+                await min(ready, key=lambda reader: len(reader.waiting)).read(reading)
             self.crawler.stats.inc_value("topic/read_elsewhere", "content" in vars(reading))
 
     def _needs_a_reader(self) -> bool:
@@ -80,6 +84,14 @@ class Readers(Component):
                 self._start_one()
             for reader in self._readers:
                 await reader.started.wait()
+        elif self._count and self._is_busy_from_the_start():
+            self._start_one()
+
+    def _is_busy_from_the_start(self) -> bool:
+        """With no delay and a URL for every place, nothing but the CPU will hold the crawl back."""
+        if self.settings.getfloat("DOWNLOAD_DELAY") or self.run.budget.pages_left < _WORTH_STARTING_FOR:
+            return False
+        return self.run.store.frontier.queued_count(USUAL_PLACES) >= USUAL_PLACES
 
     async def _close(self) -> None:
         for reader in self._readers:
