@@ -1,5 +1,7 @@
 """An edit and a crop compose, and a page keeps its structure through both."""
 
+import pytest
+
 from tests.console.test_review import crop, edit_form
 from tests.filling import edit, put
 from topicspider.analysis.extraction import extract_document
@@ -153,6 +155,56 @@ def test_a_correction_belongs_to_its_own_paragraph_and_not_to_a_deleted_one_like
     assert "Tuesday night" in text(store, comet)
     crop(reviewer, comet, "Tuesday")
     assert "Tuesday" not in text(store, comet)
+
+
+PLUG = "Readers who enjoy such storeis of the comet can have our weekly letter sent to their homes."
+LAST = "Next year the comet will be too faint to see, so that this winter is the time to go out."
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        PLUG.replace(" can have ", "\r\n\r\ncan have "),
+        "Readers who enjoy\r\n\r\n- stories of the comet\r\n- can have our weekly letter\r\n\r\nsent to their homes!",
+        "Get our weekly letter.",
+    ],
+)
+def test_a_split_or_shortened_paragraph_follows_rules(reviewer, store, written):
+    comet, nova = article(store, "comet"), article(store, "nova")
+    correct(reviewer, comet, PLUG, written)
+    whole = markdown(store, comet)
+    screen = crop(reviewer, nova, "weekly letter", for_site=1)
+    assert "whole site" in screen.texts("#notices .good")[0] and not screen.css("#notices .warning")
+    assert markdown(store, comet) == markdown(store, nova).replace("nova", "comet")
+    correct(reviewer, comet, "tial", "tail")
+    reviewer.post("crop-rules/1/withdraw")
+    assert markdown(store, comet) == whole.replace("tial", "tail")
+
+
+@pytest.mark.parametrize(
+    ("was", "written", "stays"),
+    [
+        (PLUG, "Our editor saw the comet too, from her roof.", "from her roof"),
+        (f"{PLUG}\r\n\r\n{LAST}", f"{PLUG} {LAST}", "too faint"),
+        (f"{PLUG}\r\n\r\n{LAST}", f"{PLUG} Next year the comet will be too faint to see, so that", "too faint"),
+        (" can have ", "\r\n\r\nSays who?\r\n\r\ncan have ", "Says who?"),
+    ],
+)
+def test_a_rule_names_the_pages_that_keep_words_of_their_own_in_its_place(reviewer, store, was, written, stays):
+    comet, nova = article(store, "comet"), article(store, "nova")
+    correct(reviewer, comet, was, written)
+    screen = crop(reviewer, nova, "weekly letter", for_site=1)
+    assert stays in text(store, comet) and "whole site" not in screen.texts("#notices .good")[0]
+    assert screen.texts("#notices .warning")[0].endswith("until you edit it: comet")
+    reviewer.post("crop-rules/1/withdraw")
+    assert "written anew stays" in crop(reviewer, comet, "weekly letter").texts("#notices .warning")[0]
+
+
+def test_a_note_beside_a_cropped_paragraph_stays_without_a_warning(reviewer, store):
+    comet = article(store, "comet")
+    correct(reviewer, comet, PLUG, f"{PLUG}\r\n\r\nOur editor saw the comet too.")
+    assert not crop(reviewer, comet, "weekly letter", for_site=1).css("#notices .warning")
+    assert "Our editor" in text(store, comet) and "weekly letter" not in text(store, comet)
 
 
 def test_review_shows_a_page_with_its_structure(reviewer, store):

@@ -1,7 +1,7 @@
 """Carries a person's corrections over to a page whose Markdown has changed since, by a crop or at its site."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -26,9 +26,10 @@ class _Paragraph(NamedTuple):
 class _Side:
     """How a later text stands to the basis."""
 
-    def __init__(self, base: list[_Paragraph], markdown: str) -> None:
+    def __init__(self, base: list[_Paragraph], markdown: str, is_written: bool = False) -> None:
         paragraphs = _paragraphs(markdown)
-        places = counterparts(_texts(base), _texts(paragraphs))
+        paragraphs, known_as = _traced(base, paragraphs) if is_written else (paragraphs, _texts(paragraphs))
+        places = counterparts(_texts(base), known_as)
         self.in_place = set(places)
         self.of = {here: paragraphs[there] for here, there in places.items()}  # by their place in the basis
         # The others, by the place after which they come, each with the place that it was moved from, if any.
@@ -38,7 +39,7 @@ class _Side:
         for there, paragraph in enumerate(paragraphs):
             last = in_base.get(there, last)
             if there not in in_base:
-                origin = missing.pop(paragraph.text, None)
+                origin = missing.pop(known_as[there], None)
                 self.after[last].append((paragraph, origin))
                 if origin is not None:
                     self.of[origin] = paragraph
@@ -53,7 +54,7 @@ def merge(basis: str, written: str, now: str, left_out: Sequence[str] = ()) -> s
     if now == basis:
         return written
     base = _paragraphs(basis)
-    mine, theirs = _Side(base, written), _Side(base, now)
+    mine, theirs = _Side(base, written, is_written=True), _Side(base, now)
 
     def settled(place: int) -> list[_Paragraph]:
         own, other = mine.of[place], theirs.of.get(place)
@@ -78,11 +79,27 @@ def merge(basis: str, written: str, now: str, left_out: Sequence[str] = ()) -> s
     return _joined(merged) or written
 
 
+def outlasts_crop(basis: str, written: str, now: str, left_out: Sequence[str]) -> bool:
+    """Whether `merge` keeps words of the person's own that stand in the place of a cropped paragraph, or repeat it."""
+    base = _paragraphs(basis)
+    mine, theirs = _Side(base, written, is_written=True), _Side(base, now)
+    own = {place: [one.text for one, origin in added if origin is None] for place, added in mine.after.items()}
+    own_pairs, last = [_word_pairs(text) for texts in own.values() for text in texts], -1
+    for place, paragraph in enumerate(base):
+        last = place if place in mine.in_place else last
+        if place not in theirs.of and _is_among(paragraph, left_out):
+            pairs = _word_pairs(paragraph.text)
+            is_repeated = any(_is_mostly(pairs, one) or _is_mostly(one, pairs) for one in own_pairs)
+            if is_repeated or (place not in mine.of and own.get(last)):
+                return True
+    return False
+
+
 def cropped_corrections(basis: str, written: str, shown: str) -> list[tuple[str, str]]:
     """The corrected paragraphs that the merged text `shown` lacks, each as it was and as it was written."""
-    base, present = _paragraphs(basis), set(_texts(_paragraphs(shown)))
-    pairs = ((base[place].text, own.text) for place, own in sorted(_Side(base, written).of.items()))
-    return [(was, own) for was, own in pairs if own != was and own not in present]
+    base = _paragraphs(basis)
+    pairs = ((base[place].text, own.text) for place, own in sorted(_Side(base, written, is_written=True).of.items()))
+    return [(was, own) for was, own in pairs if own != was and f"\n{own}\n" not in f"\n{shown}\n"]
 
 
 def with_corrections(basis: str, written: str, corrections: Sequence[tuple[str, str]]) -> tuple[str, str]:
@@ -90,7 +107,7 @@ def with_corrections(basis: str, written: str, corrections: Sequence[tuple[str, 
     base, mine = _paragraphs(basis), _paragraphs(written)
     longer = "\n\n".join([written, *(own for _, own in corrections)])
     is_apart = _texts(_paragraphs(longer))[: len(mine)] == _texts(mine)  # not so after code that was left open
-    if not corrections or not is_apart or not _Side(base, written).of:
+    if not corrections or not is_apart or not _Side(base, written, is_written=True).of:
         return basis, written
     return "\n\n".join([basis, *(was for was, _ in corrections)]), longer
 
@@ -109,6 +126,54 @@ def counterparts(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
             if likeness >= 0.5 and all(_likeness(rival, new[-nearest]) <= likeness for rival in rivals):
                 found[place], new_start = -nearest, 1 - nearest
     return found
+
+
+def _traced(base: list[_Paragraph], written: list[_Paragraph]) -> tuple[list[_Paragraph], list[str]]:
+    """Makes the pieces of a split paragraph one again, and gives each paragraph the text that it came from.
+
+    One that was made of several gets no text, since none of them alone may take it along.
+    """
+    unchanged = set(_texts(base)) & set(_texts(written))
+    changed = {one.text: _word_pairs(one.text) for one in base if one.text not in unchanged}
+    having = defaultdict(list)
+    for text, pairs in changed.items():
+        for pair in pairs:
+            having[pair].append(text)
+
+    def source_of(text: str) -> str | None:
+        pairs = _word_pairs(text)
+        shared = Counter(other for pair in pairs for other in having.get(pair, ())).most_common(_REACH)
+        if text in unchanged or not shared or [count for _, count in shared].count(shared[0][1]) > 1:
+            return None
+        rest = pairs - changed[best := shared[0][0]]
+        if any(len(changed[other]) > 2 and _is_mostly(changed[other], rest) for other, _ in shared[1:]):
+            return ""
+        return best if _is_mostly(pairs, changed[best]) else None
+
+    whole: list[_Paragraph] = []
+    sources: list[str | None] = []
+    for one in written:
+        source = source_of(one.text)
+        if source and sources[-1:] == [source]:
+            longer = whole[-1].text + whole[-1].gap_after + one.text
+            if _likeness(source, longer) > _likeness(source, whole[-1].text):
+                whole[-1] = whole[-1]._replace(text=longer, gap_after=one.gap_after)
+                continue
+        whole.append(one)
+        sources.append(source)
+    claims = Counter(sources)
+    return whole, [
+        one.text if source is None or (source and claims[source] > 1) else source
+        for one, source in zip(whole, sources, strict=True)
+    ]
+
+
+def _word_pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(_WORD.findall(text.lower())))
+
+
+def _is_mostly(some: set[tuple[str, str]], among: set[tuple[str, str]]) -> bool:
+    return 2 * len(some & among) >= len(some) > 0
 
 
 def _likeness(one: str, other: str) -> float:

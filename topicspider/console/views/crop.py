@@ -10,15 +10,16 @@ from topicspider.analysis.body.cropping import marks_of, rules_for
 from topicspider.analysis.html.blocks import Block
 from topicspider.console.context import came_from, crawl_views, number, store
 from topicspider.console.forms.entries import digest
-from topicspider.console.language import _
+from topicspider.console.language import _, ngettext
 from topicspider.console.screens import crawl_screen, page_or_404
 from topicspider.console.services.recropping import catch_up
 from topicspider.errors import UserError
-from topicspider.store.review.crops import Part, parts_of, with_crop
+from topicspider.store.review.crops import Part, keeps_own_words, may_have_spiders_text, parts_of, with_crop
 
 views = crawl_views("crop")
 
 _PATIENCE_SECONDS = 3
+_NAMED, _LONGEST_NAME = 5, 60  # they travel in a cookie
 
 
 class Choice(NamedTuple):
@@ -67,7 +68,9 @@ def save(url_id: int) -> ResponseReturnValue:
         changes = with_crop(store(), url_id, parts, crop) if crop != edits.current().crop else {}
         is_changed = edits.change(number("version"), "crop", **changes)
     if is_rule:
-        _report(_("The rule now holds for the whole site. To withdraw it, open Crop again."))
+        _report_rule(page["url"])
+    elif is_changed and keeps_own_words(store(), url_id):
+        flash(_("The crop is saved, but text that was written anew stays. To remove it, edit the page."), "note")
     elif is_changed:
         flash(_("Cropped."))
     else:
@@ -81,6 +84,31 @@ def withdraw(rule_id: int) -> ResponseReturnValue:
         raise UserError(_("That rule had been withdrawn already."))
     _report(_("The rule is gone, and its pages have their text back."))
     return redirect(came_from())
+
+
+def _report_rule(url: str) -> None:
+    exceptions = []
+    if edited := [one for one in store().crop_rules.rewritten_pages(url) if keeps_own_words(store(), one)]:
+        titles = (store().pages.record(one) or {} for one in edited[:_NAMED])
+        names = ", ".join((one.get("title") or one.get("url") or "")[:_LONGEST_NAME] for one in titles)
+        exceptions.append(
+            ngettext(
+                "{n} page keeps text that was written anew in that place, until you edit it: {names}",
+                "{n} pages keep text that was written anew in that place, until you edit them: {names}",
+                n=len(edited),
+                names=names + ", …" * (len(edited) > _NAMED),
+            )
+        )
+    if may_have_spiders_text(store()):
+        exceptions.append(
+            _("Rules do not change text that the site's own spider supplied. Crop such a page by itself.")
+        )
+    if exceptions:
+        _report(_("The rule is saved. To withdraw it, open Crop again."))
+    else:
+        _report(_("The rule now holds for the whole site. To withdraw it, open Crop again."))
+    for exception in exceptions:
+        flash(exception, "note")
 
 
 def _report(done: str) -> None:

@@ -63,6 +63,11 @@ class CropRules:
             "SELECT url_id FROM contents JOIN urls ON id = url_id WHERE host_id IN ? ORDER BY 1", [hosts]
         )
 
+    def rewritten_pages(self, url: str) -> list[int]:
+        """Those of the address's site whose text a person has edited."""
+        rows = self._db.rows("SELECT id, url FROM page_rewrites JOIN urls ON id = url_id ORDER BY id")
+        return [url_id for url_id, address in rows if _site_of(address) == _site_of(url)]
+
     def _next_id(self) -> int:
         """Never that of a withdrawn rule, which a form that is still open may name."""
         return max(self._db.next_id("crop_rules"), State(self._db).get(_NEXT_ID, 0))

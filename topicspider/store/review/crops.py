@@ -12,8 +12,10 @@ from topicspider.analysis.body.main_text import find_body
 from topicspider.analysis.body.paging import join_parts
 from topicspider.analysis.html.document import Document, Unreadable
 from topicspider.analysis.markdown import render_text
+from topicspider.analysis.markdown.merging import outlasts_crop
 from topicspider.analysis.text.fingerprint import fingerprint
 from topicspider.items import KEPT
+from topicspider.store.pages.formatting import markdown_from_page
 from topicspider.store.review.rewrites import begin_rewrite, follow_rewrite, plain_rewrite
 
 if TYPE_CHECKING:
@@ -79,6 +81,20 @@ def with_markdown(store: Store, url_id: int, written: str) -> dict[str, Any]:
     return begin_rewrite(store, url_id, cropped, written, edit.rewrite)
 
 
+def keeps_own_words(store: Store, url_id: int) -> bool:
+    """Whether a person wrote something in the place of a cropped block, which no crop removes."""
+    edit = store.edits(url_id).current()
+    if not edit.rewrite or not (parts := parts_of(store, url_id)):
+        return False
+    now = markdown_from_page(store, url_id, cropped_text(parts, edit.crop))
+    left_out = [text for part in parts for text in part.left_out(edit.crop)]
+    return outlasts_crop(edit.rewrite["basis"], edit.rewrite["written"], now, left_out)
+
+
+def may_have_spiders_text(store: Store) -> bool:
+    return store.state.get("run", {}).get("spider", "topic") not in ("topic", "task")
+
+
 def _beneath_corrections(store: Store, url_id: int, parts: list[Part], crop: Mapping[str, bool]) -> str:
     return cropped_text(parts, crop) if crop else store.pages.text(url_id) or ""
 
@@ -107,7 +123,7 @@ def _part(store: Store, url_id: int, document: Document) -> Part:
 
 def _is_spiders_own(store: Store, url_id: int, document: Document) -> bool:
     """Whether a site's own spider supplied the stored text, which could not be made again from the page."""
-    if store.state.get("run", {}).get("spider", "topic") in ("topic", "task"):
+    if not may_have_spiders_text(store):
         return False
     stored = store.articles.own_text(url_id) or store.pages.text(url_id)
     blocks = find_body(document).blocks
