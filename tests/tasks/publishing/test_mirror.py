@@ -3,12 +3,13 @@
 import random
 from contextlib import suppress
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from tests.filling import address, put
 from tests.tasks.newsroom import HOME, LIST, STORY, Killed, Newsroom
-from topicspider.tasks.publishing.destination import SqlDestination
+from topicspider.tasks.publishing.destination import SqlDestination, Unavailable
 from topicspider.tasks.publishing.outbox import publish_pages, publish_waiting
 from topicspider.tasks.publishing.sources import page_task, tasks_to_publish
 from topicspider.tasks.review import list_records, record_rows
@@ -127,6 +128,46 @@ def test_a_value_that_returns_after_a_stopped_run_is_published_without_a_hashcod
     room.post("rope", "10", "Wednesday")
     room.run()
     assert sorted(room.rows()) == [("oar", "5"), ("rope", "10")]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_upsert_without_a_hashcode_is_current_after_any_stopped_runs(newsroom, sqlite_database, seed):
+    upsert = INSERT.replace("INSERT", "REPLACE").replace("story.title", "story.title" if seed % 2 else "list.when")
+    room, chance = newsroom(sqlite_database, statements=(KEYED, upsert)), random.Random(seed)
+    for step in range(8):
+        for stop in range(chance.randrange(5)):
+            room.post("rope", price := chance.choice("89"), price + chance.choice("ab") * (seed % 2))
+            room.post("oar", "5", f"{step}.{stop}")  # so there is always a page left
+            with suppress(Killed):
+                room.run(pages=chance.choice([1, 2, 2]))
+        room.run()  # ends the round, in which the row may have been read before
+        room.post("rope", price := chance.choice("89"), price + "a" * (seed % 2))
+        room.run()
+        assert dict(room.rows())["rope"] == price
+    assert room.run().endswith(" 0 newly published.")
+
+
+def test_a_stopped_run_repeats_no_upsert_while_the_site_stays_the_same(newsroom, sqlite_database):
+    room = newsroom(sqlite_database, statements=(KEYED, INSERT.replace("INSERT", "REPLACE")))
+    for name in "abc":
+        room.post(name, name)
+    room.run()
+    sqlite_database.sql("UPDATE news SET title = 'mine'")
+    for pages in 2, 2, None, None:
+        with suppress(Killed):
+            room.run(pages=pages)
+    assert {title for _, title in room.rows()} == {"mine"}
+
+
+def test_readings_that_waited_for_the_database_arrive_in_the_order_of_the_site(newsroom, sqlite_database, monkeypatch):
+    room = newsroom(sqlite_database, statements=(KEYED, "REPLACE INTO news VALUES (${list.url}, ${list.when})"))
+    with monkeypatch.context() as patch:
+        patch.setattr(SqlDestination, "connect", Mock(side_effect=Unavailable("it is down")))
+        for price in "10", "8", "10":
+            room.post("rope", "Rope", price)
+            room.run()
+    room.run()
+    assert room.rows() == [("rope", "10")]
 
 
 def test_a_plain_insert_beside_an_upsert_still_runs_once(newsroom, sqlite_database):
@@ -250,7 +291,11 @@ def test_a_run_says_when_its_page_limit_cut_a_list_short(newsroom, sqlite_databa
 
 def forget_what_was_sent(store):
     """Leaves what the conversion of a crawl of 0.1.0 has: hashes alone."""
-    for statement in "DELETE FROM task_sent", "UPDATE task_hashes SET round = NULL", "UPDATE tasks SET shape = NULL":
+    for statement in (
+        "DELETE FROM task_sent",
+        "UPDATE task_hashes SET generation = NULL",
+        "UPDATE tasks SET shape = NULL",
+    ):
         store.db.execute(statement)
 
 
@@ -351,6 +396,40 @@ def test_a_change_of_keys_overwrites_no_row_in_doubt(newsroom, sqlite_database):
     run_list(room, (NAME, WHEN), (), ("a", "Report", "2024-01-01"), ("b", "Report", "2024-01-08"), ("c", "Fog", ""))
     run_list(room, (NAME, WHEN, URL), (), ("d", "Report", "2024-01-15"), ("e", "Rain", ""))
     assert sqlite_database.sql("SELECT count(*) FROM news") == [(5,)]
+
+
+def run_with_link(room, css, rows, default=None, below=(), hashcode=()):
+    """Each row is a link's class, its address, a name and a date."""
+    room.pages[""] = "".join("<li><a class={} href='/{}'></a><b>{}</b><i>{}</i></li>".format(*row) for row in rows)
+    keys = (NAME, Key("url", Locator(css=css), "address", default), WHEN)
+    room.titles |= {row[1]: row[1] for row in rows}
+    return room.run(task=replace(room.task, filters=(replace(LIST, keys=keys), *below), hashcode=hashcode))
+
+
+@pytest.mark.parametrize("default", [None, ""])
+@pytest.mark.parametrize(("below", "hashcode"), [((), ()), ((STORY,), ()), ((STORY,), ("list.url",))])
+def test_a_widened_key_completes_its_record(newsroom, sqlite_database, default, below, hashcode):
+    room = newsroom(sqlite_database)
+    for hour, css in enumerate([".x", ".x", "a", "a"]):
+        rows = [("x", "a", "Tides", f"{hour} hours ago"), ("y", "b", "Winds", f"{hour // 2} hours ago")]
+        run_with_link(room, css, rows, default, below, hashcode)
+    assert room.store.records.counts() == {"published": 2}
+    assert room.rows("name") == [("a", "Tides"), ("b", "Winds")]
+
+
+@pytest.mark.parametrize(("default", "records"), [(None, 3), ("", 4)])
+def test_a_widened_key_overwrites_no_row_in_doubt(newsroom, sqlite_database, default, records):
+    room, rows = newsroom(sqlite_database), [("x", "a", "Tides", ""), ("y", "b", "Fog", ""), ("y", "c", "Fog", "")]
+    for css in ".x", "a":
+        run_with_link(room, css, rows, default)
+    assert room.store.records.counts() == {"published": records}
+
+
+def test_a_widened_key_leaves_the_record_of_a_row_that_has_gone(newsroom, sqlite_database):
+    room = newsroom(sqlite_database)
+    run_with_link(room, ".x", [("x", "a", "Tides", ""), ("y", "b", "Winds", "")])
+    run_with_link(room, "a", [("x", "a", "Tides", ""), ("y", "c", "Fog", "")])
+    assert room.store.records.counts() == {"published": 2, "incomplete": 1}
 
 
 def test_a_run_counts_the_rows_that_a_key_misses(newsroom, sqlite_database):

@@ -51,11 +51,27 @@ class TaskStore:
             number, is_open, old_digest = stored or (0, False, digest)
             if old_digest != digest:
                 self.inputs.abandon(task, Reason("task_changed"))
-            if old_digest != digest or not is_open:
-                number += 1
-            self.db.upsert("tasks", "id", {"id": task, "digest": digest, "round": number, "is_open": 1})
-            self.db.execute("UPDATE tasks SET begun_at = ? WHERE id = ?", [self.db.now(), task])
+            is_new = old_digest != digest or not is_open
+            number += is_new
+            row = {"id": task, "digest": digest, "round": number, "is_open": 1, "begun_at": self.db.now()}
+            row |= {"generation": self.generation(task) + is_new, "continues_generation": int(not is_new)}
+            self.db.upsert("tasks", "id", row | ({"rules_round": number} if old_digest != digest else {}))
         return number
+
+    def has_new_rules(self, task: str) -> bool:
+        """Whether its filters were changed since the round before."""
+        return bool(self.db.value("SELECT 1 FROM tasks WHERE id = ? AND rules_round = round", [task]))
+
+    def generation(self, task: str) -> int:
+        """Counts the states in which its runs have found the site. Within one, each record has one set of values."""
+        return self.db.value("SELECT generation FROM tasks WHERE id = ?", [task]) or 0
+
+    def note_new_rows(self, task: str) -> None:
+        """A start page has rows that this round has not read. After a stopped run, that begins a generation."""
+        self.db.execute(
+            "UPDATE tasks SET generation = generation + continues_generation, continues_generation = 0 WHERE id = ?",
+            [task],
+        )
 
     def begun_at(self, task: str) -> float:
         """When its latest run began."""

@@ -85,6 +85,7 @@ class Record:
     root_id: int = 0
     position: int = 0  # among the records of its input
     round: int = 0
+    generation: int = 0
     stage: int = FOUND
     state: str = READING
     problem: Reason | None = None  # why its page gave no values
@@ -171,11 +172,6 @@ class TaskRecords:
     def last_published(self, task: str) -> float:
         return self._db.value("SELECT max(published_at) FROM task_records WHERE task = ?", [task]) or 0
 
-    def has_published(self, task: str, round_number: int, before: float) -> bool:
-        """Whether something was both read in that round and published, before that time."""
-        query = "SELECT 1 FROM task_records WHERE task = ? AND round = ? AND published_at >= seen_at AND seen_at < ?"
-        return self._db.row(f"{query} LIMIT 1", [task, round_number, before]) is not None
-
     def lineage(self, record: Record) -> list[Record]:
         """From the topmost ancestor down to the record."""
         parent = self.get(record.parent_id) if record.parent_id else None
@@ -236,8 +232,11 @@ class TaskRecords:
         )
         self._db.execute(
             f"UPDATE task_records AS r SET state = '{OUTDATED}' WHERE task = ? AND state = '{INCOMPLETE}'"
-            " AND problem IS NOT NULL AND EXISTS (SELECT 1 FROM task_records later"
-            " WHERE later.parent_id = r.parent_id AND later.filter = r.filter AND later.round > r.round)",
+            " AND problem IS NOT NULL AND EXISTS (SELECT 1 FROM task_records parent"
+            " JOIN task_records same ON same.identity = parent.identity"
+            " JOIN task_records later ON later.parent_id = same.id WHERE parent.id = r.parent_id"
+            " AND later.filter = r.filter AND later.round > r.round"
+            " AND (same.id = parent.id OR later.problem IS NULL))",
             [task],
         )
 

@@ -51,14 +51,16 @@ class SentRecords:
             self.put(destination, new, other.in_doubt(sent.row_keys) if other else sent)
 
     def known_hashes(self, hashes: list[str]) -> dict[str, int | None]:
-        """Those whose statement has run, each with the latest round in which a record had it."""
-        return dict(self._db.rows("SELECT hash, round FROM task_hashes WHERE hash IN ?", [hashes])) if hashes else {}
+        """Those whose statement has run, each with the latest generation in which a record had it."""
+        return (
+            dict(self._db.rows("SELECT hash, generation FROM task_hashes WHERE hash IN ?", [hashes])) if hashes else {}
+        )
 
-    def note_hashes(self, hashes: Iterable[str], round_number: int) -> None:
+    def note_hashes(self, hashes: Iterable[str], generation: int) -> None:
         self._db.execute_many(
-            "INSERT INTO task_hashes VALUES (?, ?) ON CONFLICT (hash) DO UPDATE SET round = excluded.round"
-            " WHERE coalesce(task_hashes.round, -1) < excluded.round",
-            [[one, round_number] for one in hashes],
+            "INSERT INTO task_hashes VALUES (?, ?) ON CONFLICT (hash) DO UPDATE SET generation = excluded.generation"
+            " WHERE coalesce(task_hashes.generation, -1) < excluded.generation",
+            [[one, generation] for one in hashes],
         )
 
 

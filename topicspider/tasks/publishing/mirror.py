@@ -4,7 +4,6 @@ A plain insert runs once for each hash. A <table>, and statements that replace w
 """
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from topicspider.store.tasks import TaskStore
 from topicspider.store.tasks.records import Record
@@ -54,19 +53,13 @@ class Mirror:
 
     def _has_returned(self, record: Record, following: list[Delivery], known: dict[str, int | None]) -> bool:
         """Without <hashcode>, only the database knows which row an upsert hits: other values may have hit it since."""
-        rounds = [known.get(each) for one in following if one.step.names for each in one.hashes]
-        gap = max((record.round - number for number in rounds if number is not None), default=0)
-        return gap > 1 or (gap == 1 and self._follows_stopped_run)
-
-    @cached_property
-    def _follows_stopped_run(self) -> bool:
-        task = self.task.id
-        return self.store.records.has_published(task, self.store.round_of(task), self.store.begun_at(task))
+        seen = (known.get(each) for one in following if one.step.names for each in one.hashes)
+        return any(generation is not None and generation < record.generation - 1 for generation in seen)
 
     def note_current(self, record: Record, deliveries: list[Delivery], wanted: Sent | None) -> None:
         """The destination has these."""
         with self.store.db.transaction():
-            self.store.sent.note_hashes([each for one in deliveries for each in one.hashes], record.round)
+            self.store.sent.note_hashes([each for one in deliveries for each in one.hashes], record.generation)
             if wanted:
                 self.store.sent.put(self.destination, record.identity, wanted)
 

@@ -128,13 +128,22 @@ class Outbox:
     def _send_all(self, record_ids: list[int], repeated: set[int] | None = None) -> None:
         if record_ids:
             self.outcome.unavailable = None
-        for record in map(self.store.records.get, record_ids):
+        for record in map(self.store.records.get, self._in_sending_order(record_ids)):
             if record is None or record.task != self.task.id:
                 continue
             if cause := self.outcome.unavailable or self._send(record, record.id in (repeated or ())):
                 self.outcome.problems[record.id] = cause
             else:
                 self.outcome.problems.pop(record.id, None)
+
+    def _in_sending_order(self, record_ids: list[int]) -> list[int]:
+        """Without <hashcode>, two readings may hit one row, so the later must go last. Parents still go first."""
+        steps = [step for steps in self.settler.assembler.steps.values() for step in steps]
+        if self.task.hashcode or self.mirror.is_table or not any(step.replaces for step in steps):
+            return record_ids
+        records = filter(None, map(self.store.records.get, record_ids))
+        places = sorted((len(self.task.lineage(one.filter)), one.generation, one.id) for one in records)
+        return [record_id for *_, record_id in places]
 
     def _send(self, record: Record, again: bool) -> str | None:
         """Returns why the record, or a part of it, is not published."""

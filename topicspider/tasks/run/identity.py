@@ -1,7 +1,7 @@
 """Says when two readings are of one record."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from urllib.parse import urldefrag
 
@@ -104,6 +104,43 @@ def carry_over(task: Task, store: TaskStore, found: list[Record], round_number: 
             _amend(task, store, [replace(one, found=new.found) for one in records.readings(by_values[values].identity)])
 
 
+def fill_gaps(task: Task, store: TaskStore, found: list[Record], round_number: int) -> None:
+    """Where a mended key now finds a value that identifies a row, the record that lacked it follows that row.
+
+    In doubt, only a record that was neither published nor edited does.
+    """
+    records, first, reader = store.records, found[0], task.filter(found[0].filter)
+    unknown = list({one.identity: one for one in found if not records.latest(one.identity)}.values())
+    if not unknown or not reader:
+        return
+    identifying, listed = _identifying(task, reader.id), {one.identity for one in found}
+    fleeting = {key for key in first.found if identifying and is_fleeting([one.found[key] or "" for one in found])}
+    successors = []
+    for old in records.read_before(first, round_number):
+        gaps = {key.id for key in reader.keys if old.found.get(key.id) in (None, "", key.default)}
+        wanted, compared = gaps & (identifying or gaps), first.found.keys() - gaps - fleeting
+        if wanted and old.identity not in listed and not old.problem and old.found.keys() == first.found.keys():
+            filled = (new for new in unknown if any(new.found[key] != old.found[key] for key in wanted))
+            agreeing = [new for new in filled if all(new.found[key] == old.found[key] for key in compared)]
+            successors += [(old, agreeing, bool(compared))] if agreeing else []
+    claims = Counter(new.identity for _, agreeing, _ in successors for new in agreeing)
+    for old, (new, *others), has_evidence in successors:
+        readings = records.readings(old.identity)
+        if (has_evidence and not others and claims[new.identity] == 1) or _is_untouched(store, readings):
+            _amend(task, store, [replace(one, found=new.found) for one in readings])
+
+
+def _is_untouched(store: TaskStore, readings: list[Record]) -> bool:
+    return not any(one.published_at or store.edits.get(one.slot).version for one in _with_descendants(store, readings))
+
+
+def _with_descendants(store: TaskStore, readings: list[Record]) -> Iterator[Record]:
+    ids = [one.id for one in readings]
+    for record_id in ids:
+        ids += store.records.child_ids(record_id)
+    return filter(None, map(store.records.get, ids))
+
+
 def _comparable_keys(earlier: list[Record], later: list[Record], only_lasting: bool) -> list[tuple[str, str]]:
     """Each key that both have, and each that was only renamed, by its old and its new name."""
     old, new = ({key: [one.found.get(key) or "" for one in some] for key in some[0].found} for some in (earlier, later))
@@ -126,10 +163,7 @@ def _amend(task: Task, store: TaskStore, readings: list[Record]) -> None:
     """Stores other values for them, and gives them and their descendants the identities that follow."""
     for one in readings:
         store.records.save(one)
-    ids = [one.id for one in readings]
-    for record_id in ids:
-        ids += store.records.child_ids(record_id)
-    identify(task, store, filter(None, map(store.records.get, ids)))
+    identify(task, store, _with_descendants(store, readings))
 
 
 def without_fragment(value: str | None) -> str | None:

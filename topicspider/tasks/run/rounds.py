@@ -10,7 +10,7 @@ from topicspider.store import Store
 from topicspider.store.frontier.urls import PART_PRIORITY, SEED_PRIORITY, storable_url
 from topicspider.store.tasks.inputs import DONE, FAILED, FILTER, FOLLOWING, PENDING, Input
 from topicspider.store.tasks.records import FOUND, Record
-from topicspider.tasks.run.identity import carry_over, new_record, page_record, restore_fragments
+from topicspider.tasks.run.identity import carry_over, fill_gaps, new_record, page_record, restore_fragments
 from topicspider.tasks.run.page import Unusable
 from topicspider.tasks.run.reading import Extract, Findings, FoundRecord, Referred
 from topicspider.tasks.spec.model import KEPT, Filter, Task
@@ -50,7 +50,7 @@ class _RoundWriter:
     def __init__(self, store: Store, task: Task, url_id: int | None = None) -> None:
         self.task, self.store, self.frontier = task, store.tasks, store.frontier
         self.round = self.store.round_of(task.id)
-        self.begun_at = self.store.begun_at(task.id)
+        self.begun_at, self.generation = self.store.begun_at(task.id), self.store.generation(task.id)
         self.page = self.frontier.get(url_id) if url_id else None
         self._url = ""
         self._inputs_here: deque[Input] = deque()
@@ -144,6 +144,11 @@ class _RoundWriter:
             restore_fragments(self.task, self.store, readings, last_bare_round)
         if readings:
             carry_over(self.task, self.store, readings, self.round)
+        if readings and self.store.has_new_rules(self.task.id):
+            fill_gaps(self.task, self.store, readings, self.round)
+        if one.is_start and not all(map(self._was_read, readings)):
+            self.store.note_new_rows(self.task.id)
+            self.generation = self.store.generation(self.task.id)
         for new, row in zip(readings, found, strict=True):
             if record := self._store(new):
                 for key, referred in row.cascades.items():
@@ -161,6 +166,11 @@ class _RoundWriter:
             raise Unusable(extract.problem)
         elif following:
             self._want(one.next_page(following, len(found)))
+
+    def _was_read(self, reading: Record) -> bool:
+        """In this round."""
+        known = self.store.records.find(reading.digest)
+        return known is not None and known.round == self.round and not known.is_replaced
 
     def _store_following(self, one: Input, reader: Filter, extract: Extract) -> None:
         key, record = reader.key(one.key), self.store.records.get(one.record_id)
@@ -189,7 +199,7 @@ class _RoundWriter:
             if known.round == self.round:  # the site has gone back to these values since a run was stopped
                 self.store.inputs.forget_children(record.id)
         record.slot, record.is_replaced = (latest or record).slot, int(yields)
-        record.round, record.seen_at = self.round, self.store.db.now()
+        record.round, record.generation, record.seen_at = self.round, self.generation, self.store.db.now()
         records.save(record)
         if latest and not yields:
             records.replace_others(record)

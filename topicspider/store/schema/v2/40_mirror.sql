@@ -16,8 +16,17 @@ ALTER TABLE tasks ADD COLUMN begun_at {real} NOT NULL DEFAULT 0;
 ALTER TABLE tasks ADD COLUMN bare_links_round INTEGER NOT NULL DEFAULT 0;
 UPDATE tasks SET bare_links_round = round;
 
--- The latest round whose records had the hash.
-ALTER TABLE task_hashes ADD COLUMN round INTEGER;
+-- The first round with the present filters.
+ALTER TABLE tasks ADD COLUMN rules_round INTEGER NOT NULL DEFAULT 0;
+
+-- A generation begins with each round, and again when a run that continues a round finds other rows on a start page.
+ALTER TABLE tasks ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tasks ADD COLUMN continues_generation INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE task_records ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
+UPDATE tasks SET generation = round;
+UPDATE task_records SET generation = round;
+-- The latest one whose records had the hash.
+ALTER TABLE task_hashes ADD COLUMN generation INTEGER;
 
 -- What each destination was last sent of each record. A destination is known by a digest, never by its address.
 CREATE TABLE task_sent (
