@@ -10,6 +10,9 @@ from topicspider.errors import UserError
 @given(text=st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff"), max_size=6))
 @example(text="°C\n")
 @example(text="€ 5")
+@example(text="OTTO é")  # how a font's file begins
+@example(text='<?xml version="1.0" encoding="GBK"?><a>彗星</a>')
+@example(text="a\n" * 200_000 + "彗星")
 def test_valid_utf_8_is_never_guessed_at(tmp_path_factory, text):
     (file := tmp_path_factory.getbasetemp() / "typed.txt").write_bytes(text.encode())
     assert read_text(file) == text
@@ -20,6 +23,7 @@ def test_valid_utf_8_is_never_guessed_at(tmp_path_factory, text):
     [
         *((text, "gbk") for text in ("天文", "彗星", "机器学习,5\n", "http://sky.example/ # 首页\n", "望遠鏡,2\n")),
         *((text, "cp1252") for text in ("café", "Größe,3\n", "télescope,3\ncomète,2\n", "“comet”\n")),
+        *((text, "cp1252") for text in ("Grüße\n", "förändra,2\n", "Übung\n", "São Paulo", "20 °C", "don’t", "µm\n")),
         *(("°C\n彗星\n", encoding) for encoding in ("utf-8-sig", "utf-16")),
     ],
 )

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from topicspider.errors import UserError
 from topicspider.wording.messages import Message
 
 MAX_FILE_BYTES = 200 * 2**20
-# What editors save on Western and Chinese systems besides UTF-8. Left open, a few short lines fit dozens of code pages.
-_OTHER_ENCODINGS = ["utf_16", "gb18030", "cp1252"]
+# What editors save on Western and Chinese systems. Left open, a few short lines fit dozens of code pages.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 
 
 def read_text(path: Path | str) -> str:
@@ -21,11 +21,11 @@ def read_text(path: Path | str) -> str:
         raise UserError(Message("cannot read {path}: {cause}", path=path, cause=error)) from None
     if len(content) > MAX_FILE_BYTES:
         raise UserError(Message("{path} is larger than {limit} MB", path=path, limit=MAX_FILE_BYTES // 2**20))
+    found = chardet.detect(content, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS, compat_names=False)
     try:
-        text: str | None = content.decode("utf-8")
+        text = content.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError:
-        guess = from_bytes(content, cp_isolation=_OTHER_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-        text = None if guess is None else str(guess)
+        text = None
     if text is None or "\0" in text:
         raise UserError(Message("{path} is not a text file: save it as UTF-8", path=path))
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
