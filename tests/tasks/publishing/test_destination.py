@@ -131,6 +131,23 @@ def test_jdbc_options_demand_as_much_of_tls_as_the_java_drivers_do(options, want
     assert database_url(TaskDatabase(f"jdbc:mysql://db/shop?{options}"), Path("/tasks")).query == wanted
 
 
+@pytest.mark.parametrize(
+    ("address", "wanted"),
+    [
+        ("mysql://db/shop?useSSL=true", {}),
+        ("mariadb://db/shop?useSsl=true", NAMED),
+        ("mariadb://db/shop?useSsl=true&disableSslHostnameVerification=true", SIGNED),
+        ("mariadb://db/shop?useSsl=true&trustServerCertificate=true", ENCRYPTED),
+        ("mariadb://db/shop?useSsl=false", {}),
+        ("postgresql://db/shop?ssl=true&sslfactory=org.postgresql.ssl.NonValidatingFactory", {"sslmode": "require"}),
+        ("postgresql://db/shop?ssl=true&sslfactory=org.postgresql.ssl.LibPQFactory", {"sslmode": "verify-full"}),
+        ("postgresql://db/shop?ssl=true&sslmode=VERIFY-CA", {"sslmode": "verify-ca"}),
+    ],
+)
+def test_each_java_driver_means_its_own_thing_by_turning_tls_on(address, wanted):
+    assert database_url(TaskDatabase(f"jdbc:{address}"), Path("/tasks")).query == wanted
+
+
 @pytest.mark.parametrize("options", ["sslMode=verify", "sslMode=verify-ca&serverSslCert=classpath:ca.pem"])
 def test_tls_options_that_cannot_be_obeyed_are_refused(options):
     with pytest.raises(UserError, match=r"sslMode|serverSslCert"):

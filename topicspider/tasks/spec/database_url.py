@@ -48,7 +48,7 @@ def database_url(database: TaskDatabase, folder: Path) -> URL:
         password=reveal(database.password) or url.password or options.get("password"),
     )
     if is_jdbc:
-        return url.set(query=_jdbc_options(url.get_backend_name(), options, folder))
+        return url.set(query=_jdbc_options(text.split(":")[1].lower(), options, folder))
     return url.difference_update_query(["user", "password"])
 
 
@@ -74,16 +74,19 @@ def _driver(scheme: str, driver: str) -> str:
     return f"{DRIVERS.get(scheme, scheme).partition('+')[0]}+{driver.rpartition('+')[2]}"
 
 
-def _jdbc_options(backend: str, options: dict[str, str], folder: Path) -> dict[str, str]:
+def _jdbc_options(java_driver: str, options: dict[str, str], folder: Path) -> dict[str, str]:
     """Most JDBC options tune the Java driver. Those that choose a schema or demand TLS are carried over."""
-    if backend == "postgresql":
+    if java_driver.startswith("postgres"):
         kept = {name: value for name, value in options.items() if name in _TLS_OPTIONS}
-        if options.get("ssl", "false").lower() in _TRUE:
-            kept.setdefault("sslmode", "verify-full")
+        if "sslmode" in kept:
+            kept["sslmode"] = kept["sslmode"].lower()
+        elif options.get("ssl", "false").lower() in _TRUE:
+            trusts_any = options.get("sslfactory") == "org.postgresql.ssl.NonValidatingFactory"
+            kept["sslmode"] = "require" if trusts_any else "verify-full"
         if "currentschema" in options:
             kept["options"] = f"-csearch_path={options['currentschema']}"
         return kept
-    mode = _mysql_tls_mode(options)
+    mode = _mysql_tls_mode(java_driver, options)
     if not mode.startswith("verify"):
         return {"ssl_check_hostname": "false"} if mode in ("required", "trust") else {}  # PyMySQL then demands TLS
     authority = options.get("serversslcert", "")
@@ -93,7 +96,7 @@ def _jdbc_options(backend: str, options: dict[str, str], folder: Path) -> dict[s
     return {"ssl_ca": file, "ssl_check_hostname": str(mode != "verify-ca").lower()}
 
 
-def _mysql_tls_mode(options: dict[str, str]) -> str:
+def _mysql_tls_mode(java_driver: str, options: dict[str, str]) -> str:
     """sslMode, as MySQL's and MariaDB's drivers spell it, or what their older options amount to."""
 
     def is_on(name: str) -> bool:
@@ -107,8 +110,8 @@ def _mysql_tls_mode(options: dict[str, str]) -> str:
         return "disabled"
     if is_on("trustservercertificate"):
         return "trust"
-    if is_on("verifyservercertificate") or ("serversslcert" in options and is_on("disablesslhostnameverification")):
+    if is_on("verifyservercertificate"):
         return "verify-ca"
-    if "serversslcert" in options:
-        return "verify-full"
+    if "serversslcert" in options or (java_driver == "mariadb" and is_on("usessl")):
+        return "verify-ca" if is_on("disablesslhostnameverification") else "verify-full"
     return "required" if is_on("requiressl") else "preferred"
