@@ -37,6 +37,12 @@ def test_an_age_is_read_by_its_whole_unit(age, seconds):
     assert parse_arguments({"revisit": age}).revisit == seconds
 
 
+@pytest.mark.parametrize("age", ["1M", "1mo", "1,440m", "1h30m"])
+def test_an_age_that_could_be_misread_is_refused(age):
+    with pytest.raises(UserError, match="is not an age such as"):
+        parse_arguments({"revisit": age})
+
+
 def test_a_misspelt_name_gets_a_hint():
     with pytest.raises(UserError, match="did you mean keywords"):
         check_names(["_job", "keyword"], ["seeds", "keywords"])

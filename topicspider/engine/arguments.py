@@ -26,7 +26,8 @@ MAX_ABOUT = 5000  # characters
 NO_DEPTH_LIMIT = 2**31 - 1
 AUTO = "auto"
 
-_DURATION = re.compile(r"(\d+(?:[.,]\d+)?)\s*([a-z]+)|0", re.IGNORECASE)
+# 1,440m may be a day or a minute and a half, and 1M a month or a minute.
+_DURATION = re.compile(r"(\d+(?:\.\d+|,\d\d?)?)\s*(?!M$)([A-Za-z]+)|0")
 _UNITS = {
     0.001: "ms msec msecs millisecond milliseconds",
     1: "s sec secs second seconds",

@@ -165,6 +165,8 @@ def test_words_inflect_by_the_language_of_the_page(language, keyword, text, time
     "text",
     [
         "keyword,weight\ntelescope,2\nsolar system,\nplanet,0.5\nTotal,2.5\n",
+        "telescope;2\nsolar system;\nplanet;0,5\nSumme;2,5\n",
+        "关键词,权重\ntelescope,2\nsolar system,\nplanet,0.5\n汇总,2.5\n",
         ";关键词;权重\n;telescope;2\n;solar system;1\n;planet;0,5\n合计;;3,5",
         "My list,,\n,telescope,2\n,# bodies\n,solar system\n,planet,0.5",
         "My list\n,keyword,weight\n,telescope,2\n,solar system\n,planet,0.5\n,TOTAL:,2.5",

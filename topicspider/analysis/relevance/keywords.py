@@ -23,7 +23,10 @@ _FILE_NAME = re.compile(r"(?i)^(\.{1,2}[/\\]|~/|/.*/|[a-z]:\\)|\.(txt|csv|tsv|ls
 _COMMENT = re.compile(r'^\s*#.*|^"# (?!.*",[-\d.e]*$).*|\s#(\s[^"]*)?$')
 _KEYWORD_HEADINGS = {"keyword", "keywords", "key word", "key words", "关键词", "关键字", "關鍵詞", "キーワード"}
 _WEIGHT_HEADINGS = {"weight", "weights", "score", "importance", "权重", "权值", "權重", "重み"}
-_TOTALS = {"total", "totals", "grand total", "合计", "总计", "合計", "總計", "小计"}
+_TOTALS = {
+    *("total", "totals", "grand total", "sum", "summe", "gesamt", "ergebnis", "somme", "totale", "totaal"),
+    *("合计", "总计", "小计", "汇总", "合計", "總計", "集計"),
+}
 _NO_TOTAL = " # a keyword"
 _HEADER = "keyword,weight"
 _LONGEST_LINE = 5000
