@@ -24,8 +24,8 @@ jobs:
     steps:
       - name: Keep the fixtures' line ends
         run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
       - name: Add the loopback addresses that the test sites use
