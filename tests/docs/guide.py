@@ -1,6 +1,5 @@
 """Follows a guide as a reader would, but against the local test site, at full speed and without a model."""
 
-import os
 import re
 import shlex
 import subprocess
@@ -46,13 +45,12 @@ class Guide:
                 p.terminate()
 
     def _next(self, name, *further):
-        variables, _, line = self.commands_left.pop(0).partition("topicspider ")
+        start, _, line = self.commands_left.pop(0).partition("topicspider ")
         words = shlex.split(line)
         assert words[0] == name
         env = environment({"PYTHONUNBUFFERED": "1"})
         del env["SCRAPY_SETTINGS_MODULE"]
-        for variable, value in (pair.split("=") for pair in variables.split()):
-            env[variable] = os.pathsep.join(filter(None, [value, env.get(variable)]))
         # -P keeps the working folder off the import path, as the installed command does.
-        command = [sys.executable, "-P", "-m", "topicspider", *words, *further, *SETTINGS]
+        options = {"": ["-P", "-m"], "python -m ": ["-m"]}[start]
+        command = [sys.executable, *options, "topicspider", *words, *further, *SETTINGS]
         return {"args": command, "cwd": self._folder, "env": env, "stdin": subprocess.DEVNULL}

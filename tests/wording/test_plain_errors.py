@@ -27,7 +27,7 @@ NOT_FOR_SCREENS = (
     *("results/mcp_server.py", "results/graph/", "results/report/__init__.py", "results/exports/folders.py"),
     *("results/exports/records.py", "results/exports/warc.py", "results/subscriptions/alerts.py"),
     *("analysis/embeddings/loading.py", "extensions/progress.py", "tasks/publishing/report.py", "wording/terminal.py"),
-    "extensions/summary.py",
+    *("extensions/summary.py", "__main__.py"),
     "analysis/about/description.py",  # texts for the language model
 )
 # So do the strings that start like these.

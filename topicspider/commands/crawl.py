@@ -1,6 +1,7 @@
 import argparse
 import difflib
 import logging
+from pathlib import Path
 from typing import Any
 
 from scrapy.commands import crawl
@@ -8,13 +9,16 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.exceptions import UsageError
 
 from topicspider.errors import UserError
-from topicspider.wording.terminal import plain
+from topicspider.wording.terminal import command, plain, program
 
 
 class Command(crawl.Command):
     """Scrapy's command, but a crawl that cannot do its job exits with a non-zero status and names the cause."""
 
     default_settings = {"LOG_LEVEL": "WARNING"}
+
+    def short_desc(self) -> str:
+        return "Crawl a topic (crawl topic), run a task file (crawl task), or run a spider of the project"
 
     def long_desc(self) -> str:
         return (
@@ -23,8 +27,14 @@ class Command(crawl.Command):
             " docs/crawling.md has them all. To run a task file: crawl task -a file=FILE."
         )
 
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.usage = (parser.usage or "").replace("scrapy", program(), 1)
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process
+        if not args and opts.spargs:
+            raise UsageError("say what to crawl, as in: crawl topic -a seeds=example.org", print_help=False)
         if len(args) > 1:
             raise UsageError(
                 f"unexpected {args[1]!r}: give each argument as -a NAME=VALUE, in quotes if it has spaces,"
@@ -50,6 +60,8 @@ def run_spider(process: AsyncCrawlerProcess, name: str, arguments: dict[str, Any
     if name not in spiders:
         if "://" in name:
             raise UserError(f'an address is a seed: write crawl topic -a seeds={name} -a about="your topic"')
+        if (file := Path(f"{name.removesuffix('.py')}.py")).is_file():
+            raise UserError(f"{file} is a file: run it with `{command('runspider', file)}`")
         close = difflib.get_close_matches(name, spiders) or sorted(spiders)
         raise UserError(f"there is no spider {name!r}: try {' or '.join(close)}")
     crawler = process.create_crawler(name)
@@ -72,5 +84,5 @@ def _run_failure(crawler: Crawler) -> str | None:
 def _feed_failure(crawler: Crawler) -> str | None:
     stats = crawler.stats.get_stats()
     if any(name.startswith("feedexport/failed_count") for name in stats):
-        return "the feed could not be written; the pages are stored, and `scrapy export` writes them"
+        return f"the feed could not be written; the pages are stored, and `{command('export')}` writes them"
     return None

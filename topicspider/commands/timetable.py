@@ -62,7 +62,7 @@ def _serve(files: "TaskFiles", opts: argparse.Namespace, networks: list[str]) ->
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
     lock = claim(opts.crawls)
-    logger.info("Looking after %d tasks and the subscriptions in %s. Ctrl-C stops.", len(files.tasks()), opts.crawls)
+    logger.info("Looking after the schedules and subscriptions of the crawls in %s. Ctrl-C stops.", opts.crawls)
     DeliveryLoop(opts.crawls, opts.out, networks).start(stopping)
     Timetable(files, opts.crawls, start, opts.at_once).serve(stopping)
     lock.release()

@@ -1,7 +1,9 @@
 """Printing for people."""
 
+import io
 import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,11 +17,22 @@ def plain(text: str, width: int = 10_000) -> str:
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
-def command(*words: object) -> str:
-    """A command to suggest, under the name by which this program was called."""
+def print_any_character() -> None:
+    """Files and pipes get UTF-8. Windows would give them a code page, which lacks most of what pages say."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=sys.stdout.encoding if sys.stdout.isatty() else "utf-8", errors="replace")
+
+
+def program() -> str:
+    """The name by which this program was called."""
     called = Path(sys.argv[0])
-    program = "topicspider" if "topicspider" in (called.stem, called.parent.name) else "scrapy"
-    return f"{program} {shlex.join(map(str, words))}"
+    return "topicspider" if "topicspider" in (called.stem, called.parent.name) else "scrapy"
+
+
+def command(*words: object) -> str:
+    """A command to suggest, quoted for this system's shell."""
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return f"{program()} {join([str(word) for word in words])}"
 
 
 def unindexed_remark(pages: int, crawl: str) -> str:
