@@ -110,6 +110,8 @@ def test_languages(follow, site):
     guide = follow("languages")
     guide.run("crawl")
     assert site.url("/en") in [one["url"] for one in site.records("crawls/lights") if one["verdict"] == "kept"]
+    guide.run("rescore")
+    assert {one["language"] for one in site.records("crawls/lights") if one["verdict"] == "kept"} == set(texts)
     guide.run("crawl")
     assert {one["language"] for one in site.records("crawls/words") if one["verdict"] == "kept"} == set(texts)
     assert site.url("/de") in guide.run("search")
