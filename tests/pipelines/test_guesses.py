@@ -17,7 +17,13 @@ def claim(path):
 
 @pytest.mark.parametrize(
     ("first", "second", "kept"),
-    [("/story", "/story", "/story"), ("/story", None, "/story"), (None, None, "/amp"), ("/story", "/amp", "/amp")],
+    [
+        ("/story", "/story", "/story"),
+        ("/story", None, "/story"),
+        (None, None, "/story"),
+        ("/story", "/amp", "/amp"),
+        ("/amp", None, "/amp"),
+    ],
 )
 def test_of_true_copies_the_canonical_address_is_kept(bench, first, second, kept):
     line = Line(bench)
@@ -26,6 +32,24 @@ def test_of_true_copies_the_canonical_address_is_kept(bench, first, second, kept
     copy = line.bench.record("/amp" if kept == "/story" else "/story")
     assert mark("story") in line.bench.record(kept)["text"]
     assert (copy["verdict"], copy["reason"].code, copy["same_as"]) == ("duplicate", "duplicate", HOME + kept)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "stays"),
+    [
+        ("/comet-print.html", "/comet.html", False),
+        ("/comet?printable=yes", "/comet", False),
+        ("/print/how-to-print", "/how-to-print", False),
+        ("/comet.html", "/comet-print.html", True),
+        ("/print.html", "/latest/print.html", True),
+        ("/sprint-example", "/race", True),
+    ],
+)
+def test_a_print_copy_gives_way_and_any_other_first_copy_stays(bench, first, second, stays):
+    line = Line(bench)
+    for path in (first, second):
+        line.send(path, page("story"))
+    assert [record["url"] for record in line.bench.store.pages.records()] == [HOME + (first if stays else second)]
 
 
 @pytest.mark.parametrize("order", [(1, 2, 3), (3, 2, 1), (1, 3, 2)])

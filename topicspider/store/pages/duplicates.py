@@ -1,11 +1,15 @@
 """Finds the kept page that a new one repeats, at a cost that does not grow with the crawl."""
 
+import re
 from collections import Counter
 
 from topicspider.analysis.text.fingerprint import Fingerprint, fingerprint, is_near_duplicate
 from topicspider.items import DUPLICATE
 from topicspider.store.db.database import Database
 
+_COPY_MARK = re.compile(
+    r"(?i)(?<![a-z])(?:print(?:able|er|view)?|druck(?:en|ansicht|version)?|imprim[ei]r|amp)(?![a-z])"
+)
 _PAGES_PER_BAND = 20  # a site's template can put thousands of pages in one band
 _CANDIDATES = 4
 
@@ -54,11 +58,11 @@ class Duplicates:
         return f"{mark.digest}/{url_id}"
 
     def hand_over(self, old_id: int, new_id: int, canonical: str | None) -> bool:
-        """Lets a page replace an original that has vanished, or that is a copy of the canonical address.
+        """Lets a page replace an original that has vanished, or that is a copy of the page's proper address.
 
         `canonical` is what the new page claims. An original that a person has worked on stays.
         """
-        may_go = "change = 'gone'" if not self._is_canonical(new_id, canonical, old_id) else "verdict = 'kept'"
+        may_go = "change = 'gone'" if not self._is_proper(new_id, canonical, old_id) else "verdict = 'kept'"
         replaced = self._db.execute(
             "UPDATE pages SET verdict = CASE WHEN same_as_id IS NULL THEN 'duplicate' ELSE 'redirect' END,"
             " reason = CASE WHEN same_as_id IS NULL THEN 'duplicate' ELSE reason END,"
@@ -73,14 +77,17 @@ class Duplicates:
             )
         return bool(replaced)
 
-    def _is_canonical(self, url_id: int, claim: str | None, rival_id: int) -> bool:
+    def _is_proper(self, url_id: int, claim: str | None, rival_id: int) -> bool:
+        """Whether it is the canonical address or the rival's address marks a print or AMP copy."""
         url = self._db.value("SELECT url FROM urls WHERE id = ?", [url_id])
         [(rival_url, rival_claim, is_article)] = self._db.rows(
             "SELECT url, canonical, EXISTS (SELECT 1 FROM parts WHERE url_id = id AND next_id IS NOT NULL)"
             " FROM urls JOIN contents ON url_id = id WHERE id = ?",
             [rival_id],
         )
-        return not is_article and claim in (None, url) and rival_claim != rival_url and url in (claim, rival_claim)
+        if is_article or claim not in (None, url) or rival_claim == rival_url:
+            return False
+        return url in (claim, rival_claim) or len(_COPY_MARK.findall(rival_url)) > len(_COPY_MARK.findall(url))
 
     def _kept_with(self, digest: str) -> int | None:
         return self._db.value("SELECT url_id FROM pages WHERE verdict = 'kept' AND digest = ?", [digest])
