@@ -81,6 +81,11 @@ def test_code_that_fits_is_never_cut(indent, opening):
     assert any("first\n\nsecond. Third" in plain_text(text) for text in texts(markdown, 200))
 
 
+@pytest.mark.parametrize("address", ["http://example.org/a", "file:///tmp/a.html", "data:text/plain,a"])
+def test_plain_text_has_no_addresses(address):
+    assert plain_text(f"See [a comet]({address}) and ![its tail]({address}).") == "See a comet and its tail."
+
+
 def test_long_code_is_cut_between_lines_and_fenced_again():
     lines = [f"    turn({n})  # so. And so" for n in range(30)]
     pieces = texts("```python\n" + "\n".join(lines) + "\n```", 200)

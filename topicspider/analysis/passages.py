@@ -18,6 +18,7 @@ _DEEPEST = 10  # lists and quotations within each other
 
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
 _INLINE = MarkdownIt("commonmark", {"html": False}).enable("table").disable("reference")
+_INLINE.validateLink = bool  # type: ignore[assignment]  # file: links too; nothing here becomes HTML
 _MARKER = re.compile(r" *(?:[-+*]|\d+[.)]) ?")
 _QUOTE_MARK = re.compile(r"^ {0,3}> ?", re.MULTILINE)
 # Where prose may be cut, best first: after a line, a sentence, a clause or a word.
