@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from itertools import repeat, takewhile
 from pathlib import Path
 
 import msgpack
@@ -44,6 +45,12 @@ def commonest_languages(words: set[str], least_share: float) -> dict[str, tuple[
             for word in words.intersection(band):
                 found[word] = max(found.get(word, (0.0, "")), (share, language))
     return found
+
+
+def common_words(language: str, least_share: float) -> Iterator[tuple[str, float]]:
+    """Each with its share. The rest of the table is not read."""
+    for share, band in takewhile(lambda row: row[0] >= least_share, _bands(language)):
+        yield from zip(band, repeat(share))
 
 
 def table_language(language: str) -> str:
