@@ -79,6 +79,41 @@ def test_queries_find_exactly_their_pages(library):
     assert all(result.total == len(result.hits) and not result.is_loose for result in results.values())
 
 
+def test_a_phrase_ends_with_its_sentence_cell_item_or_paragraph(store):
+    parted = ["solar. Wind", "solar!” Wind", "(solar?) wind", "solar | wind", "solar\n\nwind", "solar\r\n \r\nwind"]
+    parted += ["- solar\n- wind", "a | solar\nwind | b", "solar。wind"]
+    whole = ["solar wind.", "solar, wind", "solar-wind", "solar\nwind", "solar.wind", "solar (wind)", "solar|wind"]
+    for number, text in enumerate(parted + whole):
+        put(store, f"p{number}", f"{text} n{number}")
+    names = [f"p{number}" for number in range(len(parted + whole))]
+    assert set(found(store, '"solar wind."', limit=20)) == set(names[len(parted) :])
+    assert set(found(store, 'solar -"solar wind"', limit=20)) == set(names[: len(parted)])
+    assert set(found(store, '"solar. wind"', limit=20)) == set(names[: len(parted)])
+
+
+def test_a_full_stop_that_ends_no_sentence_parts_no_phrase(store):
+    put(
+        store,
+        "a",
+        "Dr. Lee of St. Louis met John F. Kennedy, the U.S. Army and Fig. 3 on 3. Mai. It isn't. Go first. Then",
+    )
+    put(store, "b", "请安装软件包。防火墙保护网络。", language="zh")
+    for phrase in (
+        "Dr Lee",
+        "st. louis",
+        "John F Kennedy",
+        "U.S. Army",
+        "fig 3",
+        "3 Mai",
+        "first. then",
+        "软件包。防火墙",
+    ):
+        [hit] = search(store, f'"{phrase}"').hits
+        assert len(marked(hit.snippet)) == 1, phrase
+    for phrase in ("Mai it", "isn't go", "first then", "软件包 防火墙"):
+        assert found(store, f'"{phrase}"') == [], phrase
+
+
 def test_some_words_serve_when_no_page_has_all(library):
     results = search(library, "sun unicorn")
     assert (results.is_loose, results.total) == (True, 1)
@@ -121,7 +156,7 @@ def test_a_very_long_query_is_answered(library):
     assert found(library, "sun " + " ".join(f"w{number}.x" for number in range(5000))) == ["b"]
 
 
-@given(st.text() | st.text("aé软件 's+#-_Ｃ"))
+@given(st.text() | st.text("aé软件 's+#-_Ｃ") | st.text('st1.!|)"-。 \n'))
 def test_highlighting_sees_the_terms_of_the_index(text):
     assert [term for term, _, _ in located_terms(text)] == indexed(text).split()
 

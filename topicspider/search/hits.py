@@ -83,7 +83,7 @@ def _best(passages: list[Passage], cosines: list[float], words: WordMatches, lan
 
     def score(passage: Passage, cosine: float) -> float:
         body, headings = (
-            f" {indexed(text, language)} " for text in (_ADDRESS.sub("", passage.text), " ".join(passage.headings))
+            f" {indexed(text, language)} " for text in (_ADDRESS.sub("", passage.text), " | ".join(passage.headings))
         )
         counts = [times(choice, body) + times(choice, headings) for choice in query.wanted]
         by_words = sum(weight * count / (count + 0.5) for weight, count in zip(words.weights, counts, strict=True))

@@ -21,7 +21,6 @@ _STEMMED_ON_ANY_PAGE = re.compile("[\u0400-\u0481][\u0400-\u0481 ]{2,}")  # Cyri
 _NOT_ASCII = re.compile("[^\x00-\x7f]+(?:[ ,.]+[^\x00-\x7f]+)*")
 _SAME_MARKS = {"\u2010": " ", "\u2013": " ", "\u2019": "'", "\u00ad": "", "\u200b": ""}
 _LONGEST_VARIED_PHRASE = 4  # spellings multiply with each word
-_LINE_BREAK = " 0 "  # a term, so that it parts a phrase
 
 Offsets = dict[int, list[int]]  # where each phrase stands, by its index
 
@@ -51,7 +50,7 @@ class PhraseFinder:
             self._stems[language] = _Automaton(_stems_of(phrase, language) for phrase in self._phrases)
         stems = self._stems[language]
         if stems and (language != DEFAULT or (not text.isascii() and STEMMED_SCRIPT.search(text))):
-            terms = indexed(text.replace("\n", _LINE_BREAK), language)
+            terms = indexed(text.replace("\n", " | "), language)
             for index, offsets in _by_phrase(stems.matches(terms)).items():
                 if len(offsets) > len(found.get(index, ())):
                     found[index] = [offset * len(text) // len(terms) for offset in offsets]

@@ -15,9 +15,9 @@ from topicspider.wording.messages import Message
 MAX_CHARACTERS = 20_000
 MAX_PHRASES = 200
 _SHORTEST_PREFIX = 2
-_PIECE = re.compile(r'(-?)(?:"([^"]*)"?|([^\s"]+))')
-_QUOTED_FILTER = re.compile(r'(?i)(?<!\S)(-?(?:site|lang|language|since|until):)"([^\s"]+)"')
-_PUNCTUATION = str.maketrans(dict.fromkeys("“”„«»「」『』＂", '"') | dict.fromkeys("，、；。？！", " ") | {"－": "-"})
+_PIECE = re.compile(r'(-?)(?:"([^"]*)"?|([^\s"，、；。？！]+))')
+_QUOTED_FILTER = re.compile(r'(?i)(?<![^\s，、；。？！])(-?(?:site|lang|language|since|until):)"([^\s"]+)"')
+_PUNCTUATION = str.maketrans(dict.fromkeys("“”„«»「」『』＂", '"') | {"－": "-"})
 _DAY = re.compile(r"(\d{4})(?:[-/.年](\d\d?)(?:[-/.月](\d\d?))?)?[年月日]?")
 _FILTERS = {"site": "site", "lang": "language", "language": "language", "since": "since", "until": "until"}
 
@@ -102,6 +102,7 @@ def parse(typed: str, languages: Sequence[str | None] = ()) -> Query:
             for word in typed_words(text):
                 (fillers if _is_filler(word) else query.wanted).append(_phrase(word, languages))
     query.wanted = (list(filter(None, query.wanted)) or list(filter(None, fillers)))[:MAX_PHRASES]
+    query.exact = [choice for choice in query.exact if choice in query.wanted]
     return query
 
 

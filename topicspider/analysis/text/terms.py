@@ -3,19 +3,24 @@
 Words are folded, stemmed in their page's language, and lose their accents. Scripts without spaces become overlapping
 pairs of characters, so that a word is found wherever it stands, also inside a longer one that a segmenter would leave
 whole. A query has no language of its own, so it is read in each language that the pages have.
+The end of a sentence, a cell or a paragraph is a term too, so that no phrase runs across it.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
 
+from topicspider.analysis.text.breaks import LINE_BREAK, MARKED_BREAK
 from topicspider.analysis.text.letters import MARKS, UNSPACED, plain
 from topicspider.analysis.text.stemming import DEFAULT, possible_stems, stem, stemming_language
 from topicspider.analysis.text.words import fold
 
+BREAK = "#"
 _TOKEN = re.compile(
     rf"([{UNSPACED}]+)|([A-Za-z](?:\+\+|#)(?![A-Za-z])|(?:[^\W_{UNSPACED}]+[{MARKS}]*)+)(?:['’][sS]\b)?"
+    f"|{MARKED_BREAK}|{LINE_BREAK}"
 )
+_LINE_BREAK = re.compile(LINE_BREAK)
 _STARTS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _NOT_IN_A_TERM = re.compile(rf"[^\w+#{MARKS}]|_")
 _LONGEST = 60
@@ -34,7 +39,7 @@ def located_terms(text: str, language: str | None = None) -> Iterator[tuple[str,
         if token[1]:
             for at, pair in enumerate(_pairs(token[1]), token.start()):
                 yield pair, at, min(at + 2, token.end())
-        elif term := stem(_folded(token[2]), language):
+        elif term := _term(token[2], language):
             yield term, *token.span()
 
 
@@ -42,7 +47,7 @@ def indexed(text: str, language: str | None = None) -> str:
     """The terms of `text`, which stands on a page in `language`, in order and with spaces between."""
     language = stemming_language(language)
     chunks = _chunks[language] if language in _chunks else _chunks.setdefault(language, _Chunks(language))
-    return " ".join(filter(None, map(chunks.__getitem__, text.split())))
+    return " ".join(filter(None, map(chunks.__getitem__, _LINE_BREAK.sub(" | ", text).split())))
 
 
 def readings(typed: str, languages: Iterable[str | None] = ()) -> dict[tuple[str, ...], set[str]]:
@@ -52,10 +57,15 @@ def readings(typed: str, languages: Iterable[str | None] = ()) -> dict[tuple[str
     """
     found: dict[tuple[str, ...], set[str]] = {}
     tokens = _TOKEN.findall(typed)
+    places = [place for place, token in enumerate(tokens) if any(token)]
+    tokens = tokens[places[0] : places[-1] + 1] if places else []  # without a break at either end
     for language in dict.fromkeys([DEFAULT, *map(stemming_language, languages)]):
         choices: list[list[str]] = []
         for run, word in tokens:
-            choices += [[pair] for pair in _pairs(run)] if run else [possible_stems(_folded(word), language)]
+            if run:
+                choices += [[pair] for pair in _pairs(run)]
+            else:
+                choices.append(possible_stems(_folded(word), language) if word else [BREAK])
         for reading in islice(product(*choices), _MOST_READINGS):
             if terms := tuple(filter(None, reading)):
                 found.setdefault(terms, set()).add(language)
@@ -65,6 +75,11 @@ def readings(typed: str, languages: Iterable[str | None] = ()) -> dict[tuple[str
 def language_mark(language: str | None) -> str:
     """A term that no word has. It stands in the index of each page, to say how its words were stemmed."""
     return f"#{stemming_language(language)}"
+
+
+def _term(word: str, language: str) -> str:
+    """A token that is no word is a break."""
+    return stem(_folded(word), language) if word else BREAK
 
 
 def _pairs(run: str) -> list[str]:
@@ -89,8 +104,8 @@ class _Chunks(dict[str, str]):
         self._language = language
 
     def __missing__(self, chunk: str) -> str:
-        bare = chunk.strip('.,;:()"')
-        joined = stem(_folded(bare), self._language) if _is_one_word(bare) else self._split(bare)
+        bare = chunk.strip(',;:()"')
+        joined = _term(bare, self._language) if _is_one_word(bare) else self._split(chunk)
         if len(chunk) <= 24:
             if len(self) * len(_chunks) >= _CACHED:
                 self.clear()
@@ -100,7 +115,7 @@ class _Chunks(dict[str, str]):
     def _split(self, chunk: str) -> str:
         terms: list[str] = []
         for run, word in _TOKEN.findall(chunk):
-            terms += _pairs(run) if run else [stem(_folded(word), self._language)]
+            terms += _pairs(run) if run else [_term(word, self._language)]
         return " ".join(filter(None, terms))
 
 
