@@ -12,10 +12,8 @@ from scrapy.exceptions import NotConfigured
 
 from topicspider import processes
 from topicspider.analysis.embeddings.models import choose_model
-from topicspider.engine.committer import page_done
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
-from topicspider.items import KEPT, PageItem
 
 logger = logging.getLogger("topicspider")
 
@@ -33,16 +31,16 @@ class Indexing(Component):
         if not is_polite or not choose_model(self._model_setting):
             raise NotConfigured
         self._process: subprocess.Popen[bytes] | None = None
-        self.crawler.signals.connect(self._note, page_done)
+        self.crawler.signals.connect(self._open, signals.spider_opened)
         self.crawler.signals.connect(self._close, signals.spider_closed)
 
-    def _note(self, item: PageItem) -> None:
-        if item.verdict == KEPT and not self._process:
-            self._process = processes.start(
-                "topicspider.search.background", env=processes.ONE_THREAD, stderr=subprocess.STDOUT
-            )
-            threading.Thread(target=_log_lines, args=[self._process.stdout], daemon=True).start()
-            self._send([str(self.run.plan.given.out), self._model_setting])
+    def _open(self) -> None:
+        """Before any page is kept: an earlier run may have left some, and `about` may keep its first at the end."""
+        self._process = processes.start(
+            "topicspider.search.background", env=processes.ONE_THREAD, stderr=subprocess.STDOUT
+        )
+        threading.Thread(target=_log_lines, args=[self._process.stdout], daemon=True).start()
+        self._send([str(self.run.plan.given.out), self._model_setting])
 
     def _close(self, reason: str) -> None:
         """It blocks, so that alerts and the summary come after it."""

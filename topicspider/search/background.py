@@ -15,7 +15,7 @@ from topicspider.errors import UserError
 def main() -> None:
     if hasattr(os, "nice"):
         os.nice(10)
-    from topicspider.search.indexing import Indexer, model_for, threads_to_use
+    from topicspider.search.indexing import Indexer, is_language_in_doubt, model_for, threads_to_use
     from topicspider.store import open_store
 
     logging.basicConfig(format="%(message)s")
@@ -28,11 +28,15 @@ def main() -> None:
         revision, is_last_round = 0, False
         while not is_last_round:
             is_last_round = crawl_has_ended.wait(0.2)
-            if revision == (revision := store.index.latest_revision()):
+            latest = store.index.latest_revision()
+            if latest == revision or (not is_last_round and is_language_in_doubt(store)):
+                continue
+            revision = latest
+            if not indexer and not store.passages.waiting_count():
                 continue
             model = model_for(store, setting)
             if not indexer or indexer.model != model:
-                indexer = Indexer(store, model, max(1, threads_to_use() - 1))
+                indexer = Indexer(store, model, threads_to_use())
             for count, _ in enumerate(indexer.index(), 1):
                 if count % 50 == 0 and model_for(store, setting) != model:
                     revision, is_last_round = 0, False

@@ -19,6 +19,7 @@ from topicspider.store.index.passages import Waiting
 from topicspider.store.pages.formatting import page_passages
 
 _BATCH = 200
+_STRAY_PAGES = 2
 _WINDOWS = {models.ENGLISH: 256}  # tokens that a model was trained to read at once
 
 
@@ -29,6 +30,14 @@ def model_for(store: Store, setting: str) -> models.Model | None:
         return model_named(space.model)
     model = models.choose_model(setting, languages=store.index.language_counts())
     return model.resolve() if isinstance(model, Path) else model
+
+
+def is_language_in_doubt(store: Store) -> bool:
+    """A stray page among a crawl's first must not tie it to the multilingual model, which is five times slower."""
+    counts = store.index.language_counts()
+    foreign = sum(count for language, count in counts.items() if language not in (None, "en"))
+    is_stray = foreign <= min(_STRAY_PAGES, counts.get("en", 0))
+    return is_stray and models.choose_model("auto", languages=counts) != models.ENGLISH
 
 
 def threads_to_use() -> int:
