@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 
+import numpy as np
 import pytest
 
 from tests.console.visitor import Visitor
@@ -11,7 +12,10 @@ from tests.support import environment, mark, page, prose, scrapy, scrapy_command
 from topicspider.analysis.embeddings import models
 from topicspider.analysis.extraction import extract
 from topicspider.search import search
-from topicspider.search.indexing import Indexer, model_for
+from topicspider.search.indexing import Indexer, is_language_in_doubt, model_for
+from topicspider.search.meaning import Nearness
+from topicspider.search.ranking import Ranking
+from topicspider.search.words import WordMatches
 from topicspider.store import open_store
 from topicspider.store.copying import copy_crawl
 from topicspider.store.review.edits import PageEdits
@@ -65,6 +69,34 @@ def test_meaning_finds_what_words_cannot_and_nothing_else(store, ids):
     assert found(store, "vehicle maintenance", among=[ids["bread"]]) == []
     for unanswered in ("who won the presidential election", "xqzvb", "a long sonata for piano and violin"):
         assert search(store, unanswered).total == 0, unanswered
+
+
+@sqlite_only
+def test_little_words_answer_no_question_in_any_language(store):
+    texts = {
+        "pan": "Amasa la harina con el agua y la levadura, y cuece el pan de la casa en un horno que es muy caliente.",
+        "coche": "Un coche necesita aceite nuevo cada año, o el motor de la máquina falla en la autopista.",
+        "diente": "El dentista empasta las caries de la boca, que es lo que duele.",
+    }
+    for name, text in texts.items():
+        put(store, name, text, title=None, language="es")
+    index(store)
+    for unanswered in ("¿Qué es la órbita de un planeta?", "el rey de la selva", "who won the election?"):
+        assert search(store, unanswered).total == 0, unanswered
+    for answered in ("¿Qué es la levadura de un pan?", "how do I bake a loaf?"):
+        assert found(store, answered) == ["pan"] and not search(store, answered).is_doubtful, answered
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("cosines", "expected", "is_doubtful"),
+    [((0.36, 0.35), [], False), ((0.38, 0.31), [1, 2], True), ((0.38, 0.29), [1], True), ((0.48, 0.2), [1], False)],
+)
+def test_one_page_must_reach_the_floor_and_just_above_it_is_doubtful(store, cosines, expected, is_doubtful):
+    assert [put(store, name) for name in "ab"] == [1, 2]
+    nearness = Nearness(np.zeros(1), np.array([np.nan, *cosines]), 2, floor=0.37)
+    ranking = Ranking(store, WordMatches(store, store.index.parse("comet"), None), nearness)
+    assert ([url_id for url_id, _ in ranking.best(5)], ranking.is_doubtful) == (expected, is_doubtful)
 
 
 def test_phrases_exclusions_and_filters_stay_exact(store, ids):
@@ -175,6 +207,16 @@ def test_vectors_move_with_a_crawl(store, ids, postgresql_url):
         assert found(moved, "vehicle maintenance") == ["car"] and index(moved) == []
 
 
+@sqlite_only
+@pytest.mark.parametrize(
+    ("english", "german", "is_in_doubt"), [(1, 1, True), (5, 2, True), (5, 3, False), (9, 1, False), (0, 1, False)]
+)
+def test_stray_pages_among_the_first_do_not_choose_the_model(store, english, german, is_in_doubt):
+    for number, language in enumerate(["en"] * english + ["de"] * german):
+        put(store, f"p{number}", language=language)
+    assert is_language_in_doubt(store) == is_in_doubt
+
+
 def test_a_fast_crawl_leaves_vectors_to_the_command_and_a_polite_one_makes_them(site):
     site.pages = {"/": page("home", "/boat"), "/boat": MANUAL}
     fast = site.crawl({"TOPIC_MODEL": "auto"}, out="fast")
@@ -189,9 +231,21 @@ def test_a_fast_crawl_leaves_vectors_to_the_command_and_a_polite_one_makes_them(
         return MANUAL
 
     site.pages["/boat"] = once_the_first_is_indexed
-    polite = site.crawl({"TOPIC_MODEL": "auto", "DOWNLOAD_DELAY": 1, "DOWNLOAD_TIMEOUT": 120}, out="polite")
+    settings = {"TOPIC_MODEL": "auto", "DOWNLOAD_DELAY": 1, "DOWNLOAD_TIMEOUT": 120}
+    polite = site.crawl(settings, out="polite")
     with open_store(polite.out) as store:
         assert len(polite.kept()) == 2 and store.passages.waiting_count() == 0 and "still lacks" not in polite.log
+
+    def once_all_are_indexed(hit):
+        with open_store(polite.out) as store:
+            wait_until(lambda: not store.passages.waiting_count())
+        return MANUAL
+
+    with open_store(polite.out) as store:
+        store.passages.drop(store.frontier.find(site.url("/boat")).id)
+    site.pages["/copy"] = once_all_are_indexed  # so a run that keeps no page does what an earlier one left
+    later = site.crawl(settings, out="polite", seeds=site.url("/copy"))
+    assert later.at("/copy")["verdict"] == "duplicate" and "still lacks" not in later.log
 
 
 @sqlite_only

@@ -47,7 +47,8 @@ class Command(QueryCommand):
                 store, " ".join(opts.words), limit=opts.limit, offset=offset, by_meaning=by_meaning, **filters
             )
         if opts.json:
-            answer = {"total": results.total, "all_words": not results.is_loose, "unindexed": results.unindexed}
+            answer = {"total": results.total, "all_words": not results.is_loose, "doubtful": results.is_doubtful}
+            answer |= {"unindexed": results.unindexed}
             print(json.dumps(answer | {"hits": [hit.as_json() for hit in results.hits]}, ensure_ascii=False, indent=2))
         else:
             _show(results, offset, opts.page, opts.full)
@@ -57,7 +58,9 @@ class Command(QueryCommand):
 
 
 def _show(results: Results, offset: int, page: int, in_full: bool) -> None:
-    if results.is_loose:
+    if results.is_doubtful:
+        print("No page is clearly about this. These come nearest.\n")
+    elif results.is_loose:
         print("No page has all of the words. These come nearest.\n")
     for number, hit in enumerate(results.hits, offset + 1):
         day = f"  ({plain(hit.published[:10])})" if hit.published else ""

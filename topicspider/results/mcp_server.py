@@ -59,14 +59,16 @@ class Tools:
 
         `since` and `until` are dates of publication, such as 2024-05. A hit whose `change` is "gone" has left its site.
         `unindexed` counts the pages that this question could search by their words alone.
+        `doubtful` means that no page is clearly about the question, so the collection may have no answer.
         """
         with self._opened() as store:
             filters: dict[str, Any] = {"site": site, "language": language, "since": since, "until": until}
             results = search(store, question, limit=limit, offset=offset, **filters)
         shown = ("url", "link", "title", "headings", "passage", "published", "language", "change")
         hits = [{name: hit[name] for name in shown} for hit in (one.as_json() for one in results.hits)]
-        answer = {"total": results.total, "all_words": not results.is_loose, "hits": _bounded(hits)}
-        return answer | {"unindexed": results.unindexed, "next_offset": _next(offset + limit, results.total)}
+        answer = {"total": results.total, "all_words": not results.is_loose, "doubtful": results.is_doubtful}
+        answer |= {"unindexed": results.unindexed}
+        return answer | {"hits": _bounded(hits), "next_offset": _next(offset + limit, results.total)}
 
     def read_page(self, url: str, offset: Offset = 0, length: Annotated[int, Field(ge=100, le=20_000)] = 8000) -> Reply:
         """Gives `length` characters of a kept page as Markdown, from `offset` on. It fetches nothing."""

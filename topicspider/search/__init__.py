@@ -17,6 +17,7 @@ class Results:
     hits: list[Hit] = field(default_factory=list)
     total: int = 0
     is_loose: bool = False  # no page has all the words, so these have some of them or are near in meaning
+    is_doubtful: bool = False  # nor is any clearly near in meaning: the crawl may have no answer
     unindexed: int = 0  # kept pages that were searched by their words alone
     missing_model: str | None = None  # a model that this question needs, and this machine lacks
 
@@ -59,7 +60,7 @@ def search(
             results.missing_model = str(missing)
         results.unindexed = max(0, words.page_count - (nearness.page_count if nearness else 0))
     ranking = Ranking(store, words, nearness)
-    results.total, results.is_loose = ranking.total, ranking.is_loose
+    results.total, results.is_loose, results.is_doubtful = ranking.total, ranking.is_loose, ranking.is_doubtful
     offset, limit = max(offset, 0), max(limit, 0)
     ranks = dict(ranking.best(offset + limit)[offset:]) if offset < ranking.total else {}
     for record in store.index.records(list(ranks)):

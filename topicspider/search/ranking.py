@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from topicspider.analysis.text.query import Phrase
-from topicspider.analysis.text.terms import indexed
+from topicspider.analysis.text.terms import BREAK, indexed
 from topicspider.search.meaning import Nearness
 from topicspider.search.words import WEIGHT, WordMatches
 from topicspider.store import Store
@@ -16,12 +16,14 @@ _SCORED = 500  # of the pages that have only some of the words
 _TITLE, _RELEVANCE, _PAGERANK = 0.6, 0.1, 0.15
 _NEARLY_AS_GOOD = 0.7
 _WITH_WORDS = 0.25  # a page that is not near by meaning alone must pass the floor by so much with its words
+_LEEWAY = 0.07  # below the floor, for further pages once one has reached it
+_DOUBT = 0.1  # above the floor, unrelated texts still come up by chance
 
 
 class Ranking:
     """A page with all the words always matches. Others do if they have most of them, or are near in meaning."""
 
-    def __init__(self, store: Store, words: WordMatches, nearness: Nearness | None) -> None:
+    def __init__(self, store: Store, words: WordMatches, nearness: Nearness | None, leeway: float = _LEEWAY) -> None:
         self._store, self._words = store, words
         wanted = len(words.query.wanted)
         self._has_all = words.is_allowed & (words.found == wanted)
@@ -38,8 +40,14 @@ class Ranking:
         ids = np.unique(np.concatenate([self._best_with_all_words(), *likeliest])).astype(int)
         by_words = words.scores(ids) if wanted else np.ones(len(ids))
         by_meaning = _filled(cosines[ids], by_words)
+        is_sure = bool(self._matches.any())
         if nearness and not lacks_vectors[ids].all():
-            self._matches[ids] |= ~lacks_vectors[ids] & _is_near(by_words, by_meaning, has_most[ids], nearness.floor)
+            # In any language, "the" and "of" are most of a short question's words, but little of its weight.
+            says_most = has_most[ids] & (words.share[ids] > 0.5)
+            margins = np.where(lacks_vectors[ids], -np.inf, _margins(by_words, by_meaning, says_most, nearness.floor))
+            if margins.max() >= 0:
+                self._matches[ids] |= margins >= -leeway
+            is_sure |= bool(margins.max() >= _DOUBT)
         order = np.argsort(-(by_words + by_meaning), kind="stable")
         order = order[self._matches[ids[order]]]
         if len(best := order[:_RERANKED]):
@@ -48,12 +56,13 @@ class Ranking:
         self._ranked = sorted(ranks, key=lambda row: (-row[1], row[0]))
         self.total = int(self._matches.sum())
         self.is_loose = self.total > 0 and not self._has_all.any()
+        self.is_doubtful = self.total > 0 and not is_sure
 
     def best(self, count: int) -> list[tuple[int, float]]:
         """Ids and ranks. The matches that were not scored come last."""
         if count <= len(self._ranked) or self.total == len(self._ranked):
             return self._ranked[:count]
-        by_text = [url_id for url_id, _ in self._store.index.best_by_text(self._words.query, count)]
+        by_text = self._store.index.best_by_text(self._words.query, np.flatnonzero(self._has_all).tolist(), count)
         by_share = _highest(self._words.share, self._matches, count).tolist()
         ranks = dict(self._ranked)
         for url_id in (*by_text, *by_share):
@@ -65,7 +74,7 @@ class Ranking:
         ids = np.flatnonzero(self._has_all)
         if len(ids) <= _RERANKED:
             return ids
-        return np.intersect1d(ids, [row[0] for row in self._store.index.best_by_text(self._words.query, _RERANKED)])
+        return np.intersect1d(ids, self._store.index.best_by_text(self._words.query, ids.tolist(), _RERANKED))
 
     def _bonuses(self, ids: list[int]) -> np.ndarray:
         standings = self._store.index.standings(ids)
@@ -92,10 +101,12 @@ def _filled(cosines: np.ndarray, by_words: np.ndarray) -> np.ndarray:
     return np.nan_to_num(cosines, nan=float(np.median(cosines[alike])) if len(alike) else 0.0).astype(float)
 
 
-def _is_near(by_words: np.ndarray, by_meaning: np.ndarray, has_most: np.ndarray, floor: float) -> np.ndarray:
+def _margins(by_words: np.ndarray, by_meaning: np.ndarray, says_most: np.ndarray, floor: float) -> np.ndarray:
+    """How far each page is above the floor. One that is far behind the best never reaches it."""
     both = by_words + by_meaning
     keeps_up = (by_meaning >= _NEARLY_AS_GOOD * by_meaning.max()) | (both >= _NEARLY_AS_GOOD**2 * both.max())
-    return keeps_up & (has_most | (by_meaning >= floor) | (both >= floor + _WITH_WORDS))
+    margins = np.where(says_most, np.inf, np.maximum(by_meaning, both - _WITH_WORDS) - floor)
+    return np.where(keeps_up, margins, -np.inf)
 
 
 def _title_fit(title: str, phrases: list[Phrase], language: str | None) -> float:
@@ -105,7 +116,7 @@ def _title_fit(title: str, phrases: list[Phrase], language: str | None) -> float
     found = [phrase for phrase in phrases if phrase.needle in terms]
     if not found:
         return 0
-    share_of_title = min(1, sum(len(phrase.terms) for phrase in found) / (terms.count(" ") - 1))
+    share_of_title = min(1, sum(len(phrase.terms) for phrase in found) / sum(term != BREAK for term in terms.split()))
     return len(found) / len(phrases) * (1 + share_of_title) / 2
 
 

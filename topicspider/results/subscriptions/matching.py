@@ -49,7 +49,7 @@ def _matching_pages(store: Store, query: Query, by_meaning: bool) -> set[int]:
         words = WordMatches(store, query, None)
         with suppress(MissingModel):
             if nearness := nearness_to(store, words):
-                ranking = Ranking(store, words, nearness)
+                ranking = Ranking(store, words, nearness, leeway=0)  # a weak hit is worth a look, but no alert
                 ids |= {one for one, _ in ranking.best(ranking.total) if not np.isnan(nearness.cosines[one])}
     return ids
 
@@ -68,7 +68,7 @@ def _has_matched(query: Query, page: dict[str, Any], change: Change) -> bool:
         or (query.until and not (day and day <= query.until))
     ):
         return False
-    text = "\n".join([page["title"] or "", page["text"], *(edit.removed or "" for edit in change.edits)])
+    text = "\n\n".join([page["title"] or "", page["text"], *(edit.removed or "" for edit in change.edits)])
     terms = f" {indexed(text, language)} "
 
     def has(phrase: Phrase) -> bool:

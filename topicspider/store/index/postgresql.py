@@ -38,41 +38,34 @@ class PostgresqlIndex:
         facts = "JOIN search_facts USING (url_id)" if filters else ""
         return f"SELECT url_id FROM search {facts} WHERE {' AND '.join(conditions)}", values
 
-    def best(self, query: Query, filters: list[str], values: list[Any], limit: int) -> list[Row]:
-        matching, values = self.matching(query, filters, values)
+    def best(self, query: Query, filters: list[str], values: list[Any], ids: list[int], limit: int) -> list[int]:
+        """It goes by `ids`, since matching a phrase again would read the text of every page with its words."""
         needles = [phrase.needle for phrase in query.phrases]
         in_title = " + ".join(["(strpos(title, ?) > 0)::int"] * len(needles))
-        likeliest = f"{matching} ORDER BY {in_title} DESC, octet_length(body), url_id LIMIT ?"
-        ids = self._db.column(likeliest, [*values, *needles, max(limit, _CANDIDATES)])
-        return sorted(self.scores(query.phrases, ids), key=lambda row: (-row[1], row[0]))[:limit]
+        return self._db.column(
+            "SELECT url_id FROM search WHERE url_id = ANY(string_to_array(?, ',')::bigint[])"  # sooner sent than a list
+            f" ORDER BY {in_title} DESC, octet_length(body), url_id LIMIT ?",
+            [",".join(map(str, ids)), *needles, max(limit, _CANDIDATES)],
+        )
 
-    def scores(self, phrases: list[Phrase], ids: list[int]) -> list[Row]:
-        counts = ", ".join(f"{TITLE_WEIGHT} * {_times('title')} + {_times('body')}" for _ in phrases)
+    def scores(self, rarities: dict[Phrase, float], ids: list[int]) -> list[Row]:
+        counts = ", ".join(f"{TITLE_WEIGHT} * {_times('title')} + {_times('body')}" for _ in rarities)
         rows = self._db.rows(
             f"SELECT url_id, length, {counts} FROM (SELECT url_id, length, title, body || '' AS body"  # unpacked once
             " FROM search JOIN search_facts USING (url_id) WHERE url_id IN ? OFFSET 0) pages",
-            [*(phrase.needle for phrase in phrases for _ in range(4)), ids],
+            [*(phrase.needle for phrase in rarities for _ in range(4)), ids],
         )
-        return self._scored(rows, phrases) if rows else []
+        sample = "SELECT length FROM search_facts ORDER BY url_id LIMIT 5000"
+        usual = self._db.value(f"SELECT avg(length)::float FROM ({sample}) sample")
+        scored: list[Row] = []
+        for url_id, length, *times in rows:
+            damping = _K1 * (1 - _B + _B * length / (usual or 1))
+            shares = (count * (_K1 + 1) / (count + damping) for count in times)
+            scored.append((url_id, sum(map(float.__mul__, rarities.values(), shares))))
+        return scored
 
     def rarity(self, pages: int, holders: int) -> float:
         return math.log(1 + (max(pages - holders, 0) + 0.5) / (holders + 0.5))
-
-    def _scored(self, rows: list[Row], phrases: list[Phrase]) -> list[Row]:
-        sample = "SELECT length FROM search_facts ORDER BY url_id LIMIT 5000"
-        usual = self._db.value(f"SELECT avg(length)::float FROM ({sample}) sample")
-        rarities = self._rarities(phrases)
-        scored: list[Row] = []
-        for url_id, length, *counts in rows:
-            damping = _K1 * (1 - _B + _B * length / (usual or 1))
-            shares = (count * (_K1 + 1) / (count + damping) for count in counts)
-            scored.append((url_id, sum(map(float.__mul__, rarities, shares))))
-        return scored
-
-    def _rarities(self, phrases: list[Phrase]) -> list[float]:
-        pages = self._db.value("SELECT count(*) FROM search_facts WHERE digest IS NOT NULL")
-        counts = (self._db.value(f"SELECT count(*) FROM search WHERE {_MATCH}", [_tsquery(one)]) for one in phrases)
-        return [self.rarity(pages, holders) for holders in counts]
 
 
 def _has_any(phrases: list[Phrase], values: list[Any]) -> str:

@@ -31,17 +31,17 @@ class SqliteIndex:
             values = [*values, _any_of(query.unwanted)]
         return f"SELECT url_id FROM search_facts WHERE {' AND '.join(['digest IS NOT NULL', *filters])}", values
 
-    def best(self, query: Query, filters: list[str], values: list[Any], limit: int) -> list[Row]:
-        return self._db.rows(
-            f"SELECT search.rowid, -bm25(search, {TITLE_WEIGHT}, 1) {_source(filters)} ORDER BY 2 DESC, 1 LIMIT ?",
+    def best(self, query: Query, filters: list[str], values: list[Any], ids: list[int], limit: int) -> list[int]:
+        return self._db.column(
+            f"SELECT search.rowid {_source(filters)} ORDER BY bm25(search, {TITLE_WEIGHT}, 1), 1 LIMIT ?",
             [_expression(query), *values, limit],
         )
 
-    def scores(self, phrases: list[Phrase], ids: list[int]) -> list[Row]:
+    def scores(self, rarities: dict[Phrase, float], ids: list[int]) -> list[Row]:
         # Without the +, FTS5 would run the whole query again for each id.
         return self._db.rows(
             f"SELECT rowid, -bm25(search, {TITLE_WEIGHT}, 1) FROM search WHERE search MATCH ? AND +rowid IN ?",
-            [_any_of(phrases), ids],
+            [_any_of(list(rarities)), ids],
         )
 
     def rarity(self, pages: int, holders: int) -> float:

@@ -109,21 +109,21 @@ class WordIndex:
         """Of all matches."""
         return id_array(self._db, *self._terms.matching(query, *_filters(query)))
 
-    def bm25(self, phrases: list[Phrase], ids: list[int]) -> dict[int, float]:
-        return dict(self._terms.scores(phrases, ids)) if ids else {}
+    def bm25(self, rarities: dict[Phrase, float], ids: list[int]) -> dict[int, float]:
+        """`rarities` has the `rarity` of each phrase to score."""
+        return dict(self._terms.scores(rarities, ids)) if ids else {}
 
     def rarity(self, pages: int, holders: int) -> float:
         """What BM25 gives for a phrase that stands once in a page of usual length."""
         return self._terms.rarity(pages, holders)
 
-    def best_by_text(self, query: Query, limit: int) -> list[Row]:
-        """The ids and BM25 scores of the best matches, best first."""
+    def best_by_text(self, query: Query, ids: list[int], limit: int) -> list[int]:
+        """At least `limit` of the query's matches, which are `ids`; the likeliest to score well come first."""
         if query.wanted:
-            return self._terms.best(query, *_filters(query), limit)
+            return self._terms.best(query, *_filters(query), ids, limit)
         matching, values = self._terms.matching(query, *_filters(query))
-        return self._db.rows(
-            f"SELECT url_id, 1.0 FROM pages WHERE url_id IN ({matching})"
-            " ORDER BY coalesce(score, 0) DESC, url_id LIMIT ?",
+        return self._db.column(
+            f"SELECT url_id FROM pages WHERE url_id IN ({matching}) ORDER BY coalesce(score, 0) DESC, url_id LIMIT ?",
             [*values, limit],
         )
 
