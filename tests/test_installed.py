@@ -114,7 +114,7 @@ def test_scrapyd_runs_topics_tasks_and_subclasses_side_by_side(daemon, site):
         daemon.schedule("task", file=task),
     ]
     for log in map(daemon.log_of_finished, jobs):
-        assert "Finished: 1 fetched" in log or "1 records read" in log, log
+        assert "Finished: 1 fetched" in log or "1 record read" in log, log
     assert "'topic/read_elsewhere': 1" in daemon.log_of_finished(jobs[2])
     assert [len(site.records(crawl)) for crawl in daemon.folder.glob("crawls/*")] == [1] * 4
 

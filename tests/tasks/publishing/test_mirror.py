@@ -198,7 +198,7 @@ def test_a_row_and_its_page_are_one_record_in_lists_counts_search_and_export(new
 def test_sibling_pages_are_one_record_with_their_row(newsroom, sqlite_database):
     room = newsroom(sqlite_database)
     room.post("a", "Tides")
-    assert "1 records read" in room.run(task=replace(room.task, filters=(LIST, STORY, replace(STORY, id="other"))))
+    assert "1 record read" in room.run(task=replace(room.task, filters=(LIST, STORY, replace(STORY, id="other"))))
     room.edit("a", other_title="Neap")
     room.run()
     assert room.rows("title, story_title") == [("a", "Neap", "Tides")]
@@ -437,9 +437,9 @@ def test_a_run_counts_the_rows_that_a_key_misses(newsroom, sqlite_database):
     room.pages[""] = "<li><a href='/a'>A</a><i>now</i></li><li><a href='/b'>B</a></li><li>C</li>"
     report = room.run(task=replace(room.task, filters=(LIST,)))
     assert f"key list.when found nothing in 2 rows, such as 2 of the 3 on {HOME}" in report
-    assert report.endswith("2 newly published, 1 rows gave no record.")
+    assert report.endswith("2 newly published, 1 row gave no record.")
     room.pages[""] = "<li><a href='/a'>A</a><i>now</i></li>"
-    assert room.run() == "Task news: 1 records read, 0 newly published."
+    assert room.run() == "Task news: 1 record read, 0 newly published."
 
 
 def test_a_removed_destination_does_not_stop_the_others(store, sqlite_database, tmp_path):

@@ -35,7 +35,7 @@ def typed_name(task: Task) -> str:
 def typed_schedule() -> str:
     choice = typed("schedule")
     autotime = typed(choice) if choice in ("minutes", "daily", "cron") else "-1"
-    with naming(_("Schedule")):
+    with naming(_("Schedule"), choice):
         if trigger_for(autotime) is None and autotime != "-1":
             raise UserError(_("Say when the task should run."))
     return autotime
@@ -49,7 +49,7 @@ def schedule_kind(autotime: str) -> str:
 def typed_login(saved: TaskLogin | None) -> TaskLogin | None:
     if not typed("login"):
         return None
-    with naming(_("Address of the login page")):
+    with naming(_("Address of the login page"), "login"):
         url = typed_url(typed("login"))
     password = request.form.get("password", "")
     is_same_site = saved and origin_of(url) == origin_of(saved.url)
@@ -71,24 +71,24 @@ def typed_database(task: Task) -> TaskDatabase | None:
     if not (url := typed("database")):
         return None
     saved, password = task.database, request.form.get("database_password", "")
-    with naming(_("Database password")):
+    with naming(_("Database password"), "database_password"):
         _refuse_variables(password)
     if saved and url == database_address(saved):
         database = replace(saved, password=password or saved.password)
     else:
-        with naming(_("Database")):
+        with naming(_("Database"), "database"):
             database = _new_database(url, password)
     database = replace(database, review="review" in request.form)
     if saved and not table_of(task):  # statements that a person wrote stay as they are
         return replace(database, statements=saved.statements)
-    with naming(_("Table")):
+    with naming(_("Table"), "table"):
         check_table_name(table := typed("table") or ("records" if task.filters else "pages"))
     return replace(database, statements=(), table=table)
 
 
 def check_database(task: Task) -> Task:
     """Returns the task if its database lets it in."""
-    with naming(_("Database")):
+    with naming(_("Database"), "database"):
         check_restricted(task, workspace().folder)
         task.folder.mkdir(exist_ok=True)
         try_database(task)

@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from flask import abort
 
 from topicspider.console.context import store, workspace
 from topicspider.console.language import _
-from topicspider.console.services.workspace import Crawl, write_file
+from topicspider.console.services.workspace import Crawl, slug, write_file
 from topicspider.errors import UserError
 from topicspider.tasks.spec.loader import choose_tasks, read_task_file
 from topicspider.tasks.spec.model import Task
@@ -55,11 +56,12 @@ def crawl_of(task: Task) -> Crawl:
 
 
 def create_task(name: str, make: Callable[[str, Path], Task]) -> Task:
-    """`make` is given a free id and its file."""
+    """`make` is given a free id and its file. The task keeps `name` as it was typed, for people."""
     with _writing:
         task_id = workspace().free_name(name, all_tasks()[0])
         path = workspace().folder / "tasks" / f"{task_id}.xml"
-        return _write([make(task_id, path)], path)[0]
+        name = " ".join(name.split())
+        return _write([replace(make(task_id, path), name="" if name == slug(name) else name)], path)[0]
 
 
 def change_task(task_id: str, change: Callable[[Task], Task]) -> Task:

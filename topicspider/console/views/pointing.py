@@ -39,7 +39,7 @@ def new() -> str:
 @views.post("/")
 @or_again(new)
 def begin() -> ResponseReturnValue:
-    with naming(_("Address of the list")):
+    with naming(_("Address of the list"), "url"):
         url = typed_url(typed("url"))
     task = Task(slug(host_of(url).removeprefix("www.")), (Filter("list", (), (url,)),), login=typed_login(None))
     draft = _fetched(replace(task, topic=typed_rendering(task.topic)))

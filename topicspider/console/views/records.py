@@ -41,8 +41,8 @@ _STATES = (
 def index() -> str:
     counts = store().tasks.records.counts()
     present = [state for state in _STATES if counts.get(state)]
-    state = typed("state") if typed("state") in _STATES else next(iter(present), states.READ)
-    found = list_records(store().tasks, None, [state], typed("q"), PER_SCREEN + 1, number("from"))
+    state = typed("state") if typed("state") in _STATES else None if typed("q") else next(iter(present), states.READ)
+    found = list_records(store().tasks, None, [state] if state else [], typed("q"), PER_SCREEN + 1, number("from"))
     return crawl_screen(
         "records.html",
         "records",

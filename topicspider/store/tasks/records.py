@@ -61,11 +61,16 @@ _COUNTED = {
     "empty": N_("{count:,} rows gave no record"),
     "cut": N_("the page limit cut {count:,} of the lists short"),
 }
+_SINGULAR = {("read", 1): N_("{count:,} record read"), ("empty", 1): N_("{count:,} row gave no record")}
 
 
 def summary_of(counts: Mapping[str, int]) -> Message | None:
     """What became of a run's records, if `counts` tells of any."""
-    parts = [Message(words, count=counts[name]) for name, words in _COUNTED.items() if name in counts]
+    parts = [
+        Message(_SINGULAR.get((name, counts[name]), words), count=counts[name])
+        for name, words in _COUNTED.items()
+        if name in counts
+    ]
     if not parts:
         return None
     return reduce(lambda first, second: Message("{first}, {second}", first=first, second=second), parts)
