@@ -12,6 +12,7 @@ from parsel import Selector
 from topicspider.analysis.fields.dates import parse_date
 from topicspider.analysis.html.blocks import BLOCK_TAGS
 from topicspider.analysis.html.document import Document, Unreadable
+from topicspider.analysis.html.xpath_patterns import NAMESPACES
 from topicspider.analysis.markdown import render_text
 from topicspider.analysis.urls import try_resolve
 from topicspider.errors import UserError
@@ -88,7 +89,7 @@ def _query_of(rule: Any) -> Any:
 
 
 def _select(page: Selector, query: str) -> list[Selector]:
-    return page.xpath(query) if _XPATH.match(query) else page.css(query)
+    return page.xpath(query, namespaces=NAMESPACES) if _XPATH.match(query) else page.css(query)
 
 
 def _line(match: Selector) -> str:

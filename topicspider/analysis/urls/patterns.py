@@ -24,7 +24,7 @@ def first_match(patterns: Iterable[str], url: str) -> str | None:
     undecided = None
     for pattern in patterns:
         try:
-            if _compiled(pattern).search(url, concurrent=False, timeout=SECONDS):
+            if compiled(pattern).search(url, concurrent=False, timeout=SECONDS):
                 return pattern
         except TimeoutError:
             undecided = pattern
@@ -42,10 +42,10 @@ def matches(patterns: Iterable[str], url: str, in_doubt: bool) -> bool:
 
 
 @functools.lru_cache(maxsize=10_000)
-def _compiled(pattern: str) -> regex.Pattern[str]:
+def compiled(pattern: str, flags: int = 0) -> regex.Pattern[str]:
     """Users write Python's syntax, in which a brace before a letter is text. To `regex`, {id} may allow typos."""
     return regex.compile(
-        regex.sub(r"\\N\{|\\.|(\{)(?![\d,]*\})", lambda found: r"\{" if found[1] else found[0], pattern)
+        regex.sub(r"\\N\{|\\.|(\{)(?![\d,]*\})", lambda found: r"\{" if found[1] else found[0], pattern), flags
     )
 
 

@@ -12,6 +12,7 @@ from parsel import Selector
 from parsel.csstranslator import css2xpath
 
 from topicspider.analysis.html.selection import parse_page
+from topicspider.analysis.html.xpath_patterns import NAMESPACES
 from topicspider.tasks.run.markers import find_end
 from topicspider.tasks.run.page import TaskPage
 from topicspider.tasks.spec.model import Locator
@@ -98,10 +99,9 @@ def select(locator: Locator, node: HtmlElement) -> list[Match]:
     query = css2xpath(locator.css) if locator.css else locator.xpath
     if query.startswith("//"):
         query = f"descendant-or-self::node()/{query[2:]}"  # within a row, people mean the row
-    namespaces = {"re": "http://exslt.org/regular-expressions"}
-    found = node.xpath(query, namespaces=namespaces)
+    found = node.xpath(query, namespaces=NAMESPACES)
     if not isinstance(found, list):
-        value = Selector(root=node, type="html").xpath(query).get()
+        value = Selector(root=node, type="html").xpath(query, namespaces=NAMESPACES).get()
         return [Match(plain=value.removesuffix(".0") if isinstance(found, float) else value)] if value else []
     matches = []
     for one in found:

@@ -6,6 +6,7 @@ from cssselect import SelectorError
 from lxml.etree import XPathError
 from parsel import Selector
 
+from topicspider.analysis.html.xpath_patterns import NAMESPACES
 from topicspider.analysis.urls import normalise
 from topicspider.tasks.spec.elements import Element
 from topicspider.tasks.spec.model import FIELDS, FILE_KINDS, FORMATS, LIST, Cascade, Filter, Key, Locator, Paging
@@ -178,7 +179,7 @@ def _locator(element: Element) -> Locator:
     if locator.css or locator.xpath:
         page = Selector(text="<p></p>")
         try:
-            page.css(locator.css) if locator.css else page.xpath(locator.xpath)
+            page.css(locator.css) if locator.css else page.xpath(locator.xpath, namespaces=NAMESPACES)
         except (SelectorError, XPathError, ValueError, RecursionError):
             kind = "css" if locator.css else "xpath"
             element.at(kind).refuse(
