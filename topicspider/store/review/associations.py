@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from topicspider.store.db.database import Database
+from topicspider.store.frontier.urls import storable_url
 from topicspider.store.review.history import Subject
 
 SUBTASK = "subtask"  # a file or page fetched on the owner's behalf, known by its address
@@ -18,7 +19,7 @@ class Associate(NamedTuple):
 
 class Associations:
     def __init__(self, db: Database, owner: Subject) -> None:
-        self._db, self._owner = db, owner
+        self._db, self._owner = db, owner._replace(key=storable_url(owner.key))
 
     def all(self) -> dict[int, Associate]:
         rows = self._db.rows(

@@ -8,7 +8,7 @@ SELECT
     CASE WHEN e.deleted = 1 THEN 'deleted'
          WHEN p.verdict = 'kept' AND e.label = 'irrelevant' THEN 'marked_irrelevant'
          ELSE p.reason END AS reason,
-    original.url AS same_as,
+    coalesce(original.whole_url, original.url) AS same_as,
     p.score,
     p.matched,
     nullif(coalesce(e.title, p.title), '') AS title,
@@ -20,7 +20,7 @@ SELECT
     nullif(coalesce(e.language, p.language), '') AS language,
     p.keywords,
     p.images,
-    parent.url AS parent,
+    coalesce(parent.whole_url, parent.url) AS parent,
     u.depth,
     p.link_count,
     p.image_count,
@@ -34,7 +34,8 @@ SELECT
     p.detail,
     p.verdict AS crawl_verdict,
     e.label,
-    u.host_id
+    u.host_id,
+    u.whole_url -- if `url` is only its start
 FROM pages p
 JOIN urls u ON u.id = p.url_id
 LEFT JOIN edits e ON e.url_id = p.url_id
