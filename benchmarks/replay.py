@@ -19,6 +19,7 @@ from topicspider.analysis.urls.scope import Scope
 from topicspider.items import Lease
 from topicspider.store import open_store
 from topicspider.store.commit.recorder import Recorder
+from topicspider.store.commit.waves import waves
 from topicspider.store.frontier.leases import Room
 
 HOSTS, LINKS, URLS_PER_PAGE, BATCH = 500, 27, 5, 32
@@ -38,15 +39,18 @@ def prepare(key, size):
 
 
 def replay(url, keys, size):
-    """When it began and ended, its CPU time, and its round trips."""
+    """When it began and ended, its CPU time, its round trips, and how many commits it had to repeat."""
     outcomes = [prepare(key, size) for key in keys]
     with open_store(url) as store:
         recorder = Recorder(store, Scope(anywhere=True))
         began, cpu, trips = time.time(), time.process_time(), store.db.round_trips
         while outcomes:
             if leases := [lease for lease, _ in store.leases.take(min(BATCH, len(outcomes)), Room(2))]:
-                assert all(recorder.record([replace(outcomes.pop(), url=one.url, lease=one) for one in leases]))
-        return began, time.time(), time.process_time() - cpu, store.db.round_trips - trips
+                batch = [replace(outcomes.pop(), url=one.url, lease=one) for one in leases]
+                for wave in waves(batch):
+                    assert all(recorder.record([batch[position] for position in wave]))
+        db = store.db
+        return began, time.time(), time.process_time() - cpu, db.round_trips - trips, db.conflicts
 
 
 def measure(url, pages, processes):
@@ -55,12 +59,12 @@ def measure(url, pages, processes):
         store.frontier.add_seeds([address(number) for number in range(HOSTS)])
         shares = [range(first, pages, processes) for first in range(processes)]
         jobs = [pool.submit(replay, f"{url}#{schema}", share, URLS_PER_PAGE * pages) for share in shares]
-        began, ended, cpu, trips = zip(*(job.result() for job in jobs), strict=True)
+        began, ended, cpu, trips, conflicts = zip(*(job.result() for job in jobs), strict=True)
         size = store.db.value(SIZE, [schema])
     print(
         f"{processes} processes: {pages / (max(ended) - min(began)):.0f} pages a second. A page costs them"
         f" {1000 * sum(cpu) / pages:.1f} ms of CPU and {sum(trips) / pages:.2f} round trips,"
-        f" and the database {size / pages / 1000:.1f} KB"
+        f" and the database {size / pages / 1000:.1f} KB. {sum(conflicts)} commits were repeated"
     )
 
 

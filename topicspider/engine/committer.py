@@ -14,6 +14,7 @@ from topicspider.items import REDIRECT, PageItem, Receipt
 from topicspider.store import Store
 from topicspider.store.commit.outcome import Outcome
 from topicspider.store.commit.recorder import Recorder
+from topicspider.store.commit.waves import waves
 
 if TYPE_CHECKING:
     from topicspider.engine.run import Run
@@ -52,7 +53,7 @@ class Committer:
         if self._thread_recorder:
             loop = asyncio.get_running_loop()
             return self._settle(
-                items, await loop.run_in_executor(self._thread, _record, self._thread_recorder, decided)
+                items, await loop.run_in_executor(self._thread, _record_in_waves, self._thread_recorder, decided)
             )
         return self._settle(items, _record(self._recorder, decided))
 
@@ -117,6 +118,18 @@ class Committer:
             self._run.crawler.signals.send_catch_log(page_done, item=item)
         self._run.crawler.signals.send_catch_log(batch_done)
         return errors
+
+
+def _record_in_waves(recorder: Recorder, decided: list[Outcome | Exception | None]) -> list[Receipt | Exception | None]:
+    """Each has a transaction of its own, since one that reads what it has written keeps other workers waiting."""
+    results: list[Receipt | Exception | None] = [None if isinstance(one, Outcome) else one for one in decided]
+    outcomes = [(position, one) for position, one in enumerate(decided) if isinstance(one, Outcome)]
+    for wave in waves([outcome for _, outcome in outcomes]):
+        for number, result in zip(wave, _record(recorder, [outcomes[number][1] for number in wave]), strict=True):
+            results[outcomes[number][0]] = result
+        if broken := next((result for result in results if isinstance(result, StoreError)), None):
+            return [result or broken for result in results]
+    return results
 
 
 def _record(recorder: Recorder, decided: list[Outcome | Exception | None]) -> list[Receipt | Exception | None]:

@@ -93,12 +93,12 @@ class PriorityPipeline(Component):
 
     def _preview(self, item: PageItem) -> None:
         self._scored(item)
-        if item.visit.may_follow:
-            self.run.store.frontier.find_all([link.url for link in item.visit.links])
+        self._outlinks.look_up([link.url for link in item.visit.links])
 
     def _rank(self, item: PageItem, outcome: Outcome) -> Outcome:
         """Adds the priorities of the page's links, and what its fetch teaches."""
         page = self._scored(item)
+        outcome = replace(outcome, known=self._outlinks.look_up([link.url for link in outcome.links]))
         if candidates := self._outlinks.to_rank(outcome):
             links = [link for link, _ in candidates]
             evidence = [self._unsaved.get(link.url, stored) for link, stored in candidates]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import chain, zip_longest
 
@@ -48,6 +49,13 @@ def fingerprint(text: str) -> Fingerprint:
     """Equal digests mean equal text, case and spacing aside. Texts that share a band may be near duplicates."""
     content = b" ".join(_fold(text).encode(errors="replace").split())
     return Fingerprint(blake2b(content, digest_size=16).hexdigest(), _bands(content))
+
+
+@lru_cache(maxsize=256)
+def title_key(title: str | None) -> int:
+    """Pages with different keys are never near duplicates, unless one of the keys is 0."""
+    name = " ".join(_name(title)).encode(errors="replace")
+    return int.from_bytes(blake2b(name, digest_size=3).digest()) if name else 0
 
 
 def is_near_duplicate(title_a: str | None, text_a: str, title_b: str | None, text_b: str) -> bool:

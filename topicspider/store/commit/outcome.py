@@ -10,6 +10,7 @@ from topicspider.analysis.changes.difference import Difference
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.text.fingerprint import Fingerprint
 from topicspider.items import CONTENT_FIELDS, KEPT, SKIPPED, Lease, PageItem, Receipt, Reply, RetryableFailure
+from topicspider.store.frontier.urls import UrlRow
 from topicspider.store.pages.records import page_columns
 from topicspider.store.pages.replies import Blob, PackedReply
 from topicspider.wording.reasons import Reason, as_reason
@@ -60,6 +61,7 @@ class Outcome:
     urgent_links: frozenset[str] = frozenset()
     sitemaps: tuple[str, ...] = ()
     ranks: Mapping[str, tuple[float, bytes | None]] = field(default_factory=dict)  # a priority, and its evidence
+    known: Mapping[str, UrlRow] | None = None  # what `Outlinks.look_up` gave for them, if it has been asked
 
     writes: tuple[Write, ...] = ()
 

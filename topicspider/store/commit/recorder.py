@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 from topicspider.analysis.urls import origin_of
 from topicspider.analysis.urls.scope import Scope
 from topicspider.items import DUPLICATE, FAILED, IRRELEVANT, KEPT, REDIRECT, SKIPPED, Lease, Receipt, RetryableFailure
 from topicspider.store import Store
 from topicspider.store.commit.outcome import Outcome
-from topicspider.store.commit.outlinks import Outlinks
+from topicspider.store.commit.outlinks import Known, Outlinks
 from topicspider.store.commit.redirects import Redirects
 from topicspider.store.commit.verdicts import Verdicts
-from topicspider.store.commit.waves import Wave, waves
+from topicspider.store.commit.waves import waves
 from topicspider.store.frontier.hosts import LONGEST_WAIT, is_unanswered
 from topicspider.store.frontier.urls import DONE, UrlRow
 from topicspider.wording.reasons import Reason
@@ -21,6 +21,11 @@ MAX_HOST_FAILURES = 12  # different URLs in a row, after which the host is left 
 MAX_FORBIDDEN = 40
 _FIRST_PAUSE = 0.5
 _SILENT_AFTER = 3  # failures in a row; one slow page says little about its host
+
+
+class _Linking(NamedTuple):
+    known: Known
+    pages: list[tuple[int, Outcome]]  # whose links are yet to be saved
 
 
 class Recorder:
@@ -33,52 +38,75 @@ class Recorder:
         self._verdicts = Verdicts(store, self._began)
 
     def record(self, outcomes: Sequence[Outcome]) -> list[Receipt | None]:
-        """Stores all or none. An outcome whose lease has lapsed gets no receipt: another worker has its URL."""
+        """Stores all or none. An outcome whose lease has lapsed gets no receipt: another worker has its URL.
+
+        If the outcomes are one wave, most such transactions hold no lock over a round trip.
+        """
+        db = self._store.db
+        if db.is_remote:
+            self._redirects.reserve_targets(outcomes)
+        known = self._outlinks.known_to(outcomes)
+        return db.optimistically(lambda: self._record_all(outcomes, _Linking(known, [])))
+
+    def _record_all(self, outcomes: Sequence[Outcome], linking: _Linking) -> list[Receipt | None]:
         store = self._store
         receipts: dict[int, Receipt] = {}  # by position
-        linking: list[tuple[int, Outcome]] = []
-        with store.db.transaction():
-            store.db.prefer_indexes()
-            held = store.leases.held([outcome.lease for outcome in outcomes if outcome.lease])
-            waiting = {position: one for position, one in enumerate(outcomes) if _takes(one.lease, held)}
-            with store.pages.refreshing_together():
-                for wave in waves(waiting) if store.db.is_remote else ():
-                    with store.db.read_ahead(partial(self._preview, outcomes, wave), rounds=2):
-                        for position, url_id in wave.items():
-                            if store.articles.part_before(url_id) is None:
-                                receipts[position] = self._record(waiting.pop(position), linking)
-                for position, outcome in waiting.items():
-                    receipts[position] = self._record(outcome, linking)
-            self._save_links(linking)
-            for position, receipt in sorted(receipts.items()):
-                for write in outcomes[position].writes:
-                    write(store, receipt)
+        store.db.prefer_indexes()
+        with store.pages.refreshing_together():
+            for number, wave in enumerate(waves(outcomes) if store.db.is_remote else [range(len(outcomes))]):
+                if number:
+                    store.db.end_optimism()
+                receipts |= self._record_wave({position: outcomes[position] for position in wave}, linking)
+            self._save_links(linking.pages, linking.known)
+        store.db.end_optimism()
+        for position, receipt in sorted(receipts.items()):
+            for write in outcomes[position].writes:
+                write(store, receipt)
         return [receipts.get(position) for position in range(len(outcomes))]
 
-    def _preview(self, outcomes: Sequence[Outcome], wave: Wave) -> None:
-        for position, url_id in wave.items():
-            self._store.articles.part_before(url_id)
-            if outcomes[position].reply:
-                self._store.replies.latest(url_id)
-            self._verdicts.preview(url_id, outcomes[position])
+    def _record_wave(self, wave: dict[int, Outcome], linking: _Linking) -> dict[int, Receipt]:
+        """New pages come first, with their queries read ahead. The others may change other pages' records."""
+        store, receipts = self._store, {}
+        leases = [outcome.lease for outcome in wave.values() if outcome.lease]
+        new = {at: one.lease.url_id for at, one in wave.items() if one.lease and store.db.is_remote and _is_new(one)}
 
-    def _record(self, outcome: Outcome, linking: list[tuple[int, Outcome]]) -> Receipt:
-        if lease := outcome.lease:
+        def preview() -> None:
+            store.leases.held(leases)
+            for position, url_id in new.items():
+                store.articles.part_before(url_id)
+                if wave[position].reply:
+                    store.replies.latest(url_id)
+                self._verdicts.preview(url_id, wave[position])
+
+        with store.db.read_ahead(preview, rounds=2):
+            held = store.leases.held(leases)
+            waiting = {position: outcome for position, outcome in wave.items() if _takes(outcome.lease, held)}
+            for position, url_id in new.items():
+                if position in waiting and store.articles.part_before(url_id) is None:
+                    receipts[position] = self._record(waiting.pop(position), linking)
+        return receipts | {position: self._record(outcome, linking) for position, outcome in waiting.items()}
+
+    def _record(self, outcome: Outcome, linking: _Linking) -> Receipt:
+        lease = outcome.lease
+        if not lease or outcome.next_part:
+            self._store.db.end_optimism()
+        url_id = lease.url_id if lease else self._claim(outcome)
+        source = self._store.frontier.get(url_id) if outcome.verdict == REDIRECT else None  # before it is written
+        if lease:
             self._store.leases.finish(lease)
-        receipt = self._save(lease.url_id if lease else self._claim(outcome), outcome, linking)
+        receipt = self._save(url_id, outcome, source, linking)
         if lease and outcome.failure:
             receipt = replace(receipt, is_retried=self._back_off(lease, outcome.failure, outcome.reason))
         elif lease and outcome.was_sent:
             self._count(lease, _as_stored(outcome, receipt))
         return receipt
 
-    def _save(self, url_id: int, outcome: Outcome, linking: list[tuple[int, Outcome]]) -> Receipt:
-        """A page whose links are yet to be saved joins `linking`."""
+    def _save(self, url_id: int, outcome: Outcome, redirect_source: UrlRow | None, linking: _Linking) -> Receipt:
         if outcome.is_unchanged:
             return self._verdicts.save_unchanged(url_id, outcome)
         version = self._store.replies.add(url_id, outcome.reply) if outcome.reply else 0
-        if outcome.verdict == REDIRECT:
-            outcome, end_id, is_retried = self._redirects.follow(url_id, outcome)
+        if redirect_source:
+            outcome, end_id, is_retried = self._redirects.follow(redirect_source, outcome)
             return replace(self._verdicts.save_unread(url_id, outcome, end_id), is_retried=is_retried)
         if (
             outcome.is_page
@@ -89,21 +117,21 @@ class Recorder:
         ):
             return self._verdicts.save_unread(url_id, outcome.judged(SKIPPED, Reason("short_notice")))
         if outcome.next_part:  # the next part needs its row first
-            self._save_links([(url_id, outcome)])
+            self._save_links([(url_id, outcome)], linking.known)
         if outcome.verdict in (KEPT, IRRELEVANT) and outcome.text:
             receipt = self._verdicts.save_read(url_id, outcome, version)
         else:
             receipt = self._verdicts.save_unread(url_id, outcome)
         if not outcome.next_part:
-            linking.append((url_id, _as_stored(outcome, receipt)))
+            linking.pages.append((url_id, _as_stored(outcome, receipt)))
         return receipt
 
-    def _save_links(self, pages: list[tuple[int, Outcome]]) -> None:
+    def _save_links(self, pages: list[tuple[int, Outcome]], known: Known) -> None:
         pages = [(url_id, outcome) for url_id, outcome in pages if _has_links(outcome)]
         for url_id, _ in pages:
             self._store.frontier.move(url_id, None)
         if pages:
-            self._outlinks.save(pages)
+            self._outlinks.save(pages, known)
 
     def _claim(self, outcome: Outcome) -> int:
         """The row for a page that a spider fetched with a request of its own."""
@@ -151,6 +179,10 @@ def _takes(lease: Lease | None, held: set[int]) -> bool:
         held.remove(lease.token)
         return True
     return lease is None
+
+
+def _is_new(outcome: Outcome) -> bool:
+    return bool(outcome.lease and not (outcome.lease.is_revisit or outcome.verdict == REDIRECT or outcome.next_part))
 
 
 def _has_links(outcome: Outcome) -> bool:

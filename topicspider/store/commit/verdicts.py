@@ -28,6 +28,7 @@ class Verdicts:
         if outcome.verdict == IRRELEVANT:
             self._pages.label(url_id)
         elif outcome.verdict == KEPT and outcome.fingerprint:
+            self._store.index.is_untouched(url_id)
             self._duplicates.original_of(
                 url_id, outcome.title, outcome.text or "", outcome.fingerprint, outcome.canonical
             )
@@ -103,8 +104,10 @@ class Verdicts:
         if earlier and (columns["change"] or receipt.verdict not in (KEPT, MERGED)):
             # Its copies were dropped for a text that is no longer kept.
             self._store.frontier.queue_again(self._pages.standing_for(url_id, DUPLICATE))
-        if earlier or receipt.verdict == KEPT:
+        if is_part:
             self._pages.refresh(url_id)
+        elif earlier or receipt.verdict == KEPT:
+            self._pages.refresh_as_saved(url_id, outcome.url, receipt.verdict, text, outcome.columns)
         return receipt
 
     def _save(self, url_id: int, outcome: Outcome, **columns: Any) -> None:

@@ -5,12 +5,13 @@ Queries use `?` for a value, and `IN ?` for a list of values.
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, TypeVar
 
 Row = tuple[Any, ...]
 Values = Sequence[Any]
+T = TypeVar("T")
 
 
 class Database(ABC):
@@ -29,6 +30,14 @@ class Database(ABC):
     @abstractmethod
     def execute_many(self, sql: str, rows: Iterable[Values]) -> None: ...
 
+    def insert_from(self, sql: str, columns: Mapping[str, str], rows: Sequence[Values]) -> None:
+        """Runs an INSERT that selects `FROM given`, a table of `rows`. `columns` has its names and their types.
+
+        A further column, `step`, is what to add to the table's highest id to give the row an id of its own.
+        """
+        row = ", ".join(f"? AS {name}" for name in columns)
+        self.execute_many(sql.replace("FROM given", f"FROM (SELECT {row}, 1 AS step) given"), rows)
+
     @abstractmethod
     def stream(self, sql: str, values: Values = ()) -> Iterator[Row]:
         """Yields a result of any size in bounded memory."""
@@ -39,6 +48,18 @@ class Database(ABC):
 
         A transaction inside another is simply part of it.
         """
+
+    def optimistically(self, work: Callable[[], T]) -> T:
+        """Runs `work` as an exclusive transaction would, perhaps several times, but keeps no one waiting meanwhile.
+
+        A server answers its queries with no lock, and so without its writes, which wait for the commit. If an answer
+        proves untrue at its place among those writes, all is done again, in the end under the lock.
+        """
+        with self.transaction():
+            return work()
+
+    def end_optimism(self) -> None:  # noqa: B027
+        """For queries that depend on the transaction's own writes. The next one takes the lock, until the commit."""
 
     @abstractmethod
     def tables(self) -> list[str]: ...

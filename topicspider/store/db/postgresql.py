@@ -1,6 +1,7 @@
 """The store that many workers share.
 
 Inside a transaction, statements wait until one's answer is needed, and then go to the server in one round trip.
+An optimistic transaction holds its writes back, and sends them with the lock, its guards and the commit.
 Behind a pooler, which gives each transaction another session, nothing is left in a session.
 """
 
@@ -13,14 +14,15 @@ import re
 import signal
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import Any
 
 import psycopg
 
 from topicspider.errors import ConnectionLost, StoreError
-from topicspider.store.db.database import Database, Row, Values
+from topicspider.store.db.database import Database, Row, T, Values
+from topicspider.store.db.postgresql_guards import RUN_SCRIPT, SET_SCRIPT, Read, guards, hashed
 from topicspider.wording.messages import Message
 
 logger = logging.getLogger(__name__)
@@ -28,6 +30,8 @@ logging.getLogger("psycopg").setLevel(logging.ERROR)  # it would warn of the sta
 
 _WRITER_LOCK = 0x746F706963
 _MOST_UNSENT = 5000  # rows
+_LONGEST_SCRIPT = 50_000_000  # characters
+_OPTIMISTIC_TRIES = 2
 _PLACEHOLDER = re.compile(r"'[^']*'|NOT IN \?|IN \?|\?")
 _PLACEHOLDERS = {"NOT IN ?": "<> ALL(%s)", "IN ?": "= ANY(%s)", "?": "%s"}
 _cursor_numbers = itertools.count()
@@ -67,10 +71,14 @@ class Postgresql(Database):
         self._settings = ["idle_in_transaction_session_timeout = '60s'"]
         self._settings += [f'search_path = "{self._schema}"'] if self._schema else []
         self._in_transaction = self._has_begun = False  # the second, as the server sees it
-        self._asked: dict[tuple[str, str], _Statement] | None = None  # while reading ahead
+        self._asked: dict[tuple[str, str], Values] | None = None  # while reading ahead
         self._answers: dict[tuple[str, str], list[Row]] = {}  # by a query and its values
         self._unsent: list[_Statement] = []
-        self._unsent_rows = self.round_trips = 0
+        self._held_back: list[_Statement] | None = None  # an optimistic transaction's lock, guards and writes
+        self._is_optimistic = False  # whether queries overtake those
+        self._unsent_rows = self.round_trips = self.conflicts = 0
+        self.locked_round_trips = 0  # those that began with the lock held
+        self._lock: _Statement | None = None
         try:
             self._connect()
         except psycopg.ProgrammingError:  # its message would quote the password
@@ -91,16 +99,20 @@ class Postgresql(Database):
             with self.transaction(exclusive=False):
                 self._add(sql, rows)
 
+    def insert_from(self, sql: str, columns: Mapping[str, str], rows: Sequence[Values]) -> None:
+        if rows:
+            arrays = ", ".join(f"?::{self.types.get(kind, kind)}[]" for kind in columns.values())
+            given = f"FROM unnest({arrays}) WITH ORDINALITY given ({', '.join(columns)}, step)"
+            self.execute(sql.replace("FROM given", given), [_without_nul(one) for one in zip(*rows, strict=True)])
+
     def rows(self, sql: str, values: Values = ()) -> list[Row]:
-        if self._asked is None and not self._answers:
-            return super().rows(sql, values)
-        if (key := (sql, repr(values))) in self._answers:
-            return list(self._answers[key])
-        if self._asked is None:
-            return super().rows(sql, values)
-        if key not in self._asked:
-            self._asked[key] = self.execute(sql, values)
-        return []
+        if self._answers or self._asked is not None:
+            if (key := (sql, repr(values))) in self._answers:
+                return list(self._answers[key])
+            if self._asked is not None:
+                self._asked[key] = values
+                return []
+        return self._read_guarded([(sql, values)])[0] if self._is_optimistic else super().rows(sql, values)
 
     @contextmanager
     def read_ahead(self, preview: Callable[[], object], rounds: int = 1) -> Iterator[None]:
@@ -109,14 +121,19 @@ class Postgresql(Database):
                 with self.transaction(exclusive=False):
                     asked = self._asked = {}
                     preview()
-                self._answers |= {key: statement.fetchall() for key, statement in asked.items()}
+                    queries = [(sql, values) for (sql, _), values in asked.items()]
+                    if self._is_optimistic:
+                        self._answers |= zip(asked, self._read_guarded(queries), strict=True)
+                        continue
+                    cursors = [self.execute(*query) for query in queries]
+                self._answers |= {key: cursor.fetchall() for key, cursor in zip(asked, cursors, strict=True)}
             self._asked = None
             yield
         finally:
             self._asked, self._answers = None, {}
 
     def prefer_indexes(self) -> None:
-        self.execute("SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)")
+        self._add("SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)", [()], True)
 
     def forget_read_ahead(self) -> None:
         self._answers = {}
@@ -144,8 +161,10 @@ class Postgresql(Database):
             self.execute("BEGIN")
             for setting in self._settings if self._is_pooled else ():
                 self.execute(f"SET LOCAL {setting}")
-            lock = _WRITER_LOCK + zlib.crc32(self._schema.encode())
-            number = self.execute("SELECT txid_current(), pg_advisory_xact_lock(?)", [lock]) if exclusive else None
+            number = self.execute("SELECT txid_current()") if exclusive else None
+            if exclusive:
+                lock = _WRITER_LOCK + zlib.crc32(self._schema.encode())
+                self._lock = self.execute("SELECT pg_advisory_xact_lock(?)", [lock])
             yield
             self._commit(number)
         except BaseException:
@@ -155,7 +174,24 @@ class Postgresql(Database):
                     self._connection.rollback()
             raise
         finally:
-            self._in_transaction = self._has_begun = False
+            self._in_transaction = self._has_begun = self._is_optimistic = False
+            self._held_back = self._lock = None
+
+    def optimistically(self, work: Callable[[], T]) -> T:
+        for _ in range(0 if self._in_transaction else _OPTIMISTIC_TRIES):
+            try:
+                with self.transaction():
+                    self._held_back, self._is_optimistic = [self._unsent.pop()], True  # the lock
+                    return work()
+            except StoreError:
+                raise
+            except Exception as error:  # a guard's, or one from answers that do not fit together; a true one recurs
+                logger.debug("Repeating a transaction: %s", _first_line(error))
+                self.conflicts += 1
+        return super().optimistically(work)
+
+    def end_optimism(self) -> None:
+        self._is_optimistic = False
 
     def tables(self) -> list[str]:
         return self.column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
@@ -175,15 +211,41 @@ class Postgresql(Database):
     def now(self) -> float:
         return time.time() + self._clock_offset
 
-    def _add(self, sql: str, rows: list[Values]) -> _Statement:
-        statement = _Statement(_translate(sql), [_without_nul(row) for row in rows], self._send)
+    def _add(self, sql: str, rows: list[Values], overtakes: bool = False) -> _Statement:
+        """One that `overtakes` goes ahead of those that are held back."""
+        send = self._send_unsent if overtakes else self._send
+        statement = _Statement(_translate(sql), [_without_nul(row) for row in rows], send)
+        if self._held_back is not None and not overtakes:
+            self._held_back.append(statement)
+            return statement
         self._unsent.append(statement)
         self._unsent_rows += len(rows)
         if not self._in_transaction or self._unsent_rows > _MOST_UNSENT:
-            self._send()
+            send()
         return statement
 
+    def _read_guarded(self, queries: list[tuple[str, Values]]) -> list[list[Row]]:
+        cursors = [self._add(hashed(sql), [values], overtakes=True) for sql, values in queries]
+        reads = [Read(*query, cursor.fetchall()) for query, cursor in zip(queries, cursors, strict=True)]
+        for guard in guards(reads):
+            self.execute(*guard)
+        return [read.rows for read in reads]
+
+    def _pack_held_back(self) -> None:
+        """Makes one script of them. Their answers cannot be read."""
+        spell_out = psycopg.ClientCursor(self._connection).mogrify
+        script = ";\n".join(spell_out(one.sql, row) for one in self._held_back or () for row in one.rows)
+        if len(script) <= _LONGEST_SCRIPT:
+            self._held_back = []
+            self.execute(SET_SCRIPT, [script])
+            self.execute(RUN_SCRIPT)
+
     def _send(self) -> None:
+        self._unsent += self._held_back or []
+        self._held_back, self._is_optimistic = None, False
+        self._send_unsent()
+
+    def _send_unsent(self) -> None:
         statements, self._unsent, self._unsent_rows = self._unsent, [], 0
         while statements:
             try:
@@ -199,6 +261,7 @@ class Postgresql(Database):
 
     def _run(self, statements: list[_Statement]) -> None:
         self.round_trips += 1
+        self.locked_round_trips += bool(self._lock and self._lock.cursor)
         is_single = len(statements) == 1 and len(statements[0].rows) == 1
         with nullcontext() if is_single else self._connection.pipeline():
             for statement in statements:
@@ -211,6 +274,8 @@ class Postgresql(Database):
     def _commit(self, number: _Statement | None) -> None:
         """If the answer is lost, the server is asked later whether the transaction with this number stands."""
         known = number.fetchone()[0] if number and self._has_begun else None
+        if self._held_back:
+            self._pack_held_back()
         try:
             self.execute("COMMIT")
             self._send()

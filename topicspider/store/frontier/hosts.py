@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from topicspider.store.db.database import Database
+from topicspider.store.db.database import Database, Values
 from topicspider.wording.reasons import Reason, dump_reason, load_reason
 
 LONGEST_WAIT = 120  # a host that asks for more is left for a later run
 SILENCE_PENALTY = 10.0  # taken off a silent host's best priority, which puts it behind all others
 _BEST = "(SELECT max(priority) FROM urls WHERE host_id = hosts.id AND state = 0)"
+_REFRESH = f"UPDATE hosts SET best = {_BEST} - silent * {SILENCE_PENALTY}"
 _NO_ANSWER = ("timed_out", "connection_refused", "cannot_connect", "unknown_host")
 
 
@@ -19,22 +20,37 @@ class Hosts:
     def __init__(self, db: Database) -> None:
         self._db = db
 
+    def add(self, origins: Iterable[str]) -> None:
+        """Those that are new. Needs an exclusive transaction around it."""
+        self._db.insert_from(
+            "INSERT INTO hosts (id, origin) SELECT (SELECT coalesce(max(id), 0) FROM hosts) + step, origin FROM given"
+            " WHERE NOT EXISTS (SELECT 1 FROM hosts WHERE origin = given.origin)",
+            {"origin": "TEXT"},
+            [[origin] for origin in dict.fromkeys(origins)],
+        )
+
     def ids(self, origins: Iterable[str]) -> dict[str, int]:
         """The ids of `origins`, adding those that are new."""
         wanted = list(dict.fromkeys(origins))
         with self._db.transaction():
-            ids: dict[str, int] = dict(self._db.rows("SELECT origin, id FROM hosts WHERE origin IN ?", [wanted]))
-            missing = [origin for origin in wanted if origin not in ids]
-            if missing:
-                added = {origin: number for number, origin in enumerate(missing, self._db.next_id("hosts"))}
-                self._db.execute_many("INSERT INTO hosts (origin, id) VALUES (?, ?)", added.items())
-                ids |= added
-        return ids
+            self.add(wanted)
+            return dict(self._db.rows("SELECT origin, id FROM hosts WHERE origin IN ?", [wanted]))
 
     def refresh_best(self, host_ids: Iterable[int]) -> None:
         """Must follow every change to a host's queued URLs."""
         if host_ids := list(host_ids):
-            self._db.execute(f"UPDATE hosts SET best = {_BEST} - silent * {SILENCE_PENALTY} WHERE id IN ?", [host_ids])
+            self._db.execute(f"{_REFRESH} WHERE id IN ?", [host_ids])
+
+    def refresh_best_of(self, origins: Iterable[str]) -> None:
+        if origins := list(origins):
+            self._db.execute(f"{_REFRESH} WHERE origin IN ?", [origins])
+
+    def note_leases(self, leased: str, values: Values) -> None:
+        """For the URLs whose ids the query `leased` gives."""
+        self._db.execute(
+            f"{_REFRESH}, leased_at = ? WHERE id IN (SELECT host_id FROM urls WHERE id IN ({leased}))",
+            [self._db.now(), *values],
+        )
 
     def reorder(self, url_ids: list[int]) -> None:
         """Follows new priorities of these URLs. It waits for nobody, so it passes over the hosts that others hold."""
@@ -57,7 +73,8 @@ class Hosts:
             return 0
         next_at = self._db.value("SELECT next_at FROM hosts WHERE origin = ?", [origin])
         if next_at is None:
-            self.ids([origin])
+            with self._db.transaction():
+                self.add([origin])
             return self.take_turn(origin, delay)
         return max(next_at - now, 0.001)
 
@@ -66,8 +83,9 @@ class Hosts:
         self._db.execute("UPDATE hosts SET next_at = ? WHERE origin = ? AND next_at < ?", [until, origin, until])
 
     def count_failure(self, host_id: int) -> int:
+        earlier = self._db.value("SELECT failures FROM hosts WHERE id = ?", [host_id])
         self._db.execute("UPDATE hosts SET failures = failures + 1 WHERE id = ?", [host_id])
-        return self._db.value("SELECT failures FROM hosts WHERE id = ?", [host_id])
+        return earlier + 1
 
     def count_success(self, host_id: int) -> None:
         self._db.execute(

@@ -2,9 +2,10 @@
 
 import math
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 from topicspider.items import Lease, LeaseKind
 from topicspider.store.db.database import Database
@@ -34,18 +35,14 @@ class Leases:
         floor: float = -math.inf,
         longest_waiting: bool = False,
     ) -> list[tuple[Lease, bool]]:
-        """Leases the best URLs of the hosts that are free `within` so many seconds, in three round trips.
+        """Leases the best URLs of the hosts that are free `within` so many seconds, in two round trips.
 
         The hosts are those with the best URLs, or those that have waited longest. None is below the priority `floor`.
         With each lease comes whether its host is silent.
         """
         free_hosts = (
             "SELECT id, silent FROM hosts WHERE best IS NOT NULL AND parked IS NULL AND next_at <= ? AND id NOT IN ?"
-            f" AND best >= ? ORDER BY {'leased_at' if longest_waiting else 'best DESC'} LIMIT ?{self._db.skip_locked}"
-        )
-        best_urls = (
-            "SELECT priority - ?, id, host_id FROM urls WHERE host_id = ? AND state = 0"
-            f" ORDER BY priority DESC, id LIMIT ?{self._db.skip_locked}"
+            f" AND best >= ? ORDER BY {'leased_at' if longest_waiting else 'best DESC'} LIMIT ?"
         )
         if room.of_silent_hosts <= 0:
             floor = max(floor, -SILENCE_PENALTY / 2)
@@ -55,16 +52,15 @@ class Leases:
             hosts: dict[int, int] = dict(self._db.rows(free_hosts, [now + within, busy, floor, count]))
             for host_id in [host_id for host_id, silent in hosts.items() if silent][room.of_silent_hosts :]:
                 del hosts[host_id]
-            answers = []
-            for host_id, silent in hosts.items():
-                places = 1 if silent else min(count, room.by_host.get(host_id, room.of_idle_host))
-                answers.append(self._db.execute(best_urls, [silent * SILENCE_PENALTY, host_id, places]))
-            offers = [row for answer in answers for row in answer.fetchall() if row[0] >= floor]
-            chosen = sorted(offers, key=lambda row: -row[0])[:count]
-            leases = self._lease([url_id for _, url_id, _ in chosen], now) if chosen else iter(())
-            if chosen:
-                self._db.execute("UPDATE hosts SET leased_at = ? WHERE id IN ?", [now, [row[2] for row in chosen]])
-            self._hosts.refresh_best(hosts)
+            if not hosts:
+                return []
+            places = {one: 1 if hosts[one] else min(count, room.by_host.get(one, room.of_idle_host)) for one in hosts}
+            answer = self._lease(hosts, places, count, floor)
+        leases = [replace(Lease(*row), kind=LeaseKind(kind or LeaseKind.PAGE)) for *row, kind in answer.fetchall()]
+        if len(leases) < len(hosts):
+            self._correct_best(hosts.keys() - {lease.host_id for lease in leases})
+        turns = list(hosts)
+        leases.sort(key=lambda one: (hosts[one.host_id], -one.priority, turns.index(one.host_id), one.url_id))
         return [(lease, bool(hosts[lease.host_id])) for lease in leases]
 
     def held(self, leases: Sequence[Lease]) -> set[int]:
@@ -78,10 +74,12 @@ class Leases:
         self._db.execute(f"UPDATE urls SET state = {DONE} WHERE id = ?", [lease.url_id])
 
     def give_back(self, lease: Lease, priority: float | None = None) -> None:
-        with self._db.transaction():
+        def work() -> None:
             if self.held([lease]):
                 self.finish(lease)
                 self.requeue(lease, lease.attempts, priority)
+
+        self._db.optimistically(work)
 
     def requeue(self, lease: Lease, attempts: int, priority: float | None = None) -> None:
         self._db.execute(
@@ -118,24 +116,36 @@ class Leases:
             )
         )
 
-    def _lease(self, url_ids: list[int], now: float) -> Iterator[Lease]:
-        """Writes at once. The answer is read when the leases are asked for, so it can come with the commit's."""
-        tokens = {url_id: secrets.randbits(62) for url_id in url_ids}
-        self._db.execute(f"UPDATE urls SET state = {LEASED} WHERE id IN ?", [url_ids])
-        self._db.execute_many(
-            "INSERT INTO leases VALUES (?, ?, ?)", [(*one, now + LEASE_SECONDS) for one in tokens.items()]
+    def _lease(self, silent: Mapping[int, int], places: Mapping[int, int], count: int, floor: float) -> Any:
+        """Returns a cursor, whose rows can come with the commit's answer.
+
+        The database chooses, so that no row stays locked for a round trip: a commit would have to wait for it.
+        """
+        skip_locked, secret = self._db.skip_locked, secrets.randbits(62)
+        offer = (
+            "SELECT id, priority - ? AS rank, ? AS turn FROM (SELECT id, priority FROM urls"
+            f" WHERE host_id = (SELECT id FROM hosts WHERE id = ?{skip_locked}) AND state = 0"
+            f" ORDER BY priority DESC, id LIMIT ?{skip_locked}) best"
         )
-        answer = self._db.execute(
-            "SELECT u.kind, u.id, u.url, u.host_id, u.depth, u.priority, parent.url, u.anchor, u.evidence,"
+        offers = [(silent[host] * SILENCE_PENALTY, turn, host, places[host]) for turn, host in enumerate(places)]
+        self._db.execute(
+            f"INSERT INTO leases SELECT id, id + ?, ? FROM ({' UNION ALL '.join([offer] * len(offers))}) offers"
+            " WHERE rank >= ? ORDER BY rank DESC, turn, id LIMIT ?",
+            [secret, self._db.now() + LEASE_SECONDS, *chain.from_iterable(offers), floor, count],
+        )
+        leased = "SELECT url_id FROM leases WHERE url_id > 0 AND token - url_id = ?"  # by the index
+        self._db.execute(f"UPDATE urls SET state = {LEASED} WHERE id IN ({leased})", [secret])
+        self._hosts.note_leases(leased, [secret])
+        return self._db.execute(
+            "SELECT u.id + ?, u.id, u.url, u.host_id, u.depth, u.priority, parent.url, u.anchor, u.evidence,"
             " u.seed > 0, u.suspect > 0, u.hops, u.attempts, p.etag, p.last_modified, p.digest IS NOT NULL,"
-            " coalesce(p.retry, '') = 'run' FROM urls u"
-            " LEFT JOIN urls parent ON parent.id = u.parent_id LEFT JOIN pages p ON p.url_id = u.id WHERE u.id IN ?",
-            [url_ids],
+            " coalesce(p.retry, '') = 'run', u.kind FROM urls u LEFT JOIN urls parent ON parent.id = u.parent_id"
+            f" LEFT JOIN pages p ON p.url_id = u.id WHERE u.id IN ({leased})",
+            [secret, secret],
         )
 
-        def leases() -> Iterator[Lease]:
-            for kind, *row in sorted(answer.fetchall(), key=lambda row: url_ids.index(row[1])):
-                lease = Lease(tokens[row[0]], *row)
-                yield replace(lease, kind=LeaseKind(kind)) if kind else lease
-
-        return leases()
+    def _correct_best(self, host_ids: set[int]) -> None:
+        """For hosts that had nothing to give. A commit that overlaps a lease may count its URL as still queued."""
+        with self._db.transaction(exclusive=False):
+            free = self._db.column(f"SELECT id FROM hosts WHERE id IN ?{self._db.skip_locked}", [list(host_ids)])
+            self._hosts.refresh_best(free)

@@ -13,10 +13,12 @@ class Sites:
 
     def add(self, urls: Iterable[str]) -> None:
         with self._db.transaction():
-            wanted = sorted({site_of(url)[:MAX_URL_LENGTH] for url in urls})
-            known = set(self._db.column("SELECT site FROM sites WHERE site IN ?", [wanted]))
-            new = [site for site in wanted if site not in known]
-            self._db.execute_many("INSERT INTO sites VALUES (?, ?)", enumerate(new, self._db.next_id("sites")))
+            self._db.insert_from(
+                "INSERT INTO sites SELECT (SELECT coalesce(max(id), 0) FROM sites) + step, site FROM given"
+                " WHERE NOT EXISTS (SELECT 1 FROM sites WHERE site = given.site)",
+                {"site": "TEXT"},
+                [[site] for site in sorted({site_of(url)[:MAX_URL_LENGTH] for url in urls})],
+            )
 
     def after(self, site_id: int) -> list[Row]:
         """The ids and names of those that any worker has added since."""

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from topicspider.analysis.urls import MAX_URL_LENGTH, origin_of
-from topicspider.store.db.database import Database
+from topicspider.store.db.database import Database, Row
 from topicspider.store.frontier.hosts import Hosts
 
 # A URL's state. Queries spell QUEUED as 0, or the partial index on it is not used.
@@ -56,12 +56,32 @@ class UrlRow:
     def is_unfetched(self) -> bool:
         return self.state not in (LEASED, DONE)
 
+    def copy(self) -> "UrlRow":
+        return UrlRow(*_all_values(self))
+
 
 _COLUMNS, _all_values = ", ".join(UrlRow.__match_args__), attrgetter(*UrlRow.__match_args__)
 _CHANGING = ("state", "priority", "depth", "parent_id", "seed", "suspect", "hops", "attempts", "evidence", "kind")
 _INSERT = f"INSERT INTO urls ({_COLUMNS}) VALUES ({', '.join('?' * len(UrlRow.__match_args__))})"
 # Another worker may have leased a row since it was read.
 _UPDATE = f"UPDATE urls SET {' = ?, '.join(_CHANGING)} = ? WHERE id = ? AND state <> {LEASED}"
+_FORGET_VALIDATORS = "UPDATE pages SET etag = NULL, last_modified = NULL WHERE url_id IN"
+_MERGED = {"url": "TEXT", "origin": "TEXT", "state": "INTEGER", "priority": "real", "depth": "INTEGER"}
+_MERGED |= {"parent_id": "BIGINT", "suspect": "INTEGER", "anchor": "TEXT", "evidence": "bytes"}
+_IS_NEARER = f"excluded.state <> {UNFOLLOWED} AND excluded.depth < urls.depth"
+_MERGE = f"""
+INSERT INTO urls (id, url, host_id, state, priority, depth, parent_id, suspect, anchor, evidence)
+SELECT (SELECT coalesce(max(id), 0) FROM urls) + step, url, (SELECT id FROM hosts WHERE origin = given.origin),
+    state, priority, depth, parent_id, suspect, anchor, evidence FROM given WHERE true
+ON CONFLICT (url) DO UPDATE SET
+    state = CASE WHEN excluded.state < urls.state THEN excluded.state ELSE urls.state END,
+    priority = CASE WHEN excluded.state = 0 AND (urls.priority <= 1 OR urls.priority < excluded.priority)
+        THEN excluded.priority ELSE urls.priority END,
+    depth = CASE WHEN {_IS_NEARER} THEN excluded.depth ELSE urls.depth END,
+    parent_id = CASE WHEN {_IS_NEARER} THEN excluded.parent_id ELSE urls.parent_id END,
+    suspect = urls.suspect & excluded.suspect,
+    evidence = coalesce(excluded.evidence, urls.evidence)
+WHERE urls.state NOT IN ({LEASED}, {DONE})"""
 
 
 class Queued(NamedTuple):
@@ -111,6 +131,29 @@ class Frontier:
             self._update(known)
             self._hosts.refresh_best({row.host_id for row in rows if row.state == QUEUED})
 
+    def merge(self, rows: Iterable[UrlRow]) -> None:
+        """Adds what links have shown of these URLs to what is known of them by now. It reads nothing, and gives no ids.
+
+        The rows may be out of date: of two states, depths or urgent priorities the better stays. Fetched URLs are
+        left alone, and so is any URL by a row that is UNFOLLOWED and suspect.
+        """
+        merged = {storable_url(row.url): row for row in sorted(rows, key=lambda row: row.id > 0)}  # no gaps in the ids
+        origins = {url: origin_of(url) for url in merged}
+        values = attrgetter("depth", "parent_id", "suspect", "anchor", "evidence")
+        given = [(url, origins[url], row.state, float(row.priority), *values(row)) for url, row in merged.items()]
+        with self._db.transaction():
+            self._hosts.add(origins[url] for url, row in merged.items() if not row.id)
+            self._db.insert_from(_MERGE, _MERGED, given)
+            self._hosts.refresh_best_of({origins[url] for url, row in merged.items() if row.state == QUEUED})
+
+    def fetched_deeper(self, urls: list[str], depth: int) -> list[Row]:
+        """The ids and addresses of those that are fetched or in flight, and lie deeper than `depth`."""
+        select = f"SELECT id, url FROM urls WHERE url IN ? AND depth > ? AND state IN ({LEASED}, {DONE})"
+        return self._db.rows(select, [urls, depth])
+
+    def depths(self, url_ids: list[int]) -> dict[int, int]:
+        return dict(self._db.rows("SELECT id, depth FROM urls WHERE id IN ?", [url_ids]))
+
     def queue(
         self,
         url: str,
@@ -121,21 +164,34 @@ class Frontier:
         again: bool = False,
         kind: str | None = None,
     ) -> int:
-        """Queues one normalised URL whatever the scope, and returns its id.
+        """Queues one normalised URL whatever the scope, and returns its id."""
+        self.queue_all([url], priority, depth, parent_id, hops, again, kind)
+        return int(self._db.value("SELECT id FROM urls WHERE url = ?", [storable_url(url)]))
 
-        One that was already fetched is queued only if `again`; one in flight is left alone.
-        """
+    def queue_all(
+        self,
+        urls: list[str],
+        priority: float,
+        depth: int,
+        parent_id: int | None,
+        hops: int = 0,
+        again: bool = False,
+        kind: str | None = None,
+    ) -> None:
+        """One that was already fetched is queued only if `again`; one in flight is left alone. It reads nothing."""
+        urls = list(map(storable_url, urls))
         with self._db.transaction():
-            row = self.find(url) or UrlRow(0, url, priority=priority, depth=depth, parent_id=parent_id)
-            if row.is_unfetched or (again and row.state == DONE):
-                if depth < row.depth:
-                    row.depth, row.parent_id = depth, parent_id
-                row.state, row.priority = QUEUED, max(priority, row.priority)
-                row.hops, row.attempts, row.suspect, row.kind = hops, 0, 0, kind or row.kind
-                self.save([row])
+            self.merge(UrlRow(0, url, 0, UNFOLLOWED, priority, depth, parent_id, suspect=1) for url in urls)
+            self._db.execute(
+                "UPDATE urls SET state = 0, priority = CASE WHEN priority < ? THEN ? ELSE priority END,"
+                " parent_id = CASE WHEN depth > ? THEN ? ELSE parent_id END,"
+                " depth = CASE WHEN depth > ? THEN ? ELSE depth END, hops = ?, attempts = 0, suspect = 0,"
+                " kind = coalesce(?, kind) WHERE url IN ? AND state NOT IN ?",
+                [priority, priority, depth, parent_id, depth, depth, hops, kind, urls, [LEASED, *[DONE] * (not again)]],
+            )
+            self._hosts.refresh_best_of({origin_of(url) for url in urls})
             if again:
-                self._forget_validators([row.id])
-        return row.id
+                self._db.execute(f"{_FORGET_VALIDATORS} (SELECT id FROM urls WHERE url IN ?)", [urls])
 
     def add_seeds(self, urls: Sequence[str], kind: int = FOUND_SEED) -> int:
         """Makes `urls` roots of the crawl, and returns how many of them are newly queued."""
@@ -259,7 +315,7 @@ class Frontier:
         return self._db.value("SELECT count(*) FROM (SELECT 1 FROM urls WHERE state = 0 LIMIT ?) queued", [at_most])
 
     def _forget_validators(self, url_ids: list[int]) -> None:
-        self._db.execute("UPDATE pages SET etag = NULL, last_modified = NULL WHERE url_id IN ?", [url_ids])
+        self._db.execute(f"{_FORGET_VALIDATORS} ?", [url_ids])
 
     def _insert(self, rows: list[UrlRow]) -> None:
         if not rows:

@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,25 @@ from topicspider.store.index.sqlite import SqliteIndex
 from topicspider.store.watching.changes import Changes
 
 _HIT_COLUMNS = "id, url, title, text, score, pagerank, author, published, source, language, changed_at, change"
+_NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM search_facts)"
+_SAVE_FACTS = (
+    "INSERT INTO search_facts (url_id, digest, host, language, published, length, revision, first_revision)"
+    f" VALUES (?, ?, ?, ?, ?, ?, {_NEXT_REVISION}, {_NEXT_REVISION})"
+    " ON CONFLICT (url_id) DO UPDATE SET revision = excluded.revision, digest = excluded.digest, host = excluded.host,"
+    " language = excluded.language, published = excluded.published, length = excluded.length"
+)
+
+
+class Entry(NamedTuple):
+    """A kept page as its record shows it, and what the index has of it."""
+
+    url: str
+    title: str | None
+    text: str | None
+    language: str | None
+    published: str | None
+    old_language: str | None = None
+    old_digest: int | None = None
 
 
 class WordIndex:
@@ -24,25 +44,30 @@ class WordIndex:
         self._changes = Changes(db)
         self._terms = SqliteIndex(db) if db.dialect == "sqlite" else PostgresqlIndex(db)
 
-    def reindex(self, url_ids: list[int]) -> None:
-        """Brings the pages' entries in step with their records. Needs an exclusive transaction around it."""
-        rows = self._db.rows(
-            "SELECT id, url, title, text, r.language, r.published, search_facts.language, digest, first_revision,"
-            " (SELECT coalesce(max(revision), 0) + 1 FROM search_facts)"
-            " FROM records r LEFT JOIN search_facts ON url_id = id WHERE id IN ? AND verdict = 'kept'",
-            [url_ids],
-        )
-        kept = {url_id: (*row, revision + number) for number, (url_id, *row, revision) in enumerate(rows)}
-        for url_id in url_ids:
-            self._reindex(url_id, kept.get(url_id))
-
-    def _reindex(self, url_id: int, row: Row | None) -> None:
-        if row is None:
-            if self._db.execute("UPDATE search_facts SET digest = NULL WHERE url_id = ?", [url_id]).rowcount:
+    def reindex(self, entries: Mapping[int, Entry | None]) -> None:
+        """Follows the pages' records, which are read if no entry is given. Needs an exclusive transaction around it."""
+        rows = []
+        if unknown := [url_id for url_id, entry in entries.items() if not entry]:
+            self._db.end_optimism()
+            rows = self._db.rows(
+                "SELECT id, url, title, text, r.language, r.published, search_facts.language, digest"
+                " FROM records r LEFT JOIN search_facts ON url_id = id WHERE id IN ? AND verdict = 'kept'",
+                [unknown],
+            )
+        for url_id, entry in {**entries, **{row[0]: Entry(*row[1:]) for row in rows}}.items():
+            if entry:
+                self._enter(url_id, entry)
+            elif self._db.execute("UPDATE search_facts SET digest = NULL WHERE url_id = ?", [url_id]).rowcount:
                 self._remove(url_id)
                 self._changes.note_dropped(url_id)
-            return
-        url, title, text, language, published, old_language, old_digest, first_revision, revision = row
+
+    def is_untouched(self, url_id: int) -> bool:
+        """Whether a page has never been in the index, and never been edited."""
+        select = "SELECT 1 FROM search_facts WHERE url_id = ? UNION ALL SELECT 1 FROM edits WHERE url_id = ?"
+        return not self._db.rows(select, [url_id, url_id])
+
+    def _enter(self, url_id: int, entry: Entry) -> None:
+        url, title, text, language, published, old_language, old_digest = entry
         language, published = language and language_code(language), published and f"{published[:10]}-01-01"[:10]
         digest = int.from_bytes(hashlib.sha1(f"{title}\n{text}".encode()).digest()[:7])
         if digest == old_digest:
@@ -58,14 +83,7 @@ class WordIndex:
         else:
             self._remove(url_id)
         length = self._add(url_id, title, text, language)
-        facts = {"url_id": url_id, "revision": revision, "first_revision": first_revision or revision, "digest": digest}
-        facts |= {
-            "host": f".{host_of(url)}",
-            "language": language,
-            "published": published,
-            "length": length,
-        }
-        self._db.upsert("search_facts", "url_id", facts)
+        self._db.execute(_SAVE_FACTS, [url_id, digest, f".{host_of(url)}", language, published, length])
 
     def rebuild(self) -> None:
         """Fills the table `search` anew, after a migration or a copy from another kind of database."""

@@ -25,9 +25,11 @@ class Articles:
 
     def continues(self, url_id: int, title: str | None) -> bool:
         """Whether a page is the part that another announced. One with a title of its own is cut loose."""
-        before = self.part_before(url_id)
-        if before is None or share_a_title(self._title(before), title):
-            return before is not None
+        if (before := self.part_before(url_id)) is None:
+            return False
+        self._db.end_optimism()
+        if share_a_title(self._title(before), title):
+            return True
         self._db.execute("UPDATE parts SET next_id = NULL WHERE url_id = ?", [before])
         if self.own_text(url_id) is not None:  # it may have been joined on an earlier visit
             self._db.execute("UPDATE contents SET text = ? WHERE url_id = ?", [self.own_text(before), before])

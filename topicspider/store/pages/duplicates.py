@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from topicspider.analysis.text.fingerprint import Fingerprint, fingerprint, is_near_duplicate
+from topicspider.analysis.text.fingerprint import Fingerprint, fingerprint, is_near_duplicate, title_key
 from topicspider.items import DUPLICATE
 from topicspider.store.db.database import Database
 
@@ -12,6 +12,11 @@ _COPY_MARK = re.compile(
 )
 _PAGES_PER_BAND = 20  # a site's template can put thousands of pages in one band
 _CANDIDATES = 4
+# Pages with other titles are left out here, so that one which another worker stores meanwhile is no conflict.
+_IN_BAND = (
+    f"SELECT url_id FROM (SELECT url_id, title_key FROM bands WHERE band = ? ORDER BY url_id LIMIT {_PAGES_PER_BAND})"
+    " first WHERE title_key IN (0, ?) OR ? = 0"
+)
 
 
 class Duplicates:
@@ -35,10 +40,9 @@ class Duplicates:
         if canonical:
             candidates += self._db.column("SELECT id FROM urls WHERE url = ?", [canonical])
         shared_bands: Counter[int] = Counter()
+        key = title_key(title)
         for band in mark.bands:
-            shared_bands.update(
-                self._db.column("SELECT url_id FROM bands WHERE band = ? LIMIT ?", [band, _PAGES_PER_BAND])
-            )
+            shared_bands.update(self._db.column(_IN_BAND, [band, key, key]))
         shared_bands.pop(url_id, None)
         candidates += [candidate for candidate, _ in shared_bands.most_common(_CANDIDATES)]
         return [candidate for candidate in dict.fromkeys(candidates) if candidate and candidate != url_id]
@@ -48,9 +52,12 @@ class Duplicates:
 
     def register(self, url_id: int, title: str | None, mark: Fingerprint) -> str:
         """Makes a kept page findable, and returns its digest, which no other kept page has."""
-        self._db.execute_many(
-            "INSERT INTO bands VALUES (?, ?) ON CONFLICT DO NOTHING", [(band, url_id) for band in mark.bands]
-        )
+        if mark.bands:
+            self._db.execute(
+                f"INSERT INTO bands VALUES {', '.join(['(?, ?, ?)'] * len(set(mark.bands)))}"
+                " ON CONFLICT (band, url_id) DO UPDATE SET title_key = excluded.title_key",
+                [value for band in set(mark.bands) for value in (band, url_id, title_key(title))],
+            )
         # Two products may have one description under different names.
         for digest in (mark.digest, _titled(mark, title)):
             if self._kept_with(digest) in (None, url_id):
@@ -63,19 +70,21 @@ class Duplicates:
         `canonical` is what the new page claims. An original that a person has worked on stays.
         """
         may_go = "change = 'gone'" if not self._is_proper(new_id, canonical, old_id) else "verdict = 'kept'"
-        replaced = self._db.execute(
+        unedited = "url_id NOT IN (SELECT url_id FROM edits)"
+        if not self._db.value(f"SELECT 1 FROM pages WHERE url_id = ? AND {may_go} AND {unedited}", [old_id]):
+            return False
+        self._db.execute(
             "UPDATE pages SET verdict = CASE WHEN same_as_id IS NULL THEN 'duplicate' ELSE 'redirect' END,"
             " reason = CASE WHEN same_as_id IS NULL THEN 'duplicate' ELSE reason END,"
-            f" same_as_id = ?, change = NULL WHERE url_id = ? AND {may_go}"
-            " AND url_id NOT IN (SELECT url_id FROM edits)",
+            " same_as_id = ?, change = NULL WHERE url_id = ?",
             [new_id, old_id],
-        ).rowcount
-        if replaced:
-            self._db.forget_read_ahead()
-            self._db.execute(
-                "UPDATE pages SET same_as_id = ? WHERE same_as_id = ? AND verdict = ?", [new_id, old_id, DUPLICATE]
-            )
-        return bool(replaced)
+        )
+        self._db.forget_read_ahead()
+        self._db.end_optimism()
+        self._db.execute(
+            "UPDATE pages SET same_as_id = ? WHERE same_as_id = ? AND verdict = ?", [new_id, old_id, DUPLICATE]
+        )
+        return True
 
     def _is_proper(self, url_id: int, claim: str | None, rival_id: int) -> bool:
         """Whether it is the canonical address or the rival's address marks a print or AMP copy."""

@@ -9,10 +9,14 @@ class Links:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def replace(self, source_id: int, target_ids: Iterable[int]) -> None:
+    def replace(self, source_id: int, target_ids: Iterable[int], target_urls: Iterable[str] = ()) -> None:
+        """Targets are given by id or else by URL. One that has moved stands for its new address."""
         self._db.execute("DELETE FROM edges WHERE source_id = ?", [source_id])
-        targets = sorted(set(target_ids) - {source_id})
-        self._db.execute("INSERT INTO edges SELECT ?, id FROM urls WHERE id IN ?", [source_id, targets])
+        self._db.execute(
+            "INSERT INTO edges SELECT ?, coalesce(moved_to, id) FROM urls WHERE (id IN ? OR url IN ?)"
+            " AND coalesce(moved_to, id) <> ? ON CONFLICT DO NOTHING",
+            [source_id, sorted(target_ids), list(target_urls), source_id],
+        )
 
     def credit(self, old_id: int, new_id: int) -> None:
         """Points the links to a page that has moved for good at its new address."""
@@ -28,7 +32,8 @@ class Links:
 
     def url_pairs(self) -> Iterator[Row]:
         return self._db.stream(
-            "SELECT source.url, target.url FROM edges JOIN urls source ON source.id = source_id"
+            "SELECT coalesce(source.whole_url, source.url), coalesce(target.whole_url, target.url)"
+            " FROM edges JOIN urls source ON source.id = source_id"
             " JOIN urls target ON target.id = target_id ORDER BY source_id, target_id"
         )
 

@@ -1,7 +1,7 @@
 """Each URL's outcome, and the text of the pages that were judged."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -10,7 +10,8 @@ from w3lib.encoding import to_unicode
 from topicspider.analysis.formats.compression import decompress
 from topicspider.items import KEPT, PageItem
 from topicspider.store.db.database import Database, Row
-from topicspider.store.index.words import WordIndex
+from topicspider.store.frontier.urls import DONE, UNFOLLOWED
+from topicspider.store.index.words import Entry, WordIndex
 from topicspider.wording.reasons import Reason, dump_reason, load_reason
 
 # When a page that was not read gets another chance.
@@ -46,7 +47,7 @@ class SavedHtml(NamedTuple):
 class Pages:
     def __init__(self, db: Database, index: WordIndex) -> None:
         self._db, self._index = db, index
-        self._to_refresh: dict[int, None] | None = None
+        self._to_refresh: dict[int, Entry | None] | None = None
 
     def earlier(self, url_id: int) -> Earlier | None:
         row = self._db.row("SELECT verdict, digest, found_at, changed_at, change FROM pages WHERE url_id = ?", [url_id])
@@ -57,6 +58,16 @@ class Pages:
         times = dict.fromkeys(("found_at", "fetched_at", "changed_at"), self._db.now())
         row = {"url_id": url_id, "verdict": verdict, "reason": dump_reason(reason)}
         self._db.upsert("pages", "url_id", _BLANK_ROW | times | row | columns)
+
+    def skip_unfollowed(self, urls: list[str], reason: Reason) -> None:
+        """Ends those of these URLs that nothing has asked for."""
+        chosen = f"url IN ? AND state = {UNFOLLOWED}"
+        self._db.execute(
+            "INSERT INTO pages (url_id, verdict, reason, found_at, fetched_at, changed_at)"
+            f" SELECT id, 'skipped', ?, ?, ?, ? FROM urls WHERE {chosen} ON CONFLICT DO NOTHING",
+            [dump_reason(reason), *[self._db.now()] * 3, urls],
+        )
+        self._db.execute(f"UPDATE urls SET state = {DONE} WHERE {chosen}", [urls])
 
     def amend(self, url_id: int, **columns: Any) -> None:
         if "reason" in columns:
@@ -71,24 +82,31 @@ class Pages:
         row = {"url_id": url_id, "text": _storable(text), "version": version, "canonical": _storable(canonical)}
         self._db.upsert("contents", "url_id", row | {"own_fields": " ".join(own_fields) or None})
 
-    def refresh(self, url_id: int) -> None:
+    def refresh(self, url_id: int, entry: Entry | None = None) -> None:
         """Must follow every change to a page's verdict, text, fields or edits, in the same transaction."""
         if self._to_refresh is None:
-            self._index.reindex([url_id])
+            self._index.reindex({url_id: entry})
         else:
-            self._to_refresh[url_id] = None
+            self._to_refresh[url_id] = entry
+
+    def refresh_as_saved(self, url_id: int, url: str, verdict: str, text: str, columns: Mapping[str, Any]) -> None:
+        """Like `refresh`, for a page that has just been saved like this. A new page's record is not read back."""
+        if not self._index.is_untouched(url_id):
+            self.refresh(url_id)
+        elif verdict == KEPT:
+            title, language, published = (columns.get(name) or None for name in ("title", "language", "published"))
+            self.refresh(url_id, Entry(url, title, _storable(text), language, published))
 
     @contextmanager
     def refreshing_together(self) -> Iterator[None]:
         """Puts the refreshes off until the end of the block, where they share one query."""
-        url_ids: dict[int, None] = {}
-        self._to_refresh = url_ids
+        entries: dict[int, Entry | None] = {}
+        self._to_refresh = entries
         try:
             yield
         finally:
             self._to_refresh = None
-        if url_ids:
-            self._index.reindex(list(url_ids))
+        self._index.reindex(entries)
 
     def text(self, url_id: int) -> str | None:
         """The text of any page that was judged, kept or not, without people's edits."""
@@ -218,8 +236,10 @@ def page_columns(item: PageItem) -> dict[str, Any]:
 
 
 def decoded(row: dict[str, Any]) -> dict[str, Any]:
-    """`row` with its JSON columns as lists and dicts, and its reason as a Reason."""
+    """`row` with its JSON columns as lists and dicts, its reason as a Reason, and its address whole."""
     row = row | {name: json.loads(row[name]) for name in _JSON_COLUMNS if row.get(name)}
+    if whole_url := row.pop("whole_url", None):
+        row["url"] = whole_url
     return row | {"reason": load_reason(row["reason"])} if "reason" in row else row
 
 
