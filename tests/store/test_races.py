@@ -146,7 +146,7 @@ def work(url):
         while store.leases.is_work_left():
             outcomes = list(map(answer, take(store, 3)))
             for wave in waves(outcomes):
-                assert all(record(store, *(outcomes[position] for position in wave)))
+                assert all(record(store, *wave))
             stored += [outcome.url for outcome in outcomes]
     return stored
 

@@ -122,14 +122,12 @@ class Committer:
 
 def _record_in_waves(recorder: Recorder, decided: list[Outcome | Exception | None]) -> list[Receipt | Exception | None]:
     """Each has a transaction of its own, since one that reads what it has written keeps other workers waiting."""
-    results: list[Receipt | Exception | None] = [None if isinstance(one, Outcome) else one for one in decided]
-    outcomes = [(position, one) for position, one in enumerate(decided) if isinstance(one, Outcome)]
-    for wave in waves([outcome for _, outcome in outcomes]):
-        for number, result in zip(wave, _record(recorder, [outcomes[number][1] for number in wave]), strict=True):
-            results[outcomes[number][0]] = result
-        if broken := next((result for result in results if isinstance(result, StoreError)), None):
-            return [result or broken for result in results]
-    return results
+    results: list[Receipt | Exception | None] = []
+    for wave in waves([one for one in decided if isinstance(one, Outcome)]):
+        is_broken = results and isinstance(results[-1], StoreError)
+        results += [results[-1]] * len(wave) if is_broken else _record(recorder, list(wave))
+    remaining = iter(results)
+    return [next(remaining) if isinstance(one, Outcome) else one for one in decided]
 
 
 def _record(recorder: Recorder, decided: list[Outcome | Exception | None]) -> list[Receipt | Exception | None]:

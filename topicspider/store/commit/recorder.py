@@ -50,25 +50,26 @@ class Recorder:
 
     def _record_all(self, outcomes: Sequence[Outcome], linking: _Linking) -> list[Receipt | None]:
         store = self._store
-        receipts: dict[int, Receipt] = {}  # by position
+        receipts: list[Receipt | None] = []
         store.db.prefer_indexes()
         with store.pages.refreshing_together():
-            for number, wave in enumerate(waves(outcomes) if store.db.is_remote else [range(len(outcomes))]):
-                if number:
+            for wave in waves(outcomes) if store.db.is_remote else [outcomes]:
+                if receipts:
                     store.db.end_optimism()
-                receipts |= self._record_wave({position: outcomes[position] for position in wave}, linking)
+                receipts += self._record_wave(wave, linking)
             self._save_links(linking.pages, linking.known)
         store.db.end_optimism()
-        for position, receipt in sorted(receipts.items()):
-            for write in outcomes[position].writes:
-                write(store, receipt)
-        return [receipts.get(position) for position in range(len(outcomes))]
+        for outcome, receipt in zip(outcomes, receipts, strict=True):
+            if receipt:
+                for write in outcome.writes:
+                    write(store, receipt)
+        return receipts
 
-    def _record_wave(self, wave: dict[int, Outcome], linking: _Linking) -> dict[int, Receipt]:
+    def _record_wave(self, wave: Sequence[Outcome], linking: _Linking) -> list[Receipt | None]:
         """New pages come first, with their queries read ahead. The others may change other pages' records."""
-        store, receipts = self._store, {}
-        leases = [outcome.lease for outcome in wave.values() if outcome.lease]
-        new = {at: one.lease.url_id for at, one in wave.items() if one.lease and store.db.is_remote and _is_new(one)}
+        store, receipts = self._store, {}  # by position
+        leases = [outcome.lease for outcome in wave if outcome.lease]
+        new = {at: one.lease.url_id for at, one in enumerate(wave) if one.lease and store.db.is_remote and _is_new(one)}
 
         def preview() -> None:
             store.leases.held(leases)
@@ -80,11 +81,12 @@ class Recorder:
 
         with store.db.read_ahead(preview, rounds=2):
             held = store.leases.held(leases)
-            waiting = {position: outcome for position, outcome in wave.items() if _takes(outcome.lease, held)}
+            waiting = {position: outcome for position, outcome in enumerate(wave) if _takes(outcome.lease, held)}
             for position, url_id in new.items():
                 if position in waiting and store.articles.part_before(url_id) is None:
                     receipts[position] = self._record(waiting.pop(position), linking)
-        return receipts | {position: self._record(outcome, linking) for position, outcome in waiting.items()}
+        receipts |= {position: self._record(outcome, linking) for position, outcome in waiting.items()}
+        return [receipts.get(position) for position in range(len(wave))]
 
     def _record(self, outcome: Outcome, linking: _Linking) -> Receipt:
         lease = outcome.lease

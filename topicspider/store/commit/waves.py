@@ -1,4 +1,4 @@
-"""Sorts a batch into waves of pages that cannot bear on each other, so that each wave can read before it writes."""
+"""Cuts a batch into waves of pages that cannot bear on each other, so that each wave can read before it writes."""
 
 from collections.abc import Sequence
 
@@ -7,26 +7,19 @@ from topicspider.items import KEPT
 from topicspider.store.commit.outcome import Outcome
 
 
-def waves(outcomes: Sequence[Outcome]) -> list[list[int]]:
-    """Their positions. A page comes after any that it may be a copy of.
-
-    Pages that go on, and those without a lease, have to read what they have written. They make the last wave.
-    """
-    found: list[list[int]] = []
-    last: list[int] = []
-    next_wave: dict[object, int] = {}
+def waves(outcomes: Sequence[Outcome]) -> list[list[Outcome]]:
+    """In their order. A page that may be a copy of one in the current wave begins the next."""
+    found: list[list[Outcome]] = []
+    taken: set[object] = set()
     all_have_titles = all(title_key(outcome.title) for outcome in outcomes if outcome.verdict == KEPT)
-    for position, outcome in enumerate(outcomes):
-        if not outcome.lease or outcome.next_part:
-            last.append(position)
-            continue
+    for outcome in outcomes:
         keys = _keys(outcome, all_have_titles)
-        number = max(next_wave.get(key, 0) for key in keys)
-        next_wave |= dict.fromkeys(keys, number + 1)
-        if number == len(found):
+        if not found or not taken.isdisjoint(keys):
             found.append([])
-        found[number].append(position)
-    return [*found, last] if last else found
+            taken.clear()
+        found[-1].append(outcome)
+        taken.update(keys)
+    return found
 
 
 def _keys(outcome: Outcome, by_title: bool) -> list[object]:

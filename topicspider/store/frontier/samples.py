@@ -8,7 +8,7 @@ class TrainingSamples:
         self._db = db
 
     def add(self, topic: int, sample: bytes, kept: int) -> None:
-        """Belongs in a page's commit. Commits run one at a time, so readers never miss an id."""
+        """Belongs in a page's commit. Commits write one at a time, so readers never miss an id."""
         insert = "INSERT INTO lessons (id, topic, lesson) SELECT coalesce(max(id), 0) + 1, ?, ? FROM lessons"
         self._db.execute(insert, [topic, sample])
         newest = "(SELECT max(id) FROM lessons)"
