@@ -199,8 +199,9 @@ def at_each_commit(trouble):
                 return send(sql, *values)
             armed.clear()
             if is_repeat:
+                answer = send(sql)  # after a conflict, the next try is a repeat too
                 is_repeat = False
-                return send(sql)
+                return answer
             is_repeat = not trouble.commits
             return trouble(lambda: send(sql))
 

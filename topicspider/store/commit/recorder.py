@@ -90,7 +90,7 @@ class Recorder:
 
     def _record(self, outcome: Outcome, linking: _Linking) -> Receipt:
         lease = outcome.lease
-        if not lease or outcome.next_part:
+        if not lease or outcome.next_part or outcome.same_as == outcome.url:
             self._store.db.end_optimism()
         url_id = lease.url_id if lease else self._claim(outcome)
         source = self._store.frontier.get(url_id) if outcome.verdict == REDIRECT else None  # before it is written
