@@ -16,6 +16,7 @@ from tests.support import Site
 from topicspider.store import open_store
 
 PAGES, LATENCY = 800, 2.0
+PLACES = {"CONCURRENT_REQUESTS": 16}  # so that the hosts set a worker's pace, and not the cores that all share here
 SAMPLES_A_SECOND = 100
 LOCK_IS_HELD = "SELECT EXISTS (SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND granted)"
 
@@ -25,7 +26,7 @@ def crawl(site, url, workers):
     respond = site.pages["*"]
     site.pages["*"] = lambda hit: time.sleep(LATENCY) or respond(hit)
     with open_store(url, create=True) as store:
-        processes = [site.start(out=url, seeds=seeds_of(site), max_pages=0, **TOPIC) for _ in range(workers)]
+        processes = [site.start(PLACES, out=url, seeds=seeds_of(site), max_pages=0, **TOPIC) for _ in range(workers)]
         samples = []
         while any(process.poll() is None for process in processes):
             samples.append((time.monotonic(), store.db.value(LOCK_IS_HELD)))
