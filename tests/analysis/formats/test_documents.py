@@ -138,6 +138,63 @@ def test_word_lists_keep_their_numbers():
     assert text == "4. x\n  a. x\n    - x\n\nx\n\n5. x\n  a. x\n1. x\n2. x"
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (("decimal", "%1", ""), ("decimal", "%1.%2", ""), ["9", "9.1", "9.2", "10", "10.1"]),
+        (("upperLetter", "&lt;%1&gt;", ""), ("lowerRoman", "(%2)", ""), ["<I>", "(i)", "(ii)", "<J>", "(i)"]),
+        (
+            ("upperRoman", "Part %1", ""),
+            ("decimalZero", "%1.%2", "<w:isLgl/>"),
+            ["Part IX", "9.01", "9.02", "Part X", "10.01"],
+        ),
+        (("chineseCounting", "第%1章", ""), ("none", "", ""), ["第九章", "", "", "第十章", ""]),
+    ],
+)
+def test_word_headings_keep_their_numbers(first, second, expected):
+    levels = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="{start}"/><w:numFmt w:val="{form}"/>{more}'
+        f'<w:lvlText w:val="{pattern}"/></w:lvl>'
+        for depth, start, (form, pattern, more) in [(0, 9, first), (1, 1, second)]
+    )
+    numbering = (
+        f'<w:numbering xmlns:w="{WORD}"><w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>'
+    )
+    styles = "".join(
+        f'<w:style w:type="paragraph" w:styleId="{name}"><w:name w:val="{name}"/><w:basedOn w:val="Heading1"/>'
+        f"<w:pPr><w:numPr>{numbered}</w:numPr></w:pPr></w:style>"
+        for name, numbered in [
+            ("Heading1", '<w:numId w:val="1"/>'),
+            ("Heading2", '<w:ilvl w:val="1"/>'),
+            ("Heading3", '<w:numId w:val="0"/>'),
+        ]
+    )
+    headings = "".join(
+        f'<w:p><w:pPr><w:pStyle w:val="Heading{depth}"/></w:pPr><w:r><w:t>x</w:t></w:r></w:p>' for depth in "312212"
+    )
+    entries = {
+        "word/document.xml": f'<w:document xmlns:w="{WORD}"><w:body>{headings}</w:body></w:document>',
+        "word/numbering.xml": numbering,
+        "word/styles.xml": f'<w:styles xmlns:w="{WORD}">{styles}</w:styles>',
+    }
+    assert whole_text(entries).split("\n\n") == [f"{number} x".strip() for number in ["", *expected]]
+
+
+def test_opendocument_headings_keep_their_numbers():
+    styles = (
+        '<text:outline-style><text:outline-level-style text:level="1" style:num-format="A" style:num-suffix="."/>'
+        '<text:outline-level-style text:level="2" style:num-format="1" text:display-levels="2"/>'
+        '<text:outline-level-style text:level="3" style:num-format=""/></text:outline-style>'
+        '<style:style style:name="H" style:default-outline-level="1"/>'
+        '<style:style style:name="P1" style:parent-style-name="H"/>'
+        '<style:style style:name="P2" style:parent-style-name="H" style:list-style-name=""/>'
+    )
+    heading = '<text:h text:style-name="{}" text:outline-level="{}">x</text:h>'
+    headings = heading.format("P2", 1) + "".join(heading.format("P1", depth) for depth in "123212")
+    assert opendocument_text(styles, headings).split("\n\n") == ["x", "A. x", "A.1 x", "x", "A.2 x", "B. x", "B.1 x"]
+
+
 def test_opendocument_lists_keep_their_numbers():
     def listed(attributes, *items):
         inner = "".join(f"<text:list-item><text:p>x</text:p>{more}</text:list-item>" for more in items)

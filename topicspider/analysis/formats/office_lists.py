@@ -1,6 +1,7 @@
-"""Counts the list items of Word and OpenDocument texts, as the libraries that convert them lose the numbers.
+"""Counts the list items and headings of Word and OpenDocument texts, as their converters lose the numbers.
 
 Each item gets a label in its text, which passes through the library and then becomes the attributes of its <li>.
+A heading, or anything else that does not become an <li>, begins with its number as the document writes it.
 """
 
 import re
@@ -8,19 +9,25 @@ from collections import defaultdict
 
 from lxml import etree
 
+from topicspider.analysis.markdown.markers import spelled
+
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _TEXT, _STYLE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "style"))
 _WORD_TYPES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
+_HAN_FORMS = ("chineseCounting", "chineseCountingThousand", "japaneseCounting", "taiwaneseCounting")
+_HAN_DIGITS = ["", *"一二三四五六七八九"]
+_DEEPEST_LEVEL = 10
+_LONGEST_PATTERN = 100  # characters of a number and the words around it
 _EDGE = "\U000f1000"  # for private use
-_LABEL = re.compile(rf"{_EDGE}(disc|[1aAiI])(\d+){_EDGE}")
+_LABEL = re.compile(rf"{_EDGE}(disc|[1aAiI])(\d+)x([^{_EDGE}]*){_EDGE}")
 _LABELLED_ITEM = re.compile(rf"<li>((?:\s*<(?:p|h\d|em|strong|code)>)*){_LABEL.pattern}")
 
 
 def with_item_numbers(html: str) -> str:
-    return _LABEL.sub("", _LABELLED_ITEM.sub(r'<li type="\2" value="\3">\1', html))
+    return _LABEL.sub(r"\3", _LABELLED_ITEM.sub(r'<li type="\2" value="\3">\1', html))
 
 
-def label_word_items(document: bytes, numbering: bytes) -> bytes:
+def label_word_items(document: bytes, numbering: bytes, styles: bytes | None) -> bytes:
     parser = etree.XMLParser(resolve_entities=False)
     root, definitions = etree.fromstring(document, parser), etree.fromstring(numbering, parser)
     abstracts = {one.get(f"{_WORD}abstractNumId"): one for one in definitions.iter(f"{_WORD}abstractNum")}
@@ -35,6 +42,8 @@ def label_word_items(document: bytes, numbering: bytes) -> bytes:
             lists[num.get(f"{_WORD}numId")] = abstract, levels, restarts
             for depth, level in levels.items():
                 by_style.setdefault(_value(level, "pStyle") or None, (num.get(f"{_WORD}numId", ""), depth))
+    if styles:
+        by_style |= _numbered_styles(etree.fromstring(styles, parser), by_style)
     counts: dict[etree._Element, dict[int, int]] = defaultdict(dict)  # lists of one definition count on together
     for properties in root.findall(f".//{_WORD}p/{_WORD}pPr"):
         name, depth = by_style.get(_value(properties, "pStyle"), ("", 0))
@@ -49,8 +58,90 @@ def label_word_items(document: bytes, numbering: bytes) -> bytes:
         counts[abstract] = {outer: last[outer] for outer in last if outer < depth} | {depth: number}
         if (form := _value(levels[depth], "numFmt")) not in ("bullet", "none"):
             properties.addnext(run := etree.Element(f"{_WORD}r"))
-            etree.SubElement(run, f"{_WORD}t").text = _label(_WORD_TYPES.get(form, "1"), number)
+            written = _written_in_word(levels, counts[abstract], depth)
+            etree.SubElement(run, f"{_WORD}t").text = _label(_WORD_TYPES.get(form, "1"), number, written)
     return etree.tostring(root)
+
+
+def _numbered_styles(
+    styles: etree._Element, linked: dict[str | None, tuple[str, int]]
+) -> dict[str | None, tuple[str, int]]:
+    """The list and the depth of each style that names one, or is based on a style that does."""
+    by_name = {one.get(f"{_WORD}styleId"): one for one in styles.iter(f"{_WORD}style")}
+    found = {}
+    for name, style in by_name.items():
+        owner, depth = name, ""
+        for _ in range(_DEEPEST_LEVEL):
+            depth = depth or _value(style, "pPr", "numPr", "ilvl")
+            if num := _value(style, "pPr", "numPr", "numId"):
+                found[name] = num, _number(depth, linked.get(owner, ("", 0))[1])
+                break
+            if (owner := _value(style, "basedOn")) not in by_name:
+                break
+            style = by_name[owner]
+    return found
+
+
+def _written_in_word(levels: dict[int, etree._Element], counts: dict[int, int], depth: int) -> str:
+    """Fills in the level's pattern, such as "%1.%2" or "Article %1"."""
+    is_legal = levels[depth].find(f"{_WORD}isLgl") is not None  # "Article IV" is followed by "Section 4.1"
+
+    def number(place: re.Match[str]) -> str:
+        outer = int(place[1]) - 1
+        if outer not in levels:
+            return ""
+        count, form = counts.get(outer, _number(_value(levels[outer], "start"), 1)), _value(levels[outer], "numFmt")
+        if form == "decimalZero":
+            return f"{count:02}"
+        if form in _HAN_FORMS and not is_legal and 0 < count < 100:
+            tens = f"{_HAN_DIGITS[count // 10]}十".removeprefix("一") if count > 9 else ""
+            return tens + _HAN_DIGITS[count % 10]
+        return "" if form == "none" else spelled(count, "1" if is_legal else _WORD_TYPES.get(form, "1"))
+
+    written = re.sub("%([1-9])", number, _value(levels[depth], "lvlText")[:_LONGEST_PATTERN])
+    return written if _value(levels[depth], "suff") == "nothing" else f"{written} "
+
+
+def number_opendocument_headings(root: etree._Element, styles: list[etree._Element]) -> None:
+    levels = {
+        _number(level.get(f"{_TEXT}level"), 1): level
+        for part in styles
+        for level in part.iter(f"{_TEXT}outline-level-style")
+    }
+    levels = {depth: level for depth, level in levels.items() if level.get(f"{_STYLE}num-format")}
+    starts = {depth: _number(level.get(f"{_TEXT}start-value"), 1) for depth, level in levels.items()}
+    by_name = {style.get(f"{_STYLE}name"): style for part in styles for style in part.iter(f"{_STYLE}style")}
+    counts: dict[int, int] = {}
+    for heading in root.iter(f"{_TEXT}h"):
+        depth = _number(heading.get(f"{_TEXT}outline-level"), 1)
+        if depth not in levels or depth > _DEEPEST_LEVEL or not _is_in_outline(heading, by_name):
+            continue
+        if heading.get(f"{_TEXT}is-list-header") == "true" or heading.getparent().tag.startswith(f"{_TEXT}list-"):
+            continue
+        is_restart = depth not in counts or heading.get(f"{_TEXT}restart-numbering") == "true"
+        number = _number(heading.get(f"{_TEXT}start-value"), starts[depth] if is_restart else counts[depth] + 1)
+        counts = {outer: counts.get(outer, starts[outer]) for outer in range(depth) if outer in levels} | {
+            depth: number
+        }
+        first = depth + 1 - _number(levels[depth].get(f"{_TEXT}display-levels"), 1)
+        parts = [spelled(counts[one], levels[one].get(f"{_STYLE}num-format")) for one in counts if one >= first]
+        before, after = (levels[depth].get(f"{_STYLE}num-{end}", "")[:_LONGEST_PATTERN] for end in ("prefix", "suffix"))
+        etree.strip_elements(heading, f"{_TEXT}number", with_tail=False)  # a copy that some programs save
+        heading.text = f"{before}{'.'.join(parts)}{after} {heading.text or ''}"
+
+
+def _is_in_outline(heading: etree._Element, styles: dict[str | None, etree._Element]) -> bool:
+    """Whether its style, or one that this is based on, belongs to the numbering of chapters."""
+    name = heading.get(f"{_TEXT}style-name")
+    for _ in range(_DEEPEST_LEVEL):
+        if (style := styles.get(name)) is None:
+            break
+        if (named := style.get(f"{_STYLE}list-style-name")) is not None:
+            return named == "Outline"
+        if style.get(f"{_STYLE}default-outline-level"):
+            return True
+        name = style.get(f"{_STYLE}parent-style-name")
+    return False
 
 
 def label_opendocument_items(root: etree._Element, styles: list[etree._Element]) -> None:
@@ -107,8 +198,8 @@ def _is_left_out(properties: etree._Element) -> bool:
     return is_copy or properties.find(f"{_WORD}rPr/{_WORD}del") is not None
 
 
-def _label(kind: str, number: int) -> str:
-    return f"{_EDGE}{kind}{number}{_EDGE}"
+def _label(kind: str, number: int, written: str = "") -> str:
+    return f"{_EDGE}{kind}{number}x{written}{_EDGE}"
 
 
 def _value(element: etree._Element, *path: str) -> str:

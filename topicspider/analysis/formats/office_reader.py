@@ -13,7 +13,12 @@ from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
 from topicspider.analysis.formats.converter import as_page, serve
-from topicspider.analysis.formats.office_lists import label_opendocument_items, label_word_items, with_item_numbers
+from topicspider.analysis.formats.office_lists import (
+    label_opendocument_items,
+    label_word_items,
+    number_opendocument_headings,
+    with_item_numbers,
+)
 from topicspider.analysis.formats.opendocument_code import take_code, with_code
 from topicspider.analysis.formats.word_formulas import with_formulas_as_text
 from topicspider.analysis.html.formulas import mathml_as_latex
@@ -84,7 +89,8 @@ def _from_word(body: bytes, archive: ZipFile) -> str:
 
     changed, main, numbering = with_formulas_as_text(archive), "word/document.xml", "word/numbering.xml"
     if {main, numbering} <= set(archive.namelist()):
-        changed[main] = label_word_items(changed.get(main) or archive.read(main), archive.read(numbering))
+        styles = archive.read("word/styles.xml") if "word/styles.xml" in archive.namelist() else None
+        changed[main] = label_word_items(changed.get(main) or archive.read(main), archive.read(numbering), styles)
     body = _repacked(archive, changed) if changed else body
     return mammoth.convert_to_html(
         BytesIO(body), style_map=_WORD_STYLES, convert_image=lambda image: [], include_embedded_style_map=False
@@ -102,6 +108,7 @@ def _from_opendocument(body: bytes, archive: ZipFile) -> str:
     etree.strip_elements(root, f"{_TEXT}tracked-changes", with_tail=False)  # it holds the deleted text
     listings = take_code(root, parts)
     label_opendocument_items(root, parts)
+    number_opendocument_headings(root, parts)
     _set_formulas(root, archive)
     for element in root.iter():
         element.text, element.tail = (one and one.translate(_TO_CARRIERS) for one in (element.text, element.tail))

@@ -30,8 +30,7 @@ class Markers:
             return "- "
         if parent not in self._numbers:
             self._numbers[parent] = _item_numbers(parent)
-        label = _spelled(self._numbers[parent].get(item.node.mem_id, 1), kind.lower())
-        return f"{label.upper() if kind.isupper() else label}. "
+        return f"{spelled(self._numbers[parent].get(item.node.mem_id, 1), kind)}. "
 
 
 def _type_of(box: Box) -> str | None:
@@ -43,17 +42,18 @@ def _type_of(box: Box) -> str | None:
     return kind if kind in ("1", "a", "A", "i", "I", "disc") else None
 
 
-def _spelled(number: int, kind: str) -> str:
+def spelled(number: int, kind: str) -> str:
+    """The number as a list with that `type` shows it."""
     label, rest = "", number
-    if kind == "a":
+    if kind in ("a", "A"):
         while rest:
             rest, letter = divmod(rest - 1, 26)
             label = chr(ord("a") + letter) + label
-    elif kind == "i" and number <= _HIGHEST_ROMAN:
+    elif kind in ("i", "I") and number <= _HIGHEST_ROMAN:
         for numeral, value in _NUMERALS.items():
             times, rest = divmod(rest, value)
             label += numeral * times
-    return label or str(number)
+    return (label.upper() if kind.isupper() else label) or str(number)
 
 
 def _item_numbers(ordered: Box) -> dict[int, int]:
