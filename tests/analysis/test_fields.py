@@ -241,3 +241,27 @@ def test_any_metadata_gives_storable_fields(data, line):
 )
 def test_dates_in_other_languages(line):
     assert read(byline=f"<p>{line}</p>").published == "2022-03-14"
+
+
+@pytest.mark.parametrize(
+    ("updated", "published"),
+    [
+        ("Frissítve: 2023. május 5.", "Közzétéve: 2022. március 14."),
+        ("Utolsó módosítás: 2023. 05. 05.", "2022. 03. 14."),
+        ("อัปเดตล่าสุด 5 พฤษภาคม 2566", "เผยแพร่ 14 มีนาคม 2565"),
+        ("আপডেট: ৫ মে ২০২৩", "প্রকাশ: ১৪ মার্চ ২০২২"),
+        ("آخر تحديث: 5 مايو 2023", "تاريخ النشر: 14 مارس 2022"),
+        ("به‌روزرسانی: 2023/05/05", "انتشار: 2022/03/14"),
+        ("עודכן: 5 במאי 2023", "פורסם: 14 במרץ 2022"),
+        ("Päivitetty 5.5.2023", "Julkaistu 14.3.2022"),
+        ("Uppdaterad 5 maj 2023", "Publicerad 14 mars 2022"),
+        ("Оновлено 5 травня 2023", "14 березня 2022"),
+        ("Cập nhật 5 tháng 5 năm 2023", "14 tháng 3 năm 2022"),
+        ("5 मई 2023 को अपडेट किया गया", "14 मार्च 2022"),
+        ("2023年5月5日 更新", "2022年3月14日 公開"),
+        ("5 Mayıs 2023 tarihinde güncellendi", "14 Mart 2022 | 3 saat önce güncellendi"),
+    ],
+)
+def test_an_update_is_not_the_publication(updated, published):
+    assert read(byline=f"<p>{updated}</p><p>{published}</p>").published == "2022-03-14"
+    assert read(byline=f"<p>{updated}</p>").published == "2023-05-05"
