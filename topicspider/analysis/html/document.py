@@ -9,6 +9,7 @@ from topicspider.analysis.html.blocks import Block, Layout
 from topicspider.analysis.html.embedded import embedded_article
 from topicspider.analysis.html.limits import MAX_BLOCKS, Unreadable, check_limits
 from topicspider.analysis.html.links import Link, LinkReader
+from topicspider.analysis.html.styles import apply_style_sheets
 from topicspider.analysis.html.walk import flowing_text, lay_out
 from topicspider.analysis.urls import try_resolve
 from topicspider.analysis.urls.sessions import shared_session, without_parameter
@@ -140,7 +141,9 @@ def _parse(html: str) -> LexborHTMLParser:
     if _XHTML.search(html, 0, 1000):
         html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
     check_limits(html)
-    return LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
+    tree = LexborHTMLParser(html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS)
+    apply_style_sheets(tree)
+    return tree
 
 
 def _only_asks_for_frames(layout: Layout) -> bool:
