@@ -38,7 +38,7 @@ def find_language(document: Document, text: str, title: str | None) -> str | Non
         return declared
     if declared in (None, "en") and _is_plain_english(samples, title or ""):
         return "en"
-    from py3langid import classify  # its model takes 100 MB, which a crawl of English pages is spared
+    from py3langid import classify  # its model takes 75 MB, which a crawl of English pages is spared
 
     # English is what templates declare by default, and what quotations and untranslated parts are written in.
     by_language = defaultdict(list)
