@@ -39,12 +39,17 @@ class LabelledPage:
 
 @dataclass(slots=True)
 class Example:
-    """A page to learn from. `drawn` are the blocks that are used, and `weights` what a mistake in each costs."""
+    """A page to learn from. `costs` says what a mistake in each block costs.
+
+    The linear models learn only from the `drawn` blocks, whose `weights` make up for the others.
+    """
 
     survey: BlockSurvey
     site: str
     kind: str
     truth: np.ndarray
+    importance: float
+    costs: np.ndarray
     drawn: np.ndarray
     weights: np.ndarray
     is_made_up: bool = False
@@ -79,11 +84,12 @@ def make_example(page: LabelledPage, document: Document, importance: float = 1) 
     # A block costs about its share of the main text, as in F1. Short ones count for somewhat more.
     cost = survey.size + 10
     main_size = cost @ truth
-    weights = np.minimum(cost / (main_size + 0.1 * (cost.sum() - main_size)), 0.3)
-    likelihood = np.minimum(weights / weights.sum() * _BLOCKS_A_PAGE + 0.05, 1) * ~_cut_off(survey, truth)
+    costs = np.minimum(cost / (main_size + 0.1 * (cost.sum() - main_size)), 0.3) * ~_cut_off(survey, truth)
+    likelihood = np.minimum(costs / costs.sum() * _BLOCKS_A_PAGE + 0.05, 1) * (costs > 0)
     chance = np.random.default_rng(zlib.crc32(page.url.encode()))
     drawn = np.flatnonzero(chance.random(len(truth)) < likelihood)
-    return Example(survey, page.site, page.kind, truth, drawn, importance * weights[drawn] / likelihood[drawn])
+    weights = importance * costs[drawn] / likelihood[drawn]
+    return Example(survey, page.site, page.kind, truth, importance, costs, drawn, weights)
 
 
 def _cut_off(survey: BlockSurvey, truth: np.ndarray) -> np.ndarray:

@@ -1,30 +1,24 @@
 """From labelled pages to a model."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
 
 from topicspider.analysis.body.classifier.features import features
 from topicspider.analysis.body.classifier.lexicon import NumberedPage
-from topicspider.analysis.body.classifier.model import Model, Network
+from topicspider.analysis.body.classifier.model import Model
+from topicspider.analysis.body.classifier.network import Candidates
 from topicspider.analysis.html.document import Document
 from topicspider.training.corpus import Example, LabelledPage, fold_of, make_example
 from topicspider.training.linear import design, fit_lexicon, fit_linear
+from topicspider.training.network import PageFeatures, fit_network
 from topicspider.training.plain_pages import plain_page
 
 _INNER_FOLDS = 5
 _IMPORTANCE = {"chinese": 2.5}  # there are few such pages
 _PLAIN_IMPORTANCE = 0.15
 _FOREIGN_IMPORTANCE = 0.3
-_MEMBERS = 4  # of the committee of networks
-_UNITS = 40
-_EPOCHS = 4
-_ALPHA = 0.1
-_WIDEST_SPREAD = 4  # standard deviations
 
 
 def make_examples(pages: Iterable[LabelledPage]) -> list[Example]:
@@ -46,21 +40,19 @@ def fit_model(examples: list[Example]) -> Model:
     real = [example for example in examples if not example.is_made_up]
     lexicon = fit_lexicon(real)
     designs = [design(example, lexicon.read(example.survey), lexicon) for example in real]
-    columns, truth, weights = [], [], []
+    pages = []
     for fold in range(_INNER_FOLDS):
         linear = fit_linear([one for one in designs if _inner_fold(one.example) != fold])
         for number, example in enumerate(one for one in examples if _inner_fold(one) == fold):
             numbered = lexicon.read(example.survey)
             foreign = _as_foreign(numbered, lexicon.idf[0], keeps_names=number % 3 > 0)
             trust = 1 if example.is_made_up else _trust(example, linear.opinion(numbered).chance)
-            for version, importance in ((numbered, trust), (foreign, trust * _FOREIGN_IMPORTANCE)):
-                columns.append(
-                    np.vstack([band[:, example.drawn] for band in features(version, linear.opinion(version))])
-                )
-                truth.append(example.truth[example.drawn] > 0.5)
-                weights.append(example.weights * importance)
-    network = _fit_network(np.hstack(columns), np.concatenate(truth), np.concatenate(weights))
-    return Model(lexicon, fit_linear(designs), network)
+            for version, importance in ((numbered, 1), (foreign, _FOREIGN_IMPORTANCE)):
+                opinion = linear.opinion(version)
+                candidates = Candidates(example.survey, opinion.chance)
+                rows = np.vstack(features(version, opinion), dtype=np.float32).T[candidates.blocks]
+                pages.append(PageFeatures(example, candidates, rows, example.importance * importance, trust))
+    return Model(lexicon, fit_linear(designs), fit_network(pages))
 
 
 def _trust(example: Example, chance: np.ndarray) -> float:
@@ -82,27 +74,3 @@ def _as_foreign(numbered: NumberedPage, unknown_idf: float, keeps_names: bool) -
         foreign.names = numbered.names * numbered.survey.outline.names.is_tag
         foreign.clues = np.zeros_like(numbered.clues)
     return foreign
-
-
-def _fit_network(columns: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> Network:
-    """`columns` has a row for each feature and a column for each block."""
-    mean, spread = columns.mean(axis=1, keepdims=True), columns.std(axis=1, keepdims=True) + 0.1
-    lowest = np.maximum(columns.min(axis=1, keepdims=True), mean - _WIDEST_SPREAD * spread)
-    highest = np.minimum(columns.max(axis=1, keepdims=True), mean + _WIDEST_SPREAD * spread)
-    rows = np.ascontiguousarray(((columns.clip(lowest, highest) - mean) / spread).T)
-    members = [
-        _fit_member(rows, truth, (weights / weights.mean()).astype(np.float32), seed) for seed in range(_MEMBERS)
-    ]
-
-    # The scaling of the features is folded into the first layer.
-    hidden = (np.hstack([member.coefs_[0] for member in members]) / spread).T
-    hidden_bias = np.concatenate([member.intercepts_[0] for member in members])[:, None] - hidden @ mean
-    output = np.concatenate([member.coefs_[1][:, 0] for member in members]) / _MEMBERS
-    output_bias = np.mean([member.intercepts_[1] for member in members], axis=0)
-    return Network(lowest, highest, np.ascontiguousarray(hidden), hidden_bias, output, output_bias)
-
-
-def _fit_member(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray, seed: int) -> MLPClassifier:
-    member = MLPClassifier((_UNITS,), alpha=_ALPHA, batch_size=min(512, len(rows)), max_iter=_EPOCHS, random_state=seed)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is meant
-        return member.fit(rows, truth, weights)

@@ -53,7 +53,7 @@ def _surroundings(numbered: NumberedPage, opinion: Opinion) -> list[np.ndarray]:
     path_blocks = np.bincount(outline.path)[outline.path]
     rows += [np.log(path_blocks), np.log(_by_group(outline.path, size) / path_blocks)]
     rows.append(_by_group(outline.path, survey.link_share) / path_blocks)
-    rows += [opinion.word_score[_last(survey.is_heading)], survey.link_share[_last(survey.is_heading)]]
+    rows += [opinion.word_score[latest(survey.is_heading)], survey.link_share[latest(survey.is_heading)]]
 
     lengths = np.maximum(survey.terms.lengths[:-2], 1)
     stop_share = survey.terms.sums(numbered.idf == 0)[:-2] / lengths
@@ -92,7 +92,7 @@ def _sequence_features(survey: BlockSurvey, chance: np.ndarray, good: np.ndarray
     is_paragraph = (chance > 0.5) & (survey.size > _PARAGRAPH_SIZE)
     rows.append(np.log1p(_blocks_since(is_paragraph)))
     rows.append(np.log1p(_blocks_since(is_paragraph[::-1])[::-1]))
-    heading = _last(survey.is_heading)
+    heading = latest(survey.is_heading)
     rows += [chance[heading], np.log1p(place - heading), _by_group(heading, good) / _by_group(heading, survey.size)]
     return rows
 
@@ -156,7 +156,7 @@ def _neighbours(values: np.ndarray, distance: int) -> list[np.ndarray]:
     return [padded[: len(values)], padded[2 * distance :]]
 
 
-def _last(marked: np.ndarray) -> np.ndarray:
+def latest(marked: np.ndarray) -> np.ndarray:
     """For each block, the latest marked one up to it, else the first block."""
     return np.maximum.accumulate(np.arange(len(marked)) * marked)
 
@@ -164,8 +164,8 @@ def _last(marked: np.ndarray) -> np.ndarray:
 def _blocks_since(marked: np.ndarray) -> np.ndarray:
     """For each block, how far back the latest other marked one is; far if there is none."""
     place = np.arange(len(marked))
-    latest = np.maximum.accumulate(np.where(marked, place, -1000))
-    return np.minimum(place - np.append(-1000, latest[:-1]), 200)
+    previous = np.maximum.accumulate(np.where(marked, place, -1000))
+    return np.minimum(place - np.append(-1000, previous[:-1]), 200)
 
 
 def _by_group(group: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -12,37 +12,12 @@ from threadpoolctl import ThreadpoolController
 
 from topicspider.analysis.body.classifier.features import features
 from topicspider.analysis.body.classifier.lexicon import PAGE_KINDS, Lexicon, LinearWeights, NumberedPage, logistic
+from topicspider.analysis.body.classifier.network import Candidates, Network
 from topicspider.analysis.body.classifier.terms import Vocabulary
 
 MODEL_FILE = "body.npz"
-_BATCH = 2048  # blocks
 _SURE = 0.5  # log odds
 _VOCABULARIES = ("words", "names", "clues")
-
-
-@dataclass(slots=True)
-class Network:
-    """A committee of small networks with one hidden layer, stored side by side as one.
-
-    Features are held within what training saw, so that an odd page gets no wild verdict.
-    """
-
-    lowest: np.ndarray
-    highest: np.ndarray
-    hidden: np.ndarray  # by unit and feature
-    hidden_bias: np.ndarray
-    output: np.ndarray
-    output_bias: np.ndarray
-
-    def log_odds(self, features: list[np.ndarray]) -> np.ndarray:
-        """`features` are bands with a row for each feature and a column for each block."""
-        found = []
-        for start in range(0, features[0].shape[1], _BATCH):
-            batch = np.concatenate([band[:, start : start + _BATCH] for band in features], dtype=np.float32)
-            units = self.hidden @ np.minimum(np.maximum(batch, self.lowest, out=batch), self.highest, out=batch)
-            units += self.hidden_bias
-            found.append(self.output @ np.maximum(units, 0, out=units))
-        return np.concatenate(found) + self.output_bias
 
 
 @dataclass(slots=True)
@@ -58,7 +33,9 @@ class Model:
         # The matrices are small: more threads would only spin, and double the crawler's CPU time.
         with _thread_pools().limit(limits=1, user_api="blas"):
             opinion = self.linear.opinion(numbered)
-            chance = logistic(self.network.log_odds(features(numbered, opinion)))
+            candidates = Candidates(numbered.survey, opinion.chance)
+            chance = np.zeros_like(opinion.chance)
+            chance[candidates.blocks] = logistic(self.network.log_odds(features(numbered, opinion), candidates))
         kind = PAGE_KINDS[opinion.page_kinds.argmax()]
         # A page with few clues leans one way or another by chance.
         return chance, kind if kind == "article" or opinion.page_kinds.max() > _SURE else "unknown"
