@@ -28,6 +28,9 @@ class PostgresqlIndex:
     def remove(self, url_id: int) -> None:
         self._db.execute("DELETE FROM search WHERE url_id = ?", [url_id])
 
+    def clear(self) -> None:
+        self._db.execute("DELETE FROM search")
+
     def matching(self, query: Query, filters: list[str], values: list[Any]) -> tuple[str, list[Any]]:
         """A SELECT of the ids of all matches, and its values."""
         conditions, values = ["true", *filters], list(values)

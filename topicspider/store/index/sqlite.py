@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from topicspider.analysis.formats.compression import compress, decompress
 from topicspider.analysis.text.query import Phrase, Query
 from topicspider.analysis.text.terms import language_mark
 from topicspider.store.db.database import Database, Row
@@ -18,9 +19,18 @@ class SqliteIndex:
 
     def add(self, url_id: int, title: str, body: str) -> None:
         self._db.execute("INSERT INTO search (rowid, title, body) VALUES (?, ?, ?)", [url_id, title, body])
+        self._db.execute("INSERT INTO search_terms VALUES (?, ?, ?)", [url_id, title, compress(body.encode(), 1)])
 
     def remove(self, url_id: int) -> None:
-        self._db.execute("DELETE FROM search WHERE rowid = ?", [url_id])
+        """FTS5 must be given the very terms that it indexed, which a newer stemmer might not make again."""
+        for title, body in self._db.rows("SELECT title, compressed_body FROM search_terms WHERE url_id = ?", [url_id]):
+            delete = "INSERT INTO search (search, rowid, title, body) VALUES ('delete', ?, ?, ?)"
+            self._db.execute(delete, [url_id, title, decompress(body).decode()])
+            self._db.execute("DELETE FROM search_terms WHERE url_id = ?", [url_id])
+
+    def clear(self) -> None:
+        self._db.execute("INSERT INTO search (search) VALUES ('delete-all')")
+        self._db.execute("DELETE FROM search_terms")
 
     def matching(self, query: Query, filters: list[str], values: list[Any]) -> tuple[str, list[Any]]:
         """A SELECT of the ids of all matches, and its values."""

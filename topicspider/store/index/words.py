@@ -87,7 +87,7 @@ class WordIndex:
 
     def rebuild(self) -> None:
         """Fills the table `search` anew, after a migration or a copy from another kind of database."""
-        self._db.execute("DELETE FROM search")
+        self._terms.clear()
         for url_id in self._db.column("SELECT url_id FROM search_facts WHERE digest IS NOT NULL"):
             [page] = self._db.rows("SELECT title, text, language FROM records WHERE id = ?", [url_id])
             self._add(url_id, *page)
