@@ -2,10 +2,11 @@ import calendar
 import datetime
 import itertools
 import random
+import time
 
 import pytest
 
-from topicspider.analysis.urls.traps import Novelty, is_growing
+from topicspider.analysis.urls.traps import Novelty, is_growing, patience
 
 
 def test_other_dates_are_nothing_new():
@@ -68,3 +69,61 @@ def test_one_fact_of_its_own_keeps_an_archive_going(line, is_archive):
         }
         verdicts.append(novelty.is_new(f"http://example.org/log/{day}", [line.format(day=day, **facts)]))
     assert any(verdicts[-40:]) == is_archive
+
+
+def pages_until_cut_off(lines_of, days):
+    """As the store counts them. The addresses say nothing about the day."""
+    novelty, fresh, barren = Novelty(), 0, 0
+    for count, offset in enumerate(days):
+        day = datetime.date(2025, 1, 1) + datetime.timedelta(offset)
+        is_new = novelty.is_new(f"http://example.org/day?t={1735689600 + 86400 * offset}", lines_of(day, count))
+        fresh, barren = (fresh + 1, 0) if is_new else (fresh, barren + 1)
+        if barren >= patience(fresh):
+            return count
+    return None
+
+
+def time_of_day(minutes):
+    return f"{minutes // 60 % 24:02}:{minutes % 60:02}"
+
+
+def reading(day, below):
+    return random.Random(str(day)).randrange(below)
+
+
+ARCHIVES = {
+    "a tide": lambda day, n: [f"{day}", f"High water {time_of_day(50 * n)}"],
+    "a tide in the date's line": lambda day, n: [f"{day} {time_of_day(50 * n)}"],
+    "a table of tides": lambda day, n: [f"{day}", *(time_of_day(50 * n + 372 * turn) for turn in range(4))],
+    "a creeping sunrise": lambda day, n: [f"{day}", f"Sunrise {time_of_day(480 - n // 2)}"],
+    "a bare number": lambda day, n: [f"{day}", f"{reading(day, 900)}"],
+    "a bare decimal": lambda day, n: [f"{day}: {reading(day, 90) / 10}"],
+    "a bare digit": lambda day, n: [f"{day}", f"{reading(day, 10)}"],
+    "few values under the date": lambda day, n: [f"{day:%d %B %Y}", f"Rain: {reading(day, 12)} mm"],
+}
+CALENDARS = {
+    "hours": lambda day, n: [f"{day}", *(time_of_day(60 * hour) for hour in range(8, 18))],
+    "dated hours": lambda day, n: [f"{day} {time_of_day(60 * hour)} free" for hour in range(8, 18)],
+    "a clock": lambda day, n: [f"{day}", time.strftime("Kello on %H:%M:%S", time.gmtime(time.time() + 7200))],
+    "a bare clock": lambda day, n: [f"{day}", time.strftime("%I:%M", time.gmtime(time.time()))],
+    "the day's number": lambda day, n: [f"{day:%B %Y}", f"{day.day}", "Nothing planned"],
+    "the week's number": lambda day, n: [f"{day}", f"{day:%V}", "0 events"],
+    "the week in another language": lambda day, n: [f"{day}", f"Viikko {day:%V}"],
+    "a visitor counter": lambda day, n: [f"{day}", f"{4000 + n:06}"],
+    "a request's id": lambda day, n: [f"{day}", f"{10**9 + reading(day, 10**9)}"],
+    "a grid": lambda day, n: [f"{day}", *calendar.month(day.year, day.month).split("\n")],
+    "a grid's cells": lambda day, n: [f"{day}", *calendar.month(day.year, day.month).split()],
+}
+
+
+@pytest.mark.parametrize("kind", ARCHIVES)
+def test_a_time_or_a_bare_number_keeps_an_archive_going(kind):
+    assert pages_until_cut_off(ARCHIVES[kind], range(365)) is None
+
+
+@pytest.mark.parametrize("days", [range(1000), sorted(range(-500, 500), key=abs)], ids=["onwards", "both ways"])
+@pytest.mark.parametrize("kind", CALENDARS)
+def test_an_empty_calendar_is_cut_off_whatever_numbers_it_shows(kind, days, monkeypatch):
+    seconds = itertools.count(1_800_000_000, 4)
+    monkeypatch.setattr(time, "time", lambda: next(seconds))
+    assert pages_until_cut_off(CALENDARS[kind], days)
