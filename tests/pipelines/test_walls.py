@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tests.bench import HOME, Bench
 from tests.pipelines.test_pipelines import Line, asyncio_reactor  # noqa: F401
 from tests.support import mark, page, prose
+from topicspider.store.frontier.urls import DONE
 
 FINNISH = "<title>Hetkinen</title><p>Palvelu avautuu pian. {n:016x}</p>"
 CONSENT = f"<title>Tietosuoja</title><article><h1>Tietosuoja</h1>{prose('notice')}</article>"
@@ -198,3 +199,24 @@ def test_a_new_login_fetches_teasers_and_forms_again(bench, monkeypatch):
     assert store.db.column("SELECT url FROM urls WHERE state = 0 ORDER BY id") == [
         HOME + path for path in ("/teaser", "/a", "/b")
     ]
+
+
+def test_a_login_fetches_again_only_at_its_own_site_and_only_once(bench, tmp_path):
+    def queued_by(*cookies):
+        file = tmp_path / "cookies.txt"
+        file.write_text("".join(f"{site}\tFALSE\t/\tFALSE\t0\tsid\t{value}\n" for site, value in cookies))
+        signed_in = bench(cookies=str(file))
+        queued = signed_in.store.db.column("SELECT url FROM urls WHERE state = 0 ORDER BY id")
+        signed_in.store.db.execute("UPDATE urls SET state = ?", [DONE])
+        signed_in.run.end()
+        return [url.removeprefix(HOME) for url in queued]
+
+    line = begun(bench)
+    line.send("/teaser", page("teaser", body="<p>LOG IN to read on."))
+    line.send("/design", page("design", body="<p>The design in the catalog in question."))
+    line.send("/closed", "", status=403)
+    line.bench.run.end()
+    assert queued_by(("other.test", 1)) == []
+    assert queued_by(("other.test", 1), ("site.test", 1)) == ["/teaser", "/closed"]
+    assert queued_by(("other.test", 1), ("site.test", 1)) == []
+    assert queued_by(("site.test", 2), ("third.test", 1)) == ["/closed"]

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,13 +11,13 @@ from urllib.request import url2pathname
 from topicspider.analysis.formats.textfiles import read_text
 from topicspider.analysis.html.notices import may_be_teaser
 from topicspider.analysis.urls import normalise
-from topicspider.analysis.urls.scope import Scope
+from topicspider.analysis.urls.scope import Scope, site_of
 from topicspider.analysis.urls.seeds import SAVED_PAGE_SUFFIXES
-from topicspider.engine.arguments import Arguments
 from topicspider.engine.plan import Plan
 from topicspider.engine.revisits import queue_revisits
 from topicspider.errors import UserError
-from topicspider.net.login.cookie_file import read_cookies
+from topicspider.net.login.accounts import read_accounts
+from topicspider.net.login.cookie_file import cookie_sites, read_cookies
 from topicspider.store import Store, printable
 from topicspider.store.frontier.urls import NAMED_SEED
 from topicspider.store.pages.records import NEW_RULES, NEXT_RUN
@@ -39,7 +39,7 @@ def resume(store: Store, plan: Plan) -> None:
         queue_revisits(store, plan.given.revisit, store.db.now(), plan.given.max_pages or math.inf)
     if plan.given.retry:
         store.frontier.retry(store.pages.with_verdicts(plan.given.retry))
-    _adopt_login(store, plan.given)
+    _adopt_login(store, plan)
     _note_options(store, plan)
 
 
@@ -76,8 +76,9 @@ def _adopt_topic(store: Store, topic: Topic) -> None:
         topic.save(store)
 
 
-def _adopt_login(store: Store, given: Arguments) -> None:
-    """With a new login, what was closed may be open. Only a hash of the login's arguments is kept."""
+def _adopt_login(store: Store, plan: Plan) -> None:
+    """With a new login, what was closed may be open. Only hashes of the login's arguments are kept."""
+    given = plan.given
     arguments = [given.login, given.username, given.logins, given.cookies and read_text(given.cookies)]
     login = _digest(arguments) if any(arguments) else None
     earlier = store.state.get("login")
@@ -87,17 +88,34 @@ def _adopt_login(store: Store, given: Arguments) -> None:
                 "{crawl} was crawled signed in: give the login again, or -a login= to go on without", crawl=store.name
             )
         )
-    if login != earlier:
-        # Fresh cookies for the same sites renew a session, and open no page that the old ones did not.
-        sites = sorted({cookie.domain for cookie in read_cookies(given.cookies)}) if given.cookies else None
-        access = _digest([*arguments[:-1], sites]) if login else None
-        is_new = access and access != store.state.get("access")
-        teasers = [url_id for url_id, saved in store.pages.saved() if may_be_teaser(saved.html)] if is_new else []
-        with store.db.transaction():
-            if login:
-                store.frontier.queue_again(store.pages.turned_away() + teasers)
-            store.state.put("login", login)
-            store.state.put("access", access)
+    access = _access(plan)
+    known = store.state.get("access", list(access) if login == earlier else [])  # format 1 has only the login
+    if login == earlier and known == list(access):
+        return
+    closed = store.pages.turned_away(_hosts_of(store, access.values()))
+    # Fresh cookies for the same sites renew a session, and open no page that the old ones did not.
+    pages = store.pages.saved(_hosts_of(store, (sites for key, sites in access.items() if key not in known)))
+    teasers = [url_id for url_id, saved in pages if may_be_teaser(saved.html)]
+    with store.db.transaction():
+        store.frontier.queue_again(closed + teasers)
+        store.state.put("login", login)
+        store.state.put("access", list(access))
+
+
+def _access(plan: Plan) -> dict[str, list[str]]:
+    """The sites that each account, and each site's cookies, may open."""
+    given, seeds = plan.given, plan.named_seeds
+    access = {
+        _digest([site_of(account.url), account.username]): [site_of(url) for url in (account.url, *seeds)]
+        for account in read_accounts(given.login, given.username, given.logins, seeds)
+    }
+    sites = sorted(cookie_sites(read_cookies(given.cookies))) if given.cookies else []
+    return access | {_digest([site]): [site] for site in sites}
+
+
+def _hosts_of(store: Store, site_lists: Iterable[list[str]]) -> list[int]:
+    scope = Scope(sites={site for sites in site_lists for site in sites})
+    return store.hosts.ids_where(scope.covers) if scope.sites else []
 
 
 def _digest(values: list[Any]) -> str:

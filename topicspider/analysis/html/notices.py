@@ -44,11 +44,15 @@ _CALLED_OFF = re.compile(
 _TELLING_WORD = re.compile(r"[^\W\d\u3040-\u9fff]{4,}|[\u3040-\u9fff]{2}")
 _CHALLENGE = re.compile(rb"g-recaptcha|h-captcha|cf-turnstile|challenge-platform|captcha-delivery|px-captcha|anubis")
 _PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.IGNORECASE)
-_MENTIONS_LOGIN = re.compile(
-    r"""type\s*=\s*["']?password|isAccessibleForFree|paywall|\b(?:log|sign)[ _-]?in\b|subscribers|members.only"""
-    r"|anmelden|connexion|iniciar sesión|登录|ログイン",
-    re.IGNORECASE,
-)
+# Each begins with plain letters and is sought by itself, which is several times as fast as one pattern for all.
+_MENTIONS_OF_LOGIN = [
+    re.compile(mention)
+    for mention in (
+        *(r"""type\s*=\s*["']?password""", r"log(?<!\wlog)[ _-]?in\b", r"sign(?<!\wsign)[ _-]?in\b", "members.only"),
+        *("isaccessibleforfree", "paywall", "subscribers", "anmelden", "connexion", "iniciar sesión"),
+        *("登录", "ログイン"),
+    )
+]
 _LONG_ID = re.compile(r"\b[0-9a-f-]{16,}\b|\d\d?:\d\d:\d\d")
 _ANY_ID = re.compile(r"\S*\d\S*")
 
@@ -78,7 +82,8 @@ def has_challenge(source: bytes) -> bool:
 
 def may_be_teaser(html: str) -> bool:
     """Whether a reader who has signed in might get more of this page."""
-    return _MENTIONS_LOGIN.search(html) is not None
+    html = html.lower()
+    return any(mention.search(html) for mention in _MENTIONS_OF_LOGIN)
 
 
 def gist(url: str, title: str | None, text: str, is_notice: bool) -> str:

@@ -7,7 +7,7 @@ from topicspider.analysis.urls.scope import Scope
 from topicspider.analysis.urls.signs import signs_in
 from topicspider.errors import LoginRequired, Refused, UserError
 from topicspider.net.login import answers
-from topicspider.net.login.cookie_file import read_cookies
+from topicspider.net.login.cookie_file import cookie_sites, read_cookies
 from topicspider.net.login.session import Download
 from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason
@@ -17,8 +17,7 @@ class BorrowedSession:
     def __init__(self, path: str, download: Download) -> None:
         self._path, self._download = path, download
         self.cookies = read_cookies(path)
-        self.sites = Scope()
-        self.sites.add(cookie.domain.lstrip(".").removesuffix(".local") for cookie in self.cookies)
+        self.sites = Scope(sites=cookie_sites(self.cookies))
         self._last_served: str | None = None
 
     async def check(self, response: Response, is_seed: bool) -> None:

@@ -49,3 +49,7 @@ def _cookie(domain: str, subdomains: str, path: str, secure: str, expires: str, 
     cookie.expires = max(int(float(expires or 0)), 0) or None
     cookie.domain_specified = is_shared
     return cookie
+
+
+def cookie_sites(cookies: list[Cookie]) -> set[str]:
+    return {cookie.domain.lstrip(".").removesuffix(".local") for cookie in cookies}

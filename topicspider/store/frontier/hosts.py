@@ -1,6 +1,6 @@
 """What all workers know about each host: its next turn, its robots.txt and its troubles."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from topicspider.store.db.database import Database, Values
 from topicspider.wording.reasons import Reason, dump_reason, load_reason
@@ -35,6 +35,9 @@ class Hosts:
         with self._db.transaction():
             self.add(wanted)
             return dict(self._db.rows("SELECT origin, id FROM hosts WHERE origin IN ?", [wanted]))
+
+    def ids_where(self, is_wanted: Callable[[str], bool]) -> list[int]:
+        return [host_id for host_id, origin in self._db.rows("SELECT id, origin FROM hosts") if is_wanted(origin)]
 
     def refresh_best(self, host_ids: Iterable[int]) -> None:
         """Must follow every change to a host's queued URLs."""

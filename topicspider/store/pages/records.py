@@ -123,8 +123,9 @@ class Pages:
         )
         return SavedHtml(decompress(row[0]), row[1]) if row else None
 
-    def saved(self) -> Iterator[tuple[int, SavedHtml]]:
-        for url_id in self._db.column("SELECT url_id FROM contents ORDER BY 1"):
+    def saved(self, host_ids: list[int]) -> Iterator[tuple[int, SavedHtml]]:
+        select = "SELECT url_id FROM contents JOIN urls ON id = url_id WHERE host_id IN ? ORDER BY 1"
+        for url_id in self._db.column(select, [host_ids]) if host_ids else ():
             if content := self.content(url_id):
                 yield url_id, content
 
@@ -199,11 +200,12 @@ class Pages:
             [NEXT_RUN, since, host_id],
         )
 
-    def turned_away(self) -> list[int]:
+    def turned_away(self, host_ids: list[int]) -> list[int]:
         """The URLs whose answer may have meant "sign in first"."""
         return self._db.column(
-            "SELECT url_id FROM pages WHERE status IN (302, 303, 307, 401, 402, 403) OR reason IN ?",
-            [["asks_for_login", "noindex", "short_notice", "stub_redirect"]],
+            "SELECT url_id FROM pages JOIN urls ON id = url_id WHERE host_id IN ?"
+            " AND (status IN (302, 303, 307, 401, 402, 403) OR reason IN ?)",
+            [host_ids, ["asks_for_login", "noindex", "short_notice", "stub_redirect"]],
         )
 
     def with_verdicts(self, verdicts: list[str]) -> list[int]:
