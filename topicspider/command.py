@@ -1,6 +1,7 @@
 """The base of commands that run no crawl."""
 
 import argparse
+import logging
 import os
 import re
 import sys
@@ -55,6 +56,19 @@ class PlainCommand(ScrapyCommand):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except KeyboardInterrupt:
             self.exitcode = 130
+
+
+class TrialCommand(ScrapyCommand):
+    """For Scrapy's commands that fetch one page, which exit with 0 even if our spider has said why it cannot."""
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        logging.getLogger("topicspider").addFilter(self._note_error)
+        super().run(args, opts)  # type: ignore[safe-super]
+
+    def _note_error(self, record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.ERROR:
+            self.exitcode = 1
+        return True
 
 
 class QueryCommand(PlainCommand):

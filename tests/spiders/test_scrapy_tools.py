@@ -29,11 +29,30 @@ def test_a_tool_fetches_one_page_signed_in_and_stores_nothing(site, project, wor
     done = scrapy(
         *words, "--spider=own", site.url("/rope"), cwd=site.folder, env=project.env | {"TOPIC_PASSWORD": "x1"}
     )
-    assert "4.75" in done.stdout, done.stderr
+    assert "4.75" in done.stdout and not done.returncode, done.stderr
     assert mark("rope")[:30] in done.stdout
     assert site.paths() == ["/login", "/login", "/rope"]
     assert not (site.folder / "crawls").exists()
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "login", "cause"),
+    [
+        (["parse"], FORM, "refused the user name"),
+        (["shell", "-c", "response"], FORM, "refused the user name"),
+        (["fetch"], "Welcome", "robots.txt"),
+    ],
+)
+def test_a_tool_that_cannot_get_its_page_fails(site, project, words, login, cause):
+    site.pages = {
+        "/login": lambda hit: login if hit.body else FORM,
+        "/robots.txt": Reply("User-agent: *\nDisallow: /closed", type="text/plain"),
+    }
+    project.spiders(SHOP)
+    url = site.url("/rope" if login == FORM else "/closed")
+    done = scrapy(*words, "--spider=own", url, cwd=site.folder, env=project.env | {"TOPIC_PASSWORD": "x1"})
+    assert done.returncode == 1 and cause in done.stderr and "Traceback" not in done.stderr
 
 
 def test_allowed_domains_redirect_limits_and_retry_codes_are_obeyed(site, project):

@@ -17,6 +17,7 @@ from topicspider.errors import LoginRequired, Postponed, Refused, UserError
 from topicspider.items import REDIRECT, Lease, LeaseKind, PageItem, Receipt
 from topicspider.middlewares.downloader.login import Login
 from topicspider.net.fetch_state import META_KEY, FetchState, Sender, state_of
+from topicspider.net.responses import describe
 from topicspider.store import Store
 from topicspider.store.commit.outcome import Outcome
 from topicspider.store.frontier.urls import PART_PRIORITY
@@ -56,6 +57,10 @@ class OwnRequests(Component):
             return
         if isinstance(exception, UserError):
             self.run.fail(exception)
+        elif self.run.plan.is_trial and not request.meta.get("depth"):
+            cause = Reason("login_required") if isinstance(exception, LoginRequired) else str(exception)
+            is_refusal = isinstance(exception, Refused | Postponed | LoginRequired | IgnoreRequest)
+            logger.error("cannot fetch %s: %s", request.url, cause if is_refusal else describe(exception))
         elif isinstance(exception, Refused | Postponed | LoginRequired):
             self._refusals[str(exception) or Reason("login_required")] += 1
         else:

@@ -1,0 +1,7 @@
+from scrapy.commands import fetch
+
+from topicspider.command import TrialCommand
+
+
+class Command(TrialCommand, fetch.Command):
+    pass

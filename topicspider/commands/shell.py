@@ -1,0 +1,7 @@
+from scrapy.commands import shell
+
+from topicspider.command import TrialCommand
+
+
+class Command(TrialCommand, shell.Command):
+    pass
