@@ -32,6 +32,8 @@ def test_explains_each_fate(site, out):
             assert words in explain(store, url).reasons[0]
         with pytest.raises(UserError, match="does not know"):
             explain(store, site.url("/never"))
+        with pytest.raises(UserError, match="end like an image"):
+            explain(store, site.url("/photos/moon.jpg"))
 
 
 def test_the_command_shows_the_place_in_the_queue_and_no_control_codes(site):

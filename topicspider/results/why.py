@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from topicspider.analysis.about.passages import fitting_passage
+from topicspider.analysis.urls import is_link_target
 from topicspider.analysis.urls.seeds import read_seeds
 from topicspider.errors import UserError
 from topicspider.items import KEPT
@@ -68,6 +69,15 @@ def _find(store: Store, typed: str) -> UrlRow:
     for guess in (address for one in schemes for address in (one, one.rstrip("/"), one + "/")):
         if row := store.frontier.find(guess):
             return row
+    if not is_link_target(url):
+        raise UserError(
+            Message(
+                "{crawl} does not know {url}: links that end like an image, a style sheet or a font are not followed."
+                " If it is a page, give it as a seed",
+                crawl=store.name,
+                url=url,
+            )
+        )
     raise UserError(
         Message(
             "{crawl} does not know {url}: it is no seed, and no page fetched so far links to it",

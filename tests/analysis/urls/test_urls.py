@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicspider.analysis.urls import host_of, is_asset, normalise, origin_of, pattern_of, resolve
+from topicspider.analysis.urls import host_of, is_asset, is_link_target, normalise, origin_of, pattern_of, resolve
 
 BASE = "http://example.org/a/b.html?x=1"
 
@@ -71,3 +71,21 @@ def test_a_resolved_link_is_a_fixed_point_and_fits_a_link_map(href):
             assert normalise(url) == url
             assert url.isascii()
             assert not set(url) & set("# \t\n")
+
+
+@pytest.mark.parametrize(
+    ("path", "page", "counts"),
+    [
+        ("/docs/normalize.css", "/", True),
+        ("/why-we-dropped-normalize.css", "/", True),
+        ("/git/tree/art/logo.png", "/", True),
+        ("/photos/sun.JPG", "/photos/moon.jpg?size=2", True),
+        ("/style.css", "/", False),
+        ("/docs/_static/basic.css", "/", False),
+        ("/lib/pure.min.css?v=2", "/", False),
+        ("/photos/sun.jpg", "/photos/", False),
+        ("/photos/full/moon.jpg", "/photos/moon.jpg", False),
+    ],
+)
+def test_a_link_that_ends_like_a_file_counts_where_it_may_be_a_page(path, page, counts):
+    assert is_link_target(f"http://a.org{path}", f"http://a.org{page}") == counts

@@ -81,7 +81,7 @@ class LinkReader:
             except ValueError:
                 url = None
                 self.malformed.append(href)
-            self._urls[address] = url if url and is_link_target(url) else None
+            self._urls[address] = url if url and is_link_target(url, self.base_url) else None
         return self._urls[address]
 
 

@@ -17,16 +17,23 @@ _ASSET = re.compile(
 )
 _SCRIPT = re.compile(r"[^?]*\.m?js(?:\?|$)", re.IGNORECASE)
 _BUILT_SCRIPT = re.compile(r"[.-](?:min|bundle|chunk)\.m?js$|/(?:_?static|assets|dist|node_modules)/", re.IGNORECASE)
+# Outside a site's root and its folders of such files, a link that ends so is more likely about a library.
+_STYLE_SUBJECT = re.compile(
+    r"(?!.*(?:[/_](?:css|styles?|stylesheets?|skins?|themes?|static|assets|dist)/|\.min\.css))"
+    r"[a-z]+://[^/]+/(?:.+/|(?:\w+-){3}).*\.css$",
+    re.IGNORECASE,
+)
 _ABOUT_A_FILE = re.compile(
     r"(?:(?:/(?:wiki|tags?|tagged|topics?|packages?|category|projects?|item|blog|posts?|articles?)"
     r"|//git(?:hub|lab)\.com/[^/]+)/[^/]+|/(?-i:[A-Z][a-z\d]+))(?<!\.min)\.js/?$"
-    r"|/wiki/[^/]+$|(?<!/)/[^/.:]+:[^/]+$|/blob/[^/]+/",
+    r"|/wiki/[^/]+$|(?<!/)/[^/.:]+:[^/]+$|/(?:blob|tree)/[^/]+/",
     re.IGNORECASE,
 )
 # Names that mean nothing else. Those that may also choose a page are left to `sessions`.
 _NOISE_PARAMETER = re.compile(
     r"(?:utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok"
-    r"|phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid)(?:=|$)|spm=\w+(?:\.[\w-]+){2}",
+    r"|phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid)(?:=|$)|spm=\w+(?:\.[\w-]+){2}"
+    r"|[^=]*=\*{16,}$",  # a login's session id, starred out
     re.IGNORECASE,
 )
 _COLDFUSION_SESSION = re.compile(r"(?<![^&])cfid=\d+&cftoken=[^&]*(?:&|$)", re.IGNORECASE)
@@ -79,9 +86,14 @@ def is_asset(url: str) -> bool:
     return _ASSET.match(url, path_start) is not None and not is_about_a_file(url)
 
 
-def is_link_target(url: str) -> bool:
-    """Whether a link to `url` counts. Many subjects are named like a script, as in /docs/vue.js."""
-    return not is_asset(url) or _SCRIPT.match(url) is not None
+def is_link_target(url: str, page_url: str = "") -> bool:
+    """Whether a link to `url` counts. Many subjects are named like code, as in /docs/vue.js or /docs/normalize.css.
+
+    A page whose own address ends like a file shows that its neighbours with that ending are pages too.
+    """
+    if not is_asset(url) or _SCRIPT.match(url) or _STYLE_SUBJECT.match(url.partition("?")[0]):
+        return True
+    return _folder_and_ending(url) == _folder_and_ending(page_url)
 
 
 def is_built_script(url: str) -> bool:
@@ -115,6 +127,11 @@ def pattern_of(url: str) -> str:
         return pattern
     names = {_VARYING.sub("#", parameter.partition("=")[0]) for parameter in query.split("&")}
     return f"{pattern}?{'&'.join(sorted(names))}"
+
+
+def _folder_and_ending(url: str) -> tuple[str, str]:
+    folder, _, name = url.partition("?")[0].rpartition("/")
+    return folder, name.rpartition(".")[2].lower()
 
 
 def _tidy(url: str) -> str:
