@@ -106,6 +106,7 @@ class Visit:
     sets_cookie: bool = False
     is_sitemap: bool = False  # a sitemap or a feed
     is_barren: bool = False  # nothing on the page is new to the crawl
+    may_be_wall: bool = False  # later replies of its host will tell
     failure: RetryableFailure | None = None
     etag: str | None = None
     last_modified: str | None = None

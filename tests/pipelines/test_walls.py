@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.bench import HOME, Bench
-from tests.pipelines.test_pipelines import Line, asyncio_reactor  # noqa: F401
+from tests.pipelines.test_pipelines import Line, asyncio_reactor, pipeline  # noqa: F401
 from tests.support import mark, page, prose
 from topicspider.store.frontier.urls import DONE
 
@@ -220,3 +220,18 @@ def test_a_login_fetches_again_only_at_its_own_site_and_only_once(bench, tmp_pat
     assert queued_by(("other.test", 1), ("site.test", 1)) == ["/teaser", "/closed"]
     assert queued_by(("other.test", 1), ("site.test", 1)) == []
     assert queued_by(("site.test", 2), ("third.test", 1)) == ["/closed"]
+
+
+@pytest.mark.parametrize("wall", ["a notice in any language", "a place in a queue", "a long page with a reference"])
+def test_a_feed_gets_no_page_of_a_wall_and_every_other_once(bench, wall):
+    fed, feeds = [], {"FEEDS": {"pages.jsonl": {"format": "jsonl"}}}
+    late = {pipeline(lambda record: fed.append(record["url"])): 900}
+    line = Line(lambda settings: bench(settings=settings | feeds), late)
+    for path in ("/", "/good"):
+        line.send(path, page(path, "/menu"))
+    line.send("/brief", "<title>Brief</title><p>The regatta is on Sunday.")
+    line.send("/amp", page("story", "/menu", head='<link rel="canonical" href="/story">'))
+    line.send("/story", page("story", "/menu"))
+    meet(line, [f"/story/{n}" for n in range(5)], *WALLS[wall])
+    assert fed == [HOME + path for path in ("/", "/good")]
+    assert [one["url"] for one in line.bench.store.pages.release_held_back()] == [f"{HOME}/brief", f"{HOME}/story"]

@@ -16,6 +16,7 @@ from topicspider.store.pages.walls import PageCopy
 
 MANY = 5  # of a host's latest answers
 _LATEST = 12
+_MENU_LINKS = 12
 _NOT_FOUND = ("404", "410")
 _MOST_BETWEEN_CHECKS = 50
 _LONGEST_VARYING_WALL = 12_000  # characters; a longer text is compared as it is
@@ -113,6 +114,7 @@ class HostAnswers:
         self._latest: deque[str] = deque(maxlen=_LATEST)
         self._echoes: dict[str, Echo] = {}
         self._witnesses: deque[tuple[str, str]] = deque(maxlen=3)
+        self._menu: set[int] = set()  # hashes of the first links of the last page that had any
 
     def add(self, answer: Answer, fetch: Fetch) -> Echo:
         self._latest.append(answer.key)
@@ -138,6 +140,12 @@ class HostAnswers:
         replaced = {fetch.before.digest for fetch in were_pages if fetch.before and fetch.is_replaced}
         is_many = min(echo.count, self._latest.count(echo.answer.key)) >= many
         return echo.count >= echo.next_check and (is_many or len(replaced) > 1)
+
+    def is_odd(self, item: PageItem) -> bool:
+        """Whether a page looks as most walls do: it is short, or lacks the links that the host's pages had."""
+        links, before = [hash(link.url) for link in item.visit.links], self._menu
+        self._menu = set(links[:_MENU_LINKS]) or before
+        return len(item.text or "") <= _LONGEST_COUNTING_WALL or not links or bool(before and before.isdisjoint(links))
 
     def witness(self, answer: Answer) -> str | None:
         """The page that last gave an answer of its own."""

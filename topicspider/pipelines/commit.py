@@ -10,9 +10,11 @@ from twisted.python.failure import Failure
 
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
-from topicspider.items import IRRELEVANT, KEPT, SKIPPED, PageItem
+from topicspider.items import IRRELEVANT, KEPT, SKIPPED, PageItem, Receipt
 from topicspider.net.fetch_state import state_of
 from topicspider.results.exports.records import public
+from topicspider.store import Store
+from topicspider.store.commit.outcome import Outcome
 from topicspider.store.pages.formatting import page_markdown
 from topicspider.wording.reasons import Reason
 
@@ -51,6 +53,16 @@ class CommitPipeline(Component):
 class KeptPipeline(Component):
     """Gives feeds and later pipelines the kept pages, in the form that `scrapy export` gives them."""
 
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        # A feed cannot take a page back. But whoever counts items to end the run needs them as they come.
+        is_counting = self.settings.getint("CLOSESPIDER_ITEMCOUNT") or self.settings.getint(
+            "CLOSESPIDER_PAGECOUNT_NO_ITEM"
+        )
+        self._waits = bool(self.settings.getdict("FEEDS")) and not is_counting and not run.plan.is_trial
+        if self._waits:
+            run.deciders.append(_hold_back_in_doubt)
+
     def process_item(self, item: Any) -> Any:
         if not isinstance(item, PageItem):
             return item
@@ -58,6 +70,8 @@ class KeptPipeline(Component):
             raise DropItem("part of an article, which follows whole when the run ends")
         if item.verdict != KEPT:
             raise DropItem(str(item.verdict))
+        if self._waits and _is_in_doubt(item):
+            raise DropItem("it may yet be taken back, so it follows when the run ends")
         record = dict(ItemAdapter(item)) | {"status": item.visit.status, "fetched_at": self.run.store.db.now()}
         return self.fields_of(record | {"id": item.visit.receipt.url_id if item.visit.receipt else 0})
 
@@ -65,3 +79,17 @@ class KeptPipeline(Component):
         if not self.settings.getbool("TOPIC_MARKDOWN"):
             return public(record)
         return public(record) | {"markdown": page_markdown(self.run.store, record["id"], record["text"] or "")}
+
+
+def _is_in_doubt(item: PageItem) -> bool:
+    """Whether the page may prove the first of a wall, or a copy that came before its canonical address."""
+    reading = item.visit.reading
+    return item.visit.may_be_wall or bool(reading and reading.outline.canonical not in (None, item.url))
+
+
+def _hold_back_in_doubt(item: PageItem, outcome: Outcome) -> Outcome:
+    def write(store: Store, receipt: Receipt) -> None:
+        if receipt.verdict == KEPT:
+            store.pages.hold_back(receipt.url_id)
+
+    return outcome.with_write(write) if _is_in_doubt(item) else outcome

@@ -57,6 +57,9 @@ class WallPipeline(Component):
         origin = origin_of(lease.url)
         fetch, known = self._fetch(item, lease), self._known.get((origin, answer.key))
         echo = host.add(answer, fetch)
+        if answer.is_page:
+            is_odd = host.is_odd(item)
+            item.visit.may_be_wall = bool(is_odd or answer.notice or echo.count > 1 or fetch.is_replaced)
         has_lasted = known and self.run.store.db.now() - known.since > LONGEST_WALL
         if not echo.is_wall and not has_lasted and (known or host.is_suspect(echo)):
             witness = known.witness if known else self._witness(host, echo, lease)
