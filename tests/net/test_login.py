@@ -64,17 +64,25 @@ def crawl(site, env=SECRET, **options):
 
 def test_a_session_id_that_pages_repeat_is_not_stored(site):
     session, slug = "9f8e7d6c5b4a39281706f5e4d3c2b1a0", "the-great-comet-of-1811"
-    echo = f'<script>user = "{session}"</script><a href="/2?PHPSESSID={session}">{slug}</a><a href="/bye">Log out</a>'
+    echo = (
+        f'<script>user = "{session}"</script><p>The number of your visit to the old harbour is {session} today.</p>'
+        f'<a href="/2?PHPSESSID={session}">{slug}</a><a href="/{slug}?as={session}">{session}</a>'
+        f'<img src="/chart.png?as={session}"><a href="/bye">Log out</a>'
+    )
+    headers = {"Set-Cookie": f"last={slug}", "X-Id": session}
     site.pages = {
         "/login": FORM.format("/session"),
-        "/session": redirect("/", 303, Set_Cookie=f"PHPSESSID={session}; Path=/"),
-        "*": lambda hit: Reply(page(hit.path, body=echo), headers={"Set-Cookie": f"last={slug}", "X-Id": session}),
+        "/session": redirect("/", 303, Set_Cookie=f"member={session}; Path=/"),
+        "*": lambda hit: Reply(page(hit.path, title=f"{hit.path} for {session}", body=echo), headers=headers),
     }
-    result = crawl(site)
+    result = crawl(site, options=["-O", "feed.jsonl"])
     with open_store(result.out) as store:
         versions = [one for record in store.pages.records() for one in store.replies.versions(record["id"])]
-        stored = repr([(tuple(store.replies.sent(one)), store.replies.converted(one)) for one in versions])
-    assert len(versions) == 2 and slug in stored and session not in stored + str(result.pages)
+        stored = repr([tuple(store.replies.sent(one)) for one in versions])
+        assert not any(map(store.replies.converted, versions))
+    assert len(versions) == 3 and slug in stored and session not in stored
+    assert f"harbour is {'*' * 32} today" in result.at(f"/{slug}")["text"]
+    assert not [file for file in site.folder.rglob("*.*") if session.encode() in file.read_bytes()]
 
 
 def test_a_crawl_signs_in_once_changes_nothing_and_keeps_no_secret(site):

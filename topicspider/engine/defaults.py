@@ -59,6 +59,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "topicspider.middlewares.downloader.rules.AddressRules": 40,
         "topicspider.middlewares.downloader.robots.Robots": 100,
         "topicspider.middlewares.downloader.readers.Readers": 110,
+        "topicspider.middlewares.downloader.session_ids.HiddenSessionIds": 430,
         "topicspider.middlewares.downloader.render.Render": 440,
         "topicspider.middlewares.downloader.login.Login": 450,
         "topicspider.middlewares.downloader.formats.Formats": 520,

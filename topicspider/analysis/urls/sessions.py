@@ -45,3 +45,9 @@ def as_written(url: str, html: str, page_url: str) -> str | None:
         if tidy and (tidy == url or adds_session(url, tidy)) and (written := join(href, page_url)) != url:
             return written
     return None
+
+
+def starred(data: bytes, session_ids: Iterable[bytes]) -> bytes:
+    for one in sorted(session_ids, key=len, reverse=True):
+        data = data.replace(one, b"*" * len(one))
+    return data

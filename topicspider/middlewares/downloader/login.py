@@ -3,6 +3,7 @@
 from scrapy import Request, signals
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
 
 from topicspider.analysis.urls.signs import changes_data, signs_out
 from topicspider.engine.component import Component
@@ -33,6 +34,7 @@ class Login(Component):
             raise UserError(Message("a login needs cookies, but COOKIES_ENABLED is off"))
         content_urls = seeds if len(accounts) == 1 else []
         self._sessions = [Session(account, content_urls, self._download) for account in accounts]
+        self._login_cookies: set[str] = set()  # by name
         for account in accounts:
             run.guard.trust(account.url)
         self.crawler.signals.connect(self._load_cookies, signals.spider_opened)
@@ -50,6 +52,7 @@ class Login(Component):
             async with session.lock:
                 if not session.generation:
                     await session.sign_in()
+                    self._note_login_cookies(session)
             if lease and not lease.is_seed and session.is_form(lease.url):
                 raise Refused(Reason("login_form"))
             if authorization := session.authorization(request.url):
@@ -63,7 +66,7 @@ class Login(Component):
         if state.generations is None:
             return response
         if state.is_signed_in:  # the page keeps them for now, as its scripts may need them
-            state.session_ids |= session_ids(request, response)
+            state.session_ids |= session_ids(request, response, self._login_cookies)
         for session, generation in zip(self._sessions, state.generations, strict=True):
             if state.reply and session.sites.covers(request.url):
                 state.reply = session.account.hidden_in_reply(state.reply)
@@ -119,8 +122,16 @@ class Login(Component):
         request.meta.update(dont_obey_robotstxt=True, allow_offsite=True, dont_cache=True)
         return await self.crawler.engine.download_async(request)
 
+    def _note_login_cookies(self, session: Session) -> None:
+        """After the first sign-in, no page has set a cookie yet."""
+        if session.generation and not session.is_basic:
+            self._login_cookies |= {cookie.name for cookie in self._jar()}
+
     def _load_cookies(self) -> None:
+        for cookie in self._borrowed.cookies if self._borrowed else []:
+            self._jar().set_cookie(cookie)
+
+    def _jar(self) -> CookieJar:
         middleware = self.crawler.get_downloader_middleware(Cookies)
         assert middleware
-        for cookie in self._borrowed.cookies if self._borrowed else []:
-            middleware.jars[None].set_cookie(cookie)
+        return middleware.jars[None]

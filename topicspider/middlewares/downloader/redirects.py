@@ -4,8 +4,8 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from topicspider.analysis.urls import join, origin_of, resolve
-from topicspider.analysis.urls.sessions import adds_session
+from topicspider.analysis.urls import join, origin_of, resolve, try_resolve
+from topicspider.analysis.urls.sessions import adds_session, starred
 from topicspider.engine.component import Component
 from topicspider.net.fetch_state import Sender, state_of
 from topicspider.net.responses import REDIRECT_CODES, location
@@ -27,10 +27,18 @@ class HttpRedirects(Component):
             return response
         response.headers.pop("Content-Encoding", None)  # nobody reads a redirect's body, which often belies it
         hops = request.meta.get("redirect_times", 0)
-        if lease := state_of(request).lease:
+        state = state_of(request)
+        if lease := state.lease:
+            # The target becomes a record, which must not hold the id of a login's session.
+            hidden = starred(location(response).encode(), state.session_ids if state.is_signed_in else ()).decode()
+            target = try_resolve(hidden, request.url) or target
             # A page may redirect to itself to set a cookie, or to add a session id to its address.
             is_followed = (target == lease.url or adds_session(lease.url, target)) and hops < _MAX_SELF_REDIRECTS
-            return _next_request(request, response) if is_followed else response
+            if is_followed:
+                return _next_request(request, response)
+            if hidden != location(response):
+                response.headers["Location"] = hidden
+            return response
         if hops >= self.settings.getint("REDIRECT_MAX_TIMES"):
             raise IgnoreRequest(Reason("too_many_redirects"))
         return _next_request(request, response)

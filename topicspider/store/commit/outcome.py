@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from topicspider.analysis.changes.difference import Difference
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.text.fingerprint import Fingerprint
+from topicspider.analysis.urls.sessions import starred
 from topicspider.items import CONTENT_FIELDS, KEPT, SKIPPED, Lease, PageItem, Receipt, Reply, RetryableFailure
 from topicspider.store.frontier.urls import UrlRow
 from topicspider.store.pages.records import page_columns
@@ -105,10 +106,11 @@ def _packed(item: PageItem) -> PackedReply | None:
         return None
     headers = [(name, value) for name, value in reply.headers if not _has_secret(value.encode(), visit.secrets)]
     html = _blob(reading.source, visit.secrets, reading.compressed) if reading else None
-    if reading and reading.source == reply.body:
-        return PackedReply(reply.status, headers, html, None, visit.encoding)
-    body = None if reply.body is None else _blob(reply.body, visit.secrets)
-    return PackedReply(reply.status, headers, body, html, visit.encoding if reading or item.text else None)
+    body = html if reading and reading.source == reply.body else None
+    if not body and reply.body is not None:
+        body = _blob(reply.body, visit.secrets)
+    converted = None if html and body and html.digest == body.digest else html
+    return PackedReply(reply.status, headers, body, converted, visit.encoding if reading or item.text else None)
 
 
 def _has_secret(data: bytes, secrets: frozenset[bytes]) -> bool:
@@ -116,11 +118,7 @@ def _has_secret(data: bytes, secrets: frozenset[bytes]) -> bool:
 
 
 def _blob(data: bytes, secrets: frozenset[bytes], compressed: bytes | None = None) -> Blob:
-    if not _has_secret(data, secrets):
-        return Blob.of(data, compressed)
-    for secret in sorted(secrets, key=len, reverse=True):
-        data = data.replace(secret, b"*" * len(secret))
-    return Blob.of(data)
+    return Blob.of(starred(data, secrets)) if _has_secret(data, secrets) else Blob.of(data, compressed)
 
 
 def _own_fields(item: PageItem) -> tuple[str, ...]:
