@@ -6,6 +6,7 @@ import tempfile
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scrapy.http import TextResponse
 
 from tests.bench import HOME, Bench
 from tests.pipelines.test_pipelines import Line, asyncio_reactor, pipeline  # noqa: F401
@@ -147,6 +148,28 @@ def test_a_redirect_to_a_gate_with_a_new_id_each_time_is_a_wall(bench):
     for path in paths:
         line.send(path, "", status=302, Location=f"https://consent.test/?session=3_cc-{next(ids)}")
     assert states(line, paths) == ({"failed"}, 5)
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "is_wall"),
+    [
+        ("", {"status": 301, "Location": "/closed.html"}, True),
+        ("", {"status": 301, "Location": "/"}, False),
+        ("", {"status": 301, "Location": "http://new.test/welcome"}, False),
+        ('{"error": "busy"}', {"Content_Type": "application/json", "kind": TextResponse}, True),
+    ],
+)
+def test_a_permanent_redirect_or_an_error_in_json_can_be_a_wall(bench, body, options, is_wall):
+    line, paths = begun(bench), [f"/story/{n}" for n in range(5)]
+
+    async def answer(request):
+        return line.bench.respond(request, **({} if request.url.endswith(".html") else {"body": body} | options))
+
+    line.bench.crawler.engine.download_async = answer
+    for path in paths:
+        line.send(path, body, **options)
+    moved = line.bench.store.db.value("SELECT count(moved_to) FROM urls")
+    assert (states(line, paths), moved) == ((({"failed"}, 5), 0) if is_wall else (({"redirect"}, 0), 5))
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,13 @@ class Command(PlainCommand):
             print(f"  the replies of {pages:,} URLs that are not kept, which a rescore must then fetch again")
             print(f"  {versions:,} other versions of kept pages")
             asks = sys.stdin.isatty() and not opts.yes
-            if opts.dry_run or (asks and input("Remove them? [y/N] ").strip().lower() not in ("y", "yes")):
+            if opts.dry_run or (asks and not _is_confirmed()):
                 print("Nothing was removed.")
                 return
             pruning.prune()
             print("Removed. Every URL still has its record, and kept pages are whole.")
+
+
+def _is_confirmed() -> bool:
+    print("Remove them? [y/N] ", end="", flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

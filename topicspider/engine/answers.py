@@ -49,13 +49,19 @@ class Answer(NamedTuple):
 def answer_of(item: PageItem) -> Answer | None:
     """None for what no wall answers, or what is tried again anyway."""
     visit, reading = item.visit, item.visit.reading
-    if visit.failure or visit.is_unchanged or visit.is_permanent or not visit.status:
+    if visit.failure or visit.is_unchanged or not visit.status:
         return None
+    if visit.is_permanent:  # a move to another host or to the front page means what it says
+        origin, target = origin_of(item.url), item.same_as or ""
+        return Answer(f"to {target}", target=target) if origin_of(target) == origin and target != f"{origin}/" else None
     if target := item.same_as if item.verdict == REDIRECT else reading and reading.outline.redirect:
         return Answer(f"to {_place(target, item.url)}", target=target)
     if visit.status >= 400:
         return Answer(str(visit.status))
-    return page_answer(item.url, reading) if reading else None
+    if reading:
+        return page_answer(item.url, reading)
+    is_short_data = 0 < len(visit.content) <= _LONGEST_COUNTING_WALL and not visit.is_sitemap  # such as an error in JSON
+    return Answer(blake2b(visit.content, digest_size=12).hexdigest()) if is_short_data else None
 
 
 def page_answer(url: str, reading: Reading) -> Answer:

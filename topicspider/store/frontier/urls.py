@@ -247,14 +247,18 @@ class Frontier:
     def retry(self, url_ids: list[int]) -> None:
         """Queues fetched URLs ahead of links, as if nothing were known against them: no move, and no trap."""
         with self._db.transaction():
-            self._db.execute(  # links to an address that had moved were counted for its target
-                "INSERT INTO edges SELECT parent_id, id FROM urls"
-                " WHERE id IN ? AND moved_to IS NOT NULL AND parent_id IS NOT NULL ON CONFLICT DO NOTHING",
-                [url_ids],
-            )
-            self._db.execute("UPDATE urls SET moved_to = NULL, suspect = 0 WHERE id IN ?", [url_ids])
+            self.forget_moves(url_ids)
+            self._db.execute("UPDATE urls SET suspect = 0 WHERE id IN ?", [url_ids])
             self._forget_validators(url_ids)
             self.queue_revisits(url_ids)
+
+    def forget_moves(self, url_ids: list[int]) -> None:
+        self._db.execute(  # links to an address that had moved were counted for its target
+            "INSERT INTO edges SELECT parent_id, id FROM urls"
+            " WHERE id IN ? AND moved_to IS NOT NULL AND parent_id IS NOT NULL ON CONFLICT DO NOTHING",
+            [url_ids],
+        )
+        self._db.execute("UPDATE urls SET moved_to = NULL WHERE id IN ?", [url_ids])
 
     def apply_scope(self, admits: Callable[[str, int], bool], only_wider: bool = False) -> int:
         """Queues or holds every unfetched URL as `admits(url, depth)` says. Returns how many were queued."""

@@ -72,6 +72,7 @@ class Walls:
             NEXT_RUN if is_owed else None,
             self._db.value("SELECT status FROM pages WHERE url_id = ?", [url_id]),
         )
+        self._store.frontier.forget_moves([url_id])
         for table in ("contents", "parts"):
             self._db.execute(f"DELETE FROM {table} WHERE url_id = ?", [url_id])
         if before:
