@@ -42,6 +42,7 @@ class Launch:
     outcome: str = "running"  # then finished, stopped, failed or died
     ended: str | None = None
     message: str = ""  # the last line that it printed
+    is_owing: bool = False  # a site's bad hour has left URLs for the next run
 
 
 def start_crawl(

@@ -1,7 +1,9 @@
 import time
 
 from tests.support import Reply, page, redirect, scrapy
+from topicspider.launch import Launch
 from topicspider.store import open_store
+from topicspider.timetable import _as_recorded
 
 
 def test_a_wall_that_redirects_is_reported_and_the_next_run_gets_the_pages(site, out):
@@ -19,6 +21,20 @@ def test_a_wall_that_redirects_is_reported_and_the_next_run_gets_the_pages(site,
     site.pages |= {path: page(path) for path in paths}
     result = site.crawl(out=out)
     assert result.has(*paths) and result.last_line.startswith("Finished")
+
+
+def test_a_revisit_that_gets_no_page_at_all_names_the_cause_and_is_tried_again(site):
+    paths = [f"/{n}" for n in range(5)]
+    site.pages = {"/": page("home", *paths)} | {path: page(path) for path in paths}
+    site.crawl()
+    site.pages = {"*": "<title>Just a moment...</title><p>Wait."}
+    result = site.crawl(revisit="0s")
+    assert result.last_line.startswith("Incomplete") and result.has("home", *paths)
+    site.pages = {"*": Reply("", 500)}
+    result = site.crawl({"RETRY_TIMES": 0}, fails=True)
+    assert "no seed could be read" in result.last_line and "HTTP 500" in result.last_line
+    with open_store(result.out) as store:
+        assert _as_recorded(Launch("", "", "failed"), store.runs.latest()[0]).is_owing
 
 
 def test_retry_fetches_just_those_verdicts_and_undoes_a_mistaken_move(site):

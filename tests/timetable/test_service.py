@@ -123,4 +123,4 @@ def test_a_run_that_leaves_urls_owed_is_tried_again_soon_but_not_for_ever(bench)
     bench.tick(7.5)
     bench.settle()
     assert bench.outcomes() == ["finished", "incomplete"]
-    assert [retry_delay(["incomplete"] * count) for count in (0, 4, 5)] == [None, timedelta(hours=2), None]
+    assert [retry_delay([True] * count) for count in (0, 4, 5)] == [None, timedelta(hours=2), None]

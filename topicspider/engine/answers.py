@@ -52,15 +52,17 @@ def answer_of(item: PageItem) -> Answer | None:
     if visit.failure or visit.is_unchanged or not visit.status:
         return None
     if visit.is_permanent:  # a move to another host or to the front page means what it says
-        origin, target = origin_of(item.url), item.same_as or ""
-        return Answer(f"to {target}", target=target) if origin_of(target) == origin and target != f"{origin}/" else None
+        origin, new = origin_of(item.url), item.same_as or ""
+        return Answer(f"to {new}", target=new) if origin_of(new) == origin and new != f"{origin}/" else None
     if target := item.same_as if item.verdict == REDIRECT else reading and reading.outline.redirect:
         return Answer(f"to {_place(target, item.url)}", target=target)
     if visit.status >= 400:
         return Answer(str(visit.status))
     if reading:
         return page_answer(item.url, reading)
-    is_short_data = 0 < len(visit.content) <= _LONGEST_COUNTING_WALL and not visit.is_sitemap  # such as an error in JSON
+    is_short_data = (
+        0 < len(visit.content) <= _LONGEST_COUNTING_WALL and not visit.is_sitemap
+    )  # such as an error in JSON
     return Answer(blake2b(visit.content, digest_size=12).hexdigest()) if is_short_data else None
 
 

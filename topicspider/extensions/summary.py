@@ -19,11 +19,13 @@ from topicspider.results.changes import counts_of, find_changes, tally
 from topicspider.topics.learning import load_learned_words
 from topicspider.topics.unmatched import unmatched_phrases
 from topicspider.wording.messages import Message
+from topicspider.wording.reasons import Reason, as_reason
 from topicspider.wording.terminal import command, plain, unindexed_remark
 
 logger = logging.getLogger("topicspider")
 
 _SHOWN = 5
+_WALL_CODES = ("wall", "browser_check", "maintenance", "consent_page")
 
 
 class Summary(Component):
@@ -34,19 +36,25 @@ class Summary(Component):
         if run.plan.task_starts and not run.plan.follows_links:  # the tasks give their own report
             raise NotConfigured
         self._began = time.monotonic()
-        self._any_was_read = False
+        self._any_was_read = self._met_wall = False
+        self._seed_failures: dict[str, Reason] = {}  # a stored page's record does not say why its revisit failed
         self.crawler.signals.connect(self._note, page_done)
         self.crawler.signals.connect(self._close, signals.spider_closed)
 
     def _note(self, item: PageItem) -> None:
         self._any_was_read |= item.visit.was_sent and item.verdict not in (FAILED, REDIRECT)
+        if not self._any_was_read and item.verdict == FAILED and item.reason and (lease := item.visit.lease):
+            reason = as_reason(item.reason)
+            self._met_wall |= reason.code in _WALL_CODES
+            if lease.is_seed:
+                self._seed_failures[item.url] = reason
 
     def _close(self, reason: str) -> None:
         if not self.run.id:
             return
         try:
             if reason == "finished" and not self._any_was_read:
-                self.run.note_failure(self._why_no_seed_was_read())
+                self._fail_if_no_seed_was_read()
             text = "\n".join(self._lines(reason))
         except StoreError as error:
             self.run.note_failure(error)
@@ -56,15 +64,20 @@ class Summary(Component):
         if self.settings.getbool("LOG_ENABLED"):
             print(text, file=sys.stderr)
 
-    def _why_no_seed_was_read(self) -> str | None:
-        troubles = self.run.store.runs.seed_troubles()
-        if not troubles:
-            return None
-        trouble: Message
-        url, trouble = next(iter(troubles.items()))
+    def _fail_if_no_seed_was_read(self) -> None:
+        """A crawl that has pages, and now meets a wall, is only incomplete."""
+        store = self.run.store
+        troubles = store.runs.seed_troubles()
+        if not troubles or (self._met_wall and {KEPT, IRRELEVANT} & store.pages.counts().keys()):
+            return
+        url = next(iter(troubles))
+        trouble: Message = (
+            self._seed_failures.get(url, troubles[url]) if troubles[url].code == "no_answer" else troubles[url]
+        )
         if len(troubles) > 1:
             trouble = Message("{cause} (and {count} more)", cause=trouble, count=len(troubles) - 1)
-        return Message("no seed could be read: {url}: {cause}", url=url, cause=trouble)
+        self.run.counts["unread_seeds"] = len(troubles)
+        self.run.note_failure(Message("no seed could be read: {url}: {cause}", url=url, cause=trouble))
 
     def _lines(self, reason: str) -> Iterator[str]:
         store = self.run.store

@@ -69,12 +69,14 @@ def past_runs(task_id: str, crawls: Path, limit: int = 50) -> list[launch.Launch
 
 def _as_recorded(run: launch.Launch, record: RunRecord) -> launch.Launch:
     is_incomplete = (run.outcome, record.outcome) == ("finished", "incomplete")
-    return replace(run, message=record.message or run.message, outcome=record.outcome if is_incomplete else run.outcome)
+    outcome = record.outcome if is_incomplete else run.outcome
+    is_owing = is_incomplete or {"owed", "unread_seeds"} <= record.counts.keys()
+    return replace(run, message=record.message or run.message, outcome=outcome, is_owing=is_owing)
 
 
-def retry_delay(outcomes: Sequence[str]) -> timedelta | None:
-    """How soon to try again for what a run left owed. `outcomes` are those of the latest runs, newest first."""
-    in_a_row = len(list(takewhile("incomplete".__eq__, outcomes)))
+def retry_delay(are_owing: Sequence[bool]) -> timedelta | None:
+    """How soon to try again for what a run left owed. `are_owing` tells of the latest runs, newest first."""
+    in_a_row = len(list(takewhile(bool, are_owing)))
     return FIRST_RETRY * 2 ** (in_a_row - 1) if 0 < in_a_row <= MOST_RETRIES else None
 
 

@@ -68,7 +68,7 @@ class Timetable:
         running = {task_id for task_id in known if launch.is_running(folder_of(task_id, self._crawls))}
         for task_id in self._running - running:
             runs, entry = past_runs(task_id, self._crawls, MOST_RETRIES + 1), self._entries.get(task_id)
-            if entry and entry.due and (delay := retry_delay([run.outcome for run in runs])):
+            if entry and entry.due and (delay := retry_delay([run.is_owing for run in runs])):
                 entry.due = min(entry.due, now + delay)
                 self._save(entry)
             for run in runs[:1]:
