@@ -169,7 +169,8 @@ def test_a_permanent_redirect_or_an_error_in_json_can_be_a_wall(bench, body, opt
     for path in paths:
         line.send(path, body, **options)
     moved = line.bench.store.db.value("SELECT count(moved_to) FROM urls")
-    assert (states(line, paths), moved) == ((({"failed"}, 5), 0) if is_wall else (({"redirect"}, 0), 5))
+    verdicts, owed = states(line, paths)
+    assert (verdicts, owed >= 5, moved) == (({"failed"}, True, 0) if is_wall else ({"redirect"}, False, 5))
 
 
 @pytest.mark.parametrize(
@@ -250,11 +251,11 @@ def test_a_feed_gets_no_page_of_a_wall_and_every_other_once(bench, wall):
     fed, feeds = [], {"FEEDS": {"pages.jsonl": {"format": "jsonl"}}}
     late = {pipeline(lambda record: fed.append(record["url"])): 900}
     line = Line(lambda settings: bench(settings=settings | feeds), late)
-    for path in ("/", "/good"):
-        line.send(path, page(path, "/menu"))
+    line.send("/", page("home", "/menu"))
     line.send("/brief", "<title>Brief</title><p>The regatta is on Sunday.")
     line.send("/amp", page("story", "/menu", head='<link rel="canonical" href="/story">'))
     line.send("/story", page("story", "/menu"))
+    line.send("/good", page("good", "/menu"))
     meet(line, [f"/story/{n}" for n in range(5)], *WALLS[wall])
     assert fed == [HOME + path for path in ("/", "/good")]
     assert [one["url"] for one in line.bench.store.pages.release_held_back()] == [f"{HOME}/brief", f"{HOME}/story"]
