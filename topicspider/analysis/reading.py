@@ -9,7 +9,7 @@ from w3lib.encoding import to_unicode
 from topicspider.analysis.body.main_text import Body
 from topicspider.analysis.body.paging import next_part
 from topicspider.analysis.extraction import extract_document
-from topicspider.analysis.formats.compression import STORED_LEVEL, compress
+from topicspider.analysis.formats.compression import compress
 from topicspider.analysis.formats.sitemaps import announced_sitemaps
 from topicspider.analysis.html import stubs
 from topicspider.analysis.html.document import Document
@@ -63,7 +63,7 @@ class Reading:
 
     @cached_property
     def compressed(self) -> bytes:
-        return compress(self.source, STORED_LEVEL)
+        return compress(self.source)
 
     @cached_property
     def cues(self) -> dict[str, Cue]:

@@ -7,6 +7,4 @@ if sys.version_info >= (3, 14):
 else:
     from backports.zstd import compress, decompress
 
-__all__ = ["STORED_LEVEL", "compress", "decompress"]
-
-STORED_LEVEL = 6  # a ninth smaller than the default level, for half a millisecond a page
+__all__ = ["compress", "decompress"]

@@ -6,7 +6,7 @@ import hashlib
 import json
 from typing import NamedTuple
 
-from topicspider.analysis.formats.compression import STORED_LEVEL, compress, decompress
+from topicspider.analysis.formats.compression import compress, decompress
 from topicspider.items import Reply
 from topicspider.store.db.database import Database, Row
 
@@ -19,7 +19,7 @@ class Blob(NamedTuple):
 
     @classmethod
     def of(cls, data: bytes, compressed: bytes | None = None) -> Blob:
-        return cls(hashlib.sha256(data).hexdigest()[:32], compressed or compress(data, STORED_LEVEL))
+        return cls(hashlib.sha256(data).hexdigest()[:32], compressed or compress(data))
 
 
 class PackedReply(NamedTuple):
