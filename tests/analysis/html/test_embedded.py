@@ -51,5 +51,14 @@ def test_a_shell_has_no_text(notice):
     assert extract(MENU + notice).text == ""
 
 
+@pytest.mark.parametrize(
+    ("line", "place", "is_text"),
+    [("Coast Post", "root", False), ("Coast Post", "map", True), ("Closed on Mondays.", "root", True)],
+)
+def test_a_logo_is_not_the_text_of_a_shell(line, place, is_text):
+    html = f'<div>{line}</div><div id="{place}"></div><script src="/main.js"></script>'
+    assert extract(html).text == (line if is_text else "")
+
+
 def test_a_short_page_with_a_script_has_its_text():
     assert extract(f"{MENU}<p>{mark(1)[:60]}</p>").text == mark(1)[:60].strip()

@@ -42,6 +42,8 @@ CODE = "if a:\n\n    b(1)"
         ('For <span class="sr-only">$19.99</span><span aria-hidden="true">$19<sup>99</sup></span>', "For $19.99"),
         ('For <span aria-hidden="true">$19</span>', "For $19"),
         ('<a href="x">Map<span class="sr-only">opens a tab</span></a>', "Map"),
+        ('<span class="facts-item">1994</span><span class="facts-item">2h 22m</span>', "1994 2h 22m"),
+        ('<span class="itemised">19</span><span class="itemised">94</span>', "1994"),
         ('<span class="sr-only">Yes</span>', "Yes"),
         ('1<span hidden><b>7</b></span>2<span style="display:block">3</span>4<img>5', "12 3 4 5"),
         ('<span class="name">Ann Lee</span><span class="role">Editor</span>', "Ann Lee Editor"),

@@ -58,6 +58,7 @@ _STYLE = re.compile(
 )
 # Word processors and highlighters cut a text anywhere.
 _EDITORS_RUN = re.compile(r"TextRun|^(?:[cs]\d+|[a-z]{1,2}|pre)$|token|hljs|wixui-rich-text")
+_ITEM = re.compile(r"(?:\b|_)item\b|[a-z]Item\b")  # of a row, such as a film's year and its length
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|[oaºª]", re.IGNORECASE)
 _ONE_TERM = re.compile(r"[-−+]?[\w.]+[-−+]?|\(.*\)")
 _FRACTION = re.compile(r"([1-9]\d{0,2})⁄(\d{1,4})")
@@ -169,7 +170,8 @@ def starts_anew(node: LexborNode, before: str) -> bool:
     if first.isupper():
         is_code = not _CODE_TAGS.isdisjoint(one.tag for one in (node, previous, node.parent) if one)
         return not is_code and not before.isupper() and len(short_text(previous) or "") > 1
-    return is_named and names != other_names and (first.isdecimal() or (before.isdecimal() and first.isalpha()))
+    are_fields = is_named and (names != other_names or _ITEM.search(names) is not None)
+    return are_fields and (first.isdecimal() or (before.isdecimal() and first.isalpha()))
 
 
 def part_fractions(pieces: list[str], first_piece: int) -> None:

@@ -1,6 +1,7 @@
 """Pages that only stand for something else: soft redirects, shells that scripts fill, and copies."""
 
 import re
+from itertools import filterfalse, islice
 from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
@@ -46,6 +47,7 @@ _WRITES = re.compile(
     r"document\.write|innerHTML|innerText|textContent|\.append|\.html\(|render|mount|\bimport\b|location"
 )
 _WAITING = re.compile(r"(?:loading|please wait|(?:正在)?加[载載]中?|\W)+", re.IGNORECASE)
+_NAME = re.compile(r"[^\W\d]{2,12}(?: [^\W\d]{2,12})?")
 _HOME = re.compile(r"/?(?:(?:index|default|home)\.\w+)?")
 
 
@@ -103,7 +105,15 @@ def needs_scripts(document: Document) -> bool:
 def is_empty_shell(document: Document, chosen: list[int]) -> bool:
     """Whether these blocks are only the menus and notices around the place that scripts will fill."""
     blocks = (document.blocks[index] for index in chosen)
-    return all(map(_is_furniture, blocks)) and needs_scripts(document)
+    own = [block.text for block in islice(filterfalse(_is_furniture, blocks), 2)]
+    return (not own or _only_names_the_site(document, own)) and needs_scripts(document)
+
+
+def _only_names_the_site(document: Document, texts: list[str]) -> bool:
+    """A logo's word or two, beside the empty element in which a framework starts."""
+    if len(texts) > 1 or not _NAME.fullmatch(texts[0]):
+        return False
+    return any(not node.text(strip=True) for node in document.tree.css("#root, #app, #__next, #__nuxt, app-root"))
 
 
 def _is_furniture(block: Block) -> bool:
