@@ -23,9 +23,10 @@ class Candidates:
         self.blocks = blocks = np.flatnonzero((chance >= min(_HOPELESS, chance.max() / 4)) | (survey.size > _SHORT))
         outline, size = survey.outline, survey.size[blocks]
         ways = (outline.path, outline.groups[0], outline.groups[2], latest(survey.is_heading))
-        self.groups = [*(way[blocks] for way in ways), np.zeros_like(blocks)]
+        self.groups = np.array([*(way[blocks] for way in ways), np.zeros_like(blocks)])
         weights = [np.sqrt(size)] * len(ways) + [size * chance[blocks] + 1e-3]
-        self.shares = [one / np.bincount(group, one)[group] for group, one in zip(self.groups, weights, strict=True)]
+        shares = [one / np.bincount(group, one)[group] for group, one in zip(self.groups, weights, strict=True)]
+        self.shares = np.array(shares, np.float32)
 
 
 @dataclass(slots=True)
@@ -48,18 +49,21 @@ class Network:
 
     def log_odds(self, features: list[np.ndarray], candidates: Candidates) -> np.ndarray:
         """For each candidate. `features` are bands with a row for each feature and a column for each block."""
-        blocks = candidates.blocks
-        first = np.empty((len(blocks), len(self.first_bias)), np.float32)
+        blocks, units = candidates.blocks, len(self.second_bias)
+        found, second = np.empty(len(blocks), np.float32), np.empty((len(blocks), units), np.float32)
+        # The groups of all ways are numbered through, and each has a row of `means`.
+        counts = candidates.groups.max(axis=1, keepdims=True) + 1
+        groups = candidates.groups + (counts.cumsum(axis=0) - counts)
+        means = np.zeros((counts.sum(), units), np.float32)
         for start in range(0, features[0].shape[1], _BATCH):
-            begin, end = blocks.searchsorted((start, start + _BATCH))
+            some = slice(*blocks.searchsorted((start, start + _BATCH)))
             batch = np.concatenate([band[:, start : start + _BATCH] for band in features], dtype=np.float32)
-            rows = batch.T[blocks[begin:end] - start]
-            first[begin:end] = np.minimum(np.maximum(rows, self.lowest, out=rows), self.highest, out=rows) @ self.first
-        first += self.first_bias
-        np.maximum(first, 0, out=first)
-        second = first @ self.own + self.second_bias
-        units = np.arange(len(self.second_bias))
-        for weights, group, share in zip(self.grouped, candidates.groups, candidates.shares, strict=True):
-            cells = (group * len(units))[:, None] + units
-            second += np.bincount(cells.ravel(), (first @ weights * share[:, None]).ravel()).take(cells)
-        return first @ self.first_output + np.maximum(second, 0, out=second) @ self.second_output + self.output_bias
+            rows = batch.T[blocks[some] - start]
+            first = np.minimum(np.maximum(rows, self.lowest, out=rows), self.highest, out=rows) @ self.first
+            first = np.maximum(first + self.first_bias, 0)
+            found[some], second[some] = first @ self.first_output, first @ self.own + self.second_bias
+            cells = (groups[:, some, None] * units + np.arange(units)).ravel()  # add.at is quick in one dimension
+            np.add.at(means.ravel(), cells, (first @ self.grouped * candidates.shares[:, some, None]).ravel())
+        for way in groups:
+            second += means[way]
+        return found + np.maximum(second, 0, out=second) @ self.second_output + self.output_bias
