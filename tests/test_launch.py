@@ -36,7 +36,7 @@ def test_a_run_outlives_its_starter_and_records_its_end(site):
 
 
 def test_a_second_run_is_refused_and_the_first_stops_cleanly(site, monkeypatch):
-    # As on Windows, the run keeps its pipe to the starter open. The site is endless, so the start must not wait for that.
+    # As on Windows, the run keeps its pipe to the starter open. The site is endless, so a start must not wait.
     (site.folder / "sitecustomize.py").write_text("import os; os.dup(1)")
     monkeypatch.syspath_prepend(site.folder)
     site.pages = {"*": lambda hit: page(hit.path, f"/{len(site.hits)}a", f"/{len(site.hits)}b")}

@@ -1,4 +1,4 @@
-"""The base of commands that run no crawl."""
+"""The bases of our commands."""
 
 import argparse
 import logging
@@ -13,11 +13,19 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from topicspider.errors import UserError
-from topicspider.wording.terminal import plain
+from topicspider.wording.terminal import plain, print_any_character, program
 
 
-class PlainCommand(ScrapyCommand):
-    """A subclass declares its arguments, positional ones too, in `add_arguments`, and does its work in `work`."""
+class BaseCommand(ScrapyCommand):
+    """Its help names the program as it was called. Scrapy's always says `scrapy`."""
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        parser.usage = (parser.usage or "").replace("scrapy", program(), 1)
+        super().add_options(parser)
+
+
+class PlainCommand(BaseCommand):
+    """Runs no crawl. A subclass declares all its arguments in `add_arguments`, and does its work in `work`."""
 
     requires_crawler_process = False
     settings: Settings
@@ -47,6 +55,7 @@ class PlainCommand(ScrapyCommand):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if args:
             raise UsageError(f"unknown arguments: {' '.join(args)}", print_help=False)
+        print_any_character()
         try:
             self.work(opts)
             sys.stdout.flush()
@@ -58,7 +67,7 @@ class PlainCommand(ScrapyCommand):
             self.exitcode = 130
 
 
-class TrialCommand(ScrapyCommand):
+class TrialCommand(BaseCommand):
     """For Scrapy's commands that fetch one page, which exit with 0 even if our spider has said why it cannot."""
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:

@@ -30,6 +30,13 @@ def test_the_help_names_the_command_that_works_everywhere(call, words):
     assert "scrapy " not in printed
 
 
+@pytest.mark.parametrize("name", ["crawl", "runspider", "search", "parse", "genspider"])
+def test_so_does_a_commands_help(call, capsys, name):
+    with pytest.raises(SystemExit):
+        call(name, "-h")
+    assert f"  topicspider {name} " in capsys.readouterr().out
+
+
 def test_the_version_is_ours(call):
     assert call("--version").startswith(f"topicspider {__version__} ")
 

@@ -46,5 +46,6 @@ def test_the_readme_links_to_every_page():
 
 
 def test_every_command_is_listed():
-    listed = set(re.findall(r"^\| `(\w+)", (ROOT / "docs/commands.md").read_text("utf-8"), re.MULTILINE))
+    first_cells = re.findall(r"^\|([^|]*)", (ROOT / "docs/commands.md").read_text("utf-8"), re.MULTILINE)
+    listed = set(re.findall(r"`(\w+)", " ".join(first_cells)))
     assert {path.stem for path in ROOT.glob("topicspider/commands/[a-z]*.py")} <= listed

@@ -209,7 +209,15 @@ def test_cookies_that_expire_stop_the_crawl_and_fresh_ones_continue_it(site):
     assert "Sign in" not in [one["title"] for one in result.kept()]
 
 
-@pytest.mark.parametrize("text", ['[{"name": "s"}]', "example.org\tTRUE\t/\tFALSE\t1000\ts\t1"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[{"name": "s"}]',
+        "example.org\tTRUE\t/\tFALSE\t1000\ts\t1",
+        "example.org\tTRUE\t/\tFALSE\tinf\ts\t1",
+        "My cookies\t\t\t\t\t\t",
+    ],
+)
 def test_a_useless_cookie_file_is_refused(tmp_path, text):
     (tmp_path / "cookies.txt").write_text(text)
     with pytest.raises(UserError, match=r"cookies\.txt"):

@@ -186,7 +186,9 @@ def test_the_console_shows_passages_and_gives_an_edited_page_its_vectors(store, 
     visitor = Visitor.at(out, tmp_path / "home")
     screen = visitor.get("", q=mark(1))
     assert screen.texts(".section") == ["History"] and len(screen.texts(".results details p")) == 3
-    assert screen.texts(".origin .danger") == ["Gone from its site"] and "scrapy index" in screen.texts(".found")[1]
+    assert (
+        screen.texts(".origin .danger") == ["Gone from its site"] and "topicspider index" in screen.texts(".found")[1]
+    )
     form = visitor.get(f"pages/{ids['car']}/edit").fields("form.card")
     visitor.post(f"pages/{ids['car']}/edit", form | {"field.text": "Kittens and puppies are vaccinated by the vet."})
     wait_until(lambda: not store.passages.waiting_count())

@@ -8,11 +8,12 @@ from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.exceptions import UsageError
 
+from topicspider.command import BaseCommand
 from topicspider.errors import UserError
-from topicspider.wording.terminal import command, plain, program
+from topicspider.wording.terminal import command, plain
 
 
-class Command(crawl.Command):
+class Command(BaseCommand, crawl.Command):
     """Scrapy's command, but a crawl that cannot do its job exits with a non-zero status and names the cause."""
 
     default_settings = {"LOG_LEVEL": "WARNING"}
@@ -26,10 +27,6 @@ class Command(crawl.Command):
             " The usual further arguments are keywords, max_pages, scope, depth, allow, deny, threshold and revisit;"
             " docs/crawling.md has them all. To run a task file: crawl task -a file=FILE."
         )
-
-    def add_options(self, parser: argparse.ArgumentParser) -> None:
-        super().add_options(parser)
-        parser.usage = (parser.usage or "").replace("scrapy", program(), 1)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process

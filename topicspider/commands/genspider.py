@@ -5,13 +5,14 @@ from pathlib import Path
 
 from scrapy.commands import genspider
 
+from topicspider.command import BaseCommand
 from topicspider.wording.terminal import command
 
 _TEMPLATE = "site"
 _OWN_SPIDERS = "topicspider.spiders.sites"
 
 
-class Command(genspider.Command):
+class Command(BaseCommand, genspider.Command):
     """Scrapy's command, with the template `site`. That is the default, except in a project of the user's own."""
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:

@@ -21,7 +21,7 @@ def read_cookies(path: str) -> list[Cookie]:
             continue
         try:
             cookie = _cookie(*(line.split("\t") if "\t" in line else line.split(None, 6))[:7])
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             raise UserError(
                 Message(
                     "{path}, line {number}: not in the cookies.txt format, with its seven columns",
@@ -41,6 +41,8 @@ def read_cookies(path: str) -> list[Cookie]:
 
 
 def _cookie(domain: str, subdomains: str, path: str, secure: str, expires: str, name: str, value: str = "") -> Cookie:
+    if not (name or value):  # a title, say, that a spreadsheet has padded with tabs
+        raise ValueError
     host, is_shared = domain.lower().lstrip("."), subdomains.upper() == "TRUE"
     host += ".local" * ("." not in host)  # how the standard library files the cookies of a host such as localhost
     cookie = create_cookie(
