@@ -14,7 +14,7 @@ _TYPES = {int: "bigint", str: "text"}
 # The error is raised anew because the first would put the script, with all its pages, into the server's log.
 SET_SCRIPT = "SELECT length(set_config('topicspider.script', ?, true))"
 RUN_SCRIPT = (
-    "DO $$ BEGIN EXECUTE current_setting('topicspider.script'); /* a division by zero is a conflict, and is retried */"
+    "DO $$ BEGIN EXECUTE current_setting('topicspider.script'); /* conflict_to_be_retried */"
     " EXCEPTION WHEN OTHERS THEN RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM; END $$"
 )
 
