@@ -17,10 +17,12 @@ from topicspider.pipelines.about import AboutPipeline
 from topicspider.pipelines.relevance import RelevancePipeline
 from topicspider.results import subscriptions
 from topicspider.results.subscriptions.delivery import deliver_due
+from topicspider.results.subscriptions.feed import atom
 from topicspider.results.why import explain
 from topicspider.store import open_store
 from topicspider.topics.keyword_library import build_library
 from topicspider.topics.rescore import rescore, undo_rescore
+from topicspider.topics.settling import note_settled_changes
 from topicspider.topics.topic import Topic
 
 WITH_MODEL = {"TOPIC_MODEL": "auto"}
@@ -154,9 +156,17 @@ def test_the_verdict_of_a_users_pipeline_is_not_revised(bench):
 def test_subscriptions_wait_for_settled_verdicts(store, site, monkeypatch):
     monkeypatch.setenv("TOPIC_WEBHOOK_SECRET", "a secret that the receiver knows too")
     Topic([], 0.6, {}, "astronomy").save(store)
-    subscriptions.add(store, "", "webhook", site.url("/hook"), is_named=True)
+    hook = subscriptions.add(store, "", "webhook", site.url("/hook"), is_named=True)
     site.pages["/hook"] = "thanks"
-    store.pages.hold_back(put(store, "comets"))
+    earlier = put(store, "meteors")
+    note_settled_changes(store)
+    for url_id in (earlier, put(store, "comets")):
+        store.pages.hold_back(url_id)
+    note_settled_changes(store)  # a second worker begins
+    assert b"meteors" in atom(store, hook)
+    assert b"comets" not in atom(store, hook)
+    assert [result.pages for result in deliver_due(store, force=True)] == [1]
     assert deliver_due(store) == []
     list(store.pages.release_held_back())
-    assert len(deliver_due(store)) == 1
+    assert b"comets" in atom(store, hook)
+    assert [result.pages for result in deliver_due(store)] == [1]

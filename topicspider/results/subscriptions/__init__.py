@@ -9,6 +9,7 @@ from topicspider.analysis.text.query import parse
 from topicspider.errors import UserError
 from topicspider.store import Store
 from topicspider.store.subscriptions import Subscription
+from topicspider.topics.settling import last_settled_change
 from topicspider.wording.messages import Message
 
 FEED, WEBHOOK, EMAIL = KINDS = ("feed", "webhook", "email")
@@ -93,7 +94,7 @@ def _start_feed_file(store: Store, subscription: Subscription) -> None:
     from topicspider.results.subscriptions.delivery import write_feed
 
     try:
-        write_feed(store, subscription, store.changes.latest_id())
+        write_feed(store, subscription, max(last_settled_change(store), subscription.revision))
     except UserError:
         store.subscriptions.remove(subscription)
         raise

@@ -20,6 +20,7 @@ from topicspider.results.subscriptions.matching import make_vectors, matching_ch
 from topicspider.store import Store
 from topicspider.store.subscriptions import Subscription
 from topicspider.store.watching.changes import net_changes
+from topicspider.topics.settling import last_settled_change
 from topicspider.wording.messages import Message, words_of
 from topicspider.wording.terminal import plain
 
@@ -65,14 +66,12 @@ def deliver_due(
 
 def _is_due(store: Store, subscription: Subscription, after_run: bool) -> bool:
     now = store.db.now()
-    if not after_run and store.profiles.are_unsettled() and store.state.get("topic", {}).get("about"):
-        return False
     if subscription.failed_at:
         wait = min(_FIRST_WAIT * 2 ** min(subscription.failures - 1, 10), _LONGEST_WAIT)
         return after_run or now >= subscription.failed_at + wait
     if subscription.pending:
         return True
-    if subscription.revision >= store.changes.latest_id():
+    if subscription.revision >= last_settled_change(store):
         return False
     if subscription.every:
         return now >= (subscription.caught_up_at or 0) + subscription.every
@@ -80,7 +79,7 @@ def _is_due(store: Store, subscription: Subscription, after_run: bool) -> bool:
 
 
 def _deliver(store: Store, subscription: Subscription, networks: Sequence[str], model: str) -> DeliveryResult:
-    saved, pages, until = store.subscriptions, 0, store.changes.latest_id()
+    saved, pages, until = store.subscriptions, 0, max(last_settled_change(store), subscription.revision)
     try:
         if subscription.is_by_meaning:
             make_vectors(store, model)

@@ -12,6 +12,7 @@ from topicspider.results.subscriptions.matching import matching_changes
 from topicspider.store import Store
 from topicspider.store.subscriptions import Subscription
 from topicspider.store.watching.changes import NEW
+from topicspider.topics.settling import last_settled_change
 
 LENGTH = 1000
 
@@ -25,7 +26,7 @@ def atom(
 ) -> bytes:
     """The newest matches. Older ones are behind a `next` link: `self_url` with the parameter `before`."""
     with store.snapshot():
-        until = store.changes.latest_id()
+        until = max(last_settled_change(store), subscription.revision)
         until = until if before is None else max(0, min(until, before - 1))
         matches = matching_changes(store, subscription, subscription.start_revision, until, newest_first=True)
         changes = list(islice(matches, length + 1))
