@@ -12,7 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.verdicts import Articles, mixture, read_articles, topic_files
+from benchmarks.verdicts import Articles, mixture, read_articles, scores, topic_files
 from topicspider.analysis.relevance.border import learn_border
 from topicspider.analysis.relevance.keywords import read_keywords
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Scorer
@@ -46,9 +46,9 @@ def main(folder: Path) -> None:
             wanted, others = mixture(topic, articles)
             for size in (3, 10):
                 scorer = Scorer(read_keywords(topic["keywords"])[:size])
-                scores = {name: scorer.score_parts(articles[name]).score for name in wanted + others}
+                found = scores(scorer, articles, wanted + others)
                 for count in (10, 20):
-                    results[count].append(changes(scores, set(wanted), articles, count))
+                    results[count].append(changes(found, set(wanted), articles, count))
         for count, rows in results.items():
             overall, unmarked, lost = zip(*rows, strict=True)
             print(

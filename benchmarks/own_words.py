@@ -9,7 +9,6 @@ Usage: python -m benchmarks.own_words DATA [none]   (a folder with topics.json a
 import json
 import random
 import sys
-import time
 from functools import cache
 from pathlib import Path
 from statistics import fmean
@@ -41,15 +40,11 @@ def main(folder: Path, setting: str) -> None:
     model = models.choose_model(setting)
     encoder = models.load_model(model) if model else None
     html = {unquote(record["name"]): record["html"] for record in read_shards(folder)}
-    seconds = []
 
     @cache
     def profile(name: str) -> Profile:
         document = Document(html[name])
-        text, started = find_body(document).text, time.process_time()
-        made = profile_of(document.title, text, "en", encoder)
-        seconds.append(time.process_time() - started)
-        return made
+        return profile_of(document.title, find_body(document).text, "en", encoder)
 
     chance = random.Random(0)
     background = chance.sample(sorted(html), OTHERS)
@@ -65,7 +60,6 @@ def main(folder: Path, setting: str) -> None:
     for has_model, found in rows.items():
         means = "".join(f"{fmean(column):12.2f}" for column in zip(*found, strict=True))
         print(f"{'mean with the model' if has_model else 'mean with words alone':36}{means}")
-    print(f"{1000 * fmean(seconds):.0f} ms of CPU for a page's profile")
 
 
 if __name__ == "__main__":

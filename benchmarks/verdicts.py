@@ -24,6 +24,7 @@ from topicspider.analysis.html.document import Document
 from topicspider.analysis.relevance.keywords import read_keywords
 from topicspider.analysis.relevance.likeness import train
 from topicspider.analysis.relevance.parts import page_parts
+from topicspider.analysis.relevance.resemblance import CLEAR_FROM, UNRELATED_BELOW, Page, learn_resemblance
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Scorer
 from topicspider.analysis.relevance.suggestions import suggest
 from topicspider.training.corpus import read_shards
@@ -39,8 +40,22 @@ def read_articles(folder: Path) -> Articles:
     return articles
 
 
+def scores(scorer: Scorer, articles: Articles, names: list[str]) -> dict[str, float]:
+    """As they stand when a run has ended."""
+    found = {name: scorer.score_parts(articles[name]) for name in names}
+    pages = {name: Page(articles[name]["title"], articles[name]["body"], "en") for name in names}
+    clear = [name for name in names if found[name].score >= CLEAR_FROM]
+    unrelated = [name for name in names if found[name].score < UNRELATED_BELOW]
+    has_examples = "examples" in found[names[0]].detail
+    if not has_examples and (resemblance := learn_resemblance(scorer.keywords, clear, unrelated, pages.__getitem__)):
+        for name in (name for name in names if found[name].score < DEFAULT_THRESHOLD):
+            raised = resemblance.raised(found[name], pages[name])
+            found[name] = raised if raised.score >= DEFAULT_THRESHOLD else found[name]
+    return {name: relevance.score for name, relevance in found.items()}
+
+
 def f1(scorer: Scorer, articles: Articles, wanted: list[str], others: list[str]) -> float:
-    kept = {name for name in wanted + others if scorer.score_parts(articles[name]).score >= DEFAULT_THRESHOLD}
+    kept = {name for name, score in scores(scorer, articles, wanted + others).items() if score >= DEFAULT_THRESHOLD}
     return 2 * len(kept.intersection(wanted)) / (len(kept) + len(wanted))
 
 

@@ -44,7 +44,7 @@ def test_it_takes_three_marks_among_the_best_pages_to_reach_the_others():
     pages = [("sewing", 20)] * 4 + [("code", 20)] * 4
     assert shifted(pages, {0: False})[3] == 20
     scores = shifted(pages, dict.fromkeys(range(3), False))
-    assert scores[3] < 5 and scores[4] >= 20
+    assert scores[3] < 1 and scores[4] > 15
 
 
 def test_there_is_nothing_to_learn_without_marks_words_or_a_threshold():

@@ -15,10 +15,11 @@ from topicspider.analysis.relevance.scoring import Relevance
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
 from topicspider.items import DUPLICATE, IRRELEVANT, KEPT, MERGED, PageItem, Receipt
-from topicspider.pipelines.relevance import give_verdict
+from topicspider.pipelines.relevance import give_verdict, pages_regained
 from topicspider.store import Store
 from topicspider.store.commit.outcome import Outcome
 from topicspider.topics.learning import load_border, load_classifier, save_learned_words
+from topicspider.topics.settling import note_settled_changes
 
 if TYPE_CHECKING:
     from topicspider.topics.judging import Judging
@@ -27,9 +28,6 @@ logger = logging.getLogger("topicspider")
 
 # The signal that the crawl knows its topic better. Its arguments are the `encoder`, if any, and the learned `words`.
 topic_learned = object()
-
-# The signal that a revision has kept pages which were dropped when they came. Its argument is their `url_ids`.
-pages_regained = object()
 
 _REVISIONS = (16, 32, 64, 128, 256, 512, 1024)  # after so many pages; later ones would change little
 
@@ -51,6 +49,7 @@ class AboutPipeline(Component):
         store = self.run.store
         self._languages = store.profiles.languages()
         self._classifier, self._border = load_classifier(store), load_border(store)
+        note_settled_changes(store)
         self.run.deciders.append(self._keep_profile)
 
     async def process_item(self, item: Any) -> Any:

@@ -13,6 +13,7 @@ from topicspider.engine.run import Run
 from topicspider.items import PageItem
 from topicspider.pipelines.about import AboutPipeline
 from topicspider.pipelines.commit import KeptPipeline
+from topicspider.pipelines.relevance import RelevancePipeline
 
 logger = logging.getLogger("topicspider")
 
@@ -22,8 +23,8 @@ class PipelineChain(ItemPipelineManager):
         super().__init__(*pipelines, crawler=crawler)
         self._run = Run.of(crawler)
         self._kept = next((one for one in pipelines if isinstance(one, KeptPipeline)), None)
-        settling = (one for one in pipelines if isinstance(one, AboutPipeline) and not self._run.plan.is_trial)
-        self._settling = next(settling, None)
+        judging = [one for one in pipelines if isinstance(one, RelevancePipeline | AboutPipeline)]
+        self._settling = [] if self._run.plan.is_trial else judging
         end = pipelines.index(self._kept) if self._kept else len(pipelines)
         self._early = [ItemPipelineManager(one, crawler=crawler) for one in pipelines[:end]]
         self._late = ItemPipelineManager(*pipelines[end + 1 :], crawler=crawler)
@@ -37,8 +38,8 @@ class PipelineChain(ItemPipelineManager):
         return await self._late.process_item_async(self._kept.process_item(item) if self._kept else item)
 
     async def close_spider_async(self) -> None:
-        if self._settling and self._run.id:
-            await self._settling.settle()
+        for pipeline in self._settling if self._run.id else []:
+            await pipeline.settle()
         if self._kept and self._run.id:
             with self._run.handle_store_errors():
                 for record in self._run.store.pages.release_held_back():

@@ -1,5 +1,6 @@
-"""Scores a page against the keywords and the examples, and gives it a first verdict."""
+"""Scores a page against the keywords and the examples, and looks at the near misses again when the run ends."""
 
+import asyncio
 from contextlib import nullcontext
 
 from topicspider.analysis.relevance.scoring import Relevance, Scorer, checked_part_weights, objection
@@ -16,8 +17,12 @@ from topicspider.topics.learning import (
     read_new_examples,
     save_learned,
 )
+from topicspider.topics.near_misses import as_regained_before, regain_near_misses
 from topicspider.wording.messages import Message
 from topicspider.wording.terminal import command
+
+# The signal that pages are kept which were dropped when they came. Its argument is their `url_ids`.
+pages_regained = object()
 
 
 class RelevancePipeline(PagePipeline):
@@ -52,7 +57,29 @@ class RelevancePipeline(PagePipeline):
         relevance = (is_scored and visit.reading.relevance) or self._scorer.score(
             visit.reading.document, visit.body, visit.reading.content.language
         )
+        if relevance.score < self._topic.threshold and visit.lease and visit.lease.is_revisit:
+            with self.run.handle_store_errors():
+                relevance = as_regained_before(self.run.store, visit.lease.url_id, relevance)
         give_verdict(item, relevance, self._topic.threshold)
+
+    async def settle(self) -> None:
+        """Examples and marks say more about the topic than its clear pages do."""
+        store, stats = self.run.store, self.crawler.stats
+        with self.run.handle_store_errors():
+            if (
+                not self._scorer
+                or self._topic.about
+                or self.run.failure
+                or load_classifier(store)
+                or load_border(store)
+            ):
+                return
+            for url_ids in regain_near_misses(store, self._topic):
+                self.crawler.signals.send_catch_log(pages_regained, url_ids=url_ids)
+                gain = min(len(url_ids), stats.get_value(f"topic/verdict/{IRRELEVANT}", 0))
+                stats.inc_value(f"topic/verdict/{KEPT}", gain)
+                stats.inc_value(f"topic/verdict/{IRRELEVANT}", -gain)
+                await asyncio.sleep(0)
 
     def _read_new_examples(self) -> NewExamples:
         given = self.run.plan.given

@@ -9,8 +9,8 @@ from scrapy import signals
 
 from topicspider.engine.run import Run
 from topicspider.items import KEPT, REDIRECT, PageItem, Receipt
-from topicspider.pipelines.about import pages_regained
 from topicspider.pipelines.publish import PublishPipeline
+from topicspider.pipelines.relevance import pages_regained
 from topicspider.store import Store
 from topicspider.store.commit.outcome import Outcome
 from topicspider.store.tasks.inputs import DONE

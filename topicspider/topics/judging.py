@@ -21,7 +21,7 @@ logger = logging.getLogger("topicspider")
 
 WORDS_ALONE = "pages are judged by their words alone"
 
-_GROWTH_BETWEEN_FITS = 1.125
+_GROWTH_BETWEEN_FITS = 1.2
 _BETWEEN_REPORTS = 5.0  # seconds
 _OF_KEYWORDS = ("keywords", "missing", "excluded")
 
@@ -91,7 +91,7 @@ class Judging:
         return replace(relevance, score=0.0) if relevance.is_vetoed else relevance
 
     def _fit(self) -> Judge:
-        self._judge = Judge(self._description, self._sample.profiles())
+        self._judge = Judge(self._description, self._sample.profiles(), self._sample.picked)
         self._next_fit = _GROWTH_BETWEEN_FITS * self._sample.seen
         return self._judge
 

@@ -24,6 +24,7 @@ from topicspider.topics.learning import (
     save_learned,
     save_learned_words,
 )
+from topicspider.topics.near_misses import with_near_misses
 from topicspider.topics.topic import Topic
 from topicspider.wording.messages import Message
 
@@ -117,7 +118,7 @@ def _scores(
         scorer = Scorer(topic.keywords, topic.part_weights, None if topic.about else classifier)
         relevances = {url_id: _score(store, scorer, url_id, url) for url_id, url in stored}
     if not topic.about:
-        return relevances, []
+        return relevances if classifier else with_near_misses(store, topic, relevances), []
     from topicspider.topics.judging import judging_for
 
     judging = judging_for(store, topic, str((settings or {}).get("TOPIC_MODEL", "auto") or ""))

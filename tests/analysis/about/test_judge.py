@@ -46,6 +46,25 @@ def test_no_threshold_is_needed_whatever_share_is_on_the_topic(on_topic, others)
     assert kept(Judge(Description("astronomy", [], english()), profiles), profiles) == set(range(on_topic))
 
 
+@pytest.mark.parametrize(("unrelated", "are_neighbours_kept"), [(370, False), (70, True)])
+def test_a_rare_topic_does_not_take_in_its_neighbours(unrelated, are_neighbours_kept):
+    """8 pages on the topic, and 16 that are like them but further from the description."""
+    chance = np.random.default_rng(0)
+    topic, field = np.eye(384, dtype=np.float32)[:2]
+
+    def made_up(nearness, likeness):
+        vector = nearness * topic + likeness * field + chance.normal(0, 0.03, 384)
+        return Profile("en", [f"word{chance.integers(10**6)}"], np.ones(1), vector)
+
+    description = Description("birds")
+    description.vector = topic
+    kinds = [(0.4, 0.7)] * 8 + [(0.17, 0.7)] * 16 + [(0, 0)] * unrelated
+    profiles = dict(enumerate(made_up(*kind) for kind in kinds))
+    found = kept(Judge(description, profiles), profiles)
+    assert set(range(8)) <= found <= set(range(24))
+    assert (len(found) > 16) == are_neighbours_kept
+
+
 def test_a_sentence_serves_and_later_pages_are_judged_like_the_first():
     judge = Judge(Description("I am writing a book about astronomy", [], english()), collection(12, 40))
     assert kept(judge, {100: profile("sky", 20), 101: profile("law", 70)}) == {100}
@@ -101,6 +120,7 @@ def test_the_sample_is_bounded_and_keeps_a_rare_topic(monkeypatch):
         pool.add(page, pages[page])
     assert 500 in pool.profiles()
     assert len(pool.profiles()) <= 10
+    assert len(pool.profiles().keys() - pool.picked) == 7
 
 
 def test_the_fitting_passage_is_no_bare_heading():

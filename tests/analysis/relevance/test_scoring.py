@@ -112,6 +112,11 @@ def test_synonyms_joined_by_or_do_not_lower_a_score_but_further_everyday_words_d
     assert judge("comet, star, light", SKY).score < judge("comet", SKY).score
 
 
+def test_uncommon_synonyms_do_not_lower_a_score():
+    text = SKY.replace("comet", "lighthouse")
+    assert judge("lighthouse, pharos, light tower, seamark", text).score == judge("lighthouse", text).score
+
+
 def test_english_keywords_are_no_cheaper_on_a_page_in_another_language():
     scorer = Scorer(read_keywords("kernel, module, driver, memory, device"))
     english, russian = (scorer.score_parts({"title": "kernel"}, language).score for language in ("en", "ru"))

@@ -16,6 +16,12 @@ def test_proposes_shared_words_and_phrases_once_each():
     assert parse_keyword_file(format_keywords(proposed)) == proposed
 
 
+def test_no_proposed_word_outweighs_the_others_by_far():
+    proposed = suggest([text + " A quasar, a quasar!" * 30 for text in TEXTS], 4)
+    assert proposed[0] == Keyword("quasar", 1)
+    assert proposed[-1].weight > 0.5
+
+
 def test_leaves_out_the_users_keywords_and_follows_their_weights():
     proposed = suggest(TEXTS, 1, known=[Keyword("Galaxies", 10), Keyword("black holes", -1, excluded=True)])
     assert proposed == [Keyword("telescope", 10)]

@@ -11,7 +11,7 @@ from topicspider.analysis.embeddings import models
 from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.relevance.keywords import Keyword
 from topicspider.analysis.text.commonness import commonest_languages, frequency, rarity, table
-from topicspider.analysis.text.words import words
+from topicspider.analysis.text.typical import content_words
 
 _MOST_EMBEDDED = 20  # words and keywords
 _WORDS_SHARE = 0.5  # beside the whole text; it lets "railways" outweigh "I am writing a book about"
@@ -37,7 +37,7 @@ class Description:
         return {
             word: weight * worth
             for text, weight in texts
-            for word in words(text)
+            for word in content_words(text)
             if len(word) > 1 and (worth := rarity(max(shares.get(word, 0.0) for shares in tables)))
         }
 
@@ -53,7 +53,7 @@ class Description:
 
 def terms_of(text: str, most: int = _MOST_TERMS) -> list[Keyword]:
     """The telling words of a description, rarest first, for whatever needs keywords."""
-    found = dict.fromkeys(word for word in words(text) if len(word) > 1)
+    found = dict.fromkeys(word for word in content_words(text) if len(word) > 1)
     # A word that English hardly has may be a little word of another language.
     foreign = commonest_languages({word for word in found if frequency(word) < _LITTLE_WORD}, _LITTLE_WORD)
     shares = {word: foreign[word][0] if word in foreign else frequency(word) for word in found}

@@ -5,7 +5,7 @@ two groups apart, in words and in meaning, then ranks and splits them again. ben
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,9 @@ _LEAST_CHANCE = 0.7
 _PRESENT, _PRESENT_IN_WORDS = 0.17, 0.1  # what the nearest pages must reach
 _BY_CHANCE = 0.06
 _SURE, _SURE_SHARE_OF_TOP, _BENEFIT_OF_DOUBT, _LEAST_SURE = 0.22, 0.3, 0.6, 0.2
+# The smaller the share of pages on a topic, the more of its upper group are mere neighbours of it.
+_RARE_SHARE, _AMPLE_SHARE = 0.08, 0.16
+_RARE_SHARE_OF_TOP, _NEAR_ENOUGH = 0.7, 0.28  # what a page must then reach: the lower of the two
 _USUAL_GAP = 0.3  # between the nearness of pages on a topic and off it
 _STEEPNESS = 3.0
 _LEARNED_WORDS = 30
@@ -37,8 +40,8 @@ class Judgement:
 
 
 class Judge:
-    def __init__(self, description: Description, profiles: Mapping[int, Profile]) -> None:
-        """Learns from at least one profile."""
+    def __init__(self, description: Description, profiles: Mapping[int, Profile], picked: Collection[int] = ()) -> None:
+        """Learns from at least one profile. Those that were `picked` for their nearness say nothing about shares."""
         known = list(profiles.values())
         self._space = space = Space(description, known)
         nearness = space.smoothed(space.known)
@@ -46,11 +49,15 @@ class Judge:
         bottom = float(np.quantile(nearness, 0.2))
         self._sure = max(_SURE + _SURE_SHARE_OF_TOP * top - _BENEFIT_OF_DOUBT / len(known) ** 0.5, _LEAST_SURE)
         self._contrast: _Contrast | None = None
-        self._border = np.inf
+        self._border, self._least = np.inf, -np.inf
         ranks = nearness
         if top > max(bottom + _BY_CHANCE, _PRESENT if space.has_model else _PRESENT_IN_WORDS):
             ranks = self._split(nearness, top, bottom)
-        margins = self._margins(ranks, nearness)
+        share = (self._margins(space.known, ranks, nearness) >= 0)[[one not in picked for one in profiles]].mean()
+        if space.has_model and share < _AMPLE_SHARE:
+            least = min(bottom + _RARE_SHARE_OF_TOP * (top - bottom), _NEAR_ENOUGH)
+            self._least = float(np.interp(share, (_RARE_SHARE, _AMPLE_SHARE), (least, min(bottom, least))))
+        margins = self._margins(space.known, ranks, nearness)
         self._known_margins = dict(zip(profiles, margins.tolist(), strict=True))
         self._learned = _typical_words(known, space.known, margins >= 0)
 
@@ -66,7 +73,7 @@ class Judge:
             points = self._space.place([profiles[page_id] for page_id in new])
             nearness = self._space.smoothed(points)
             ranks = self._contrast.ranks(points, nearness) if self._contrast else nearness
-            margins |= zip(new, self._margins(ranks, nearness).tolist(), strict=True)
+            margins |= zip(new, self._margins(points, ranks, nearness).tolist(), strict=True)
         return {page_id: self._judgement(margins[page_id], profile) for page_id, profile in profiles.items()}
 
     def _split(self, nearness: np.ndarray, top: float, bottom: float) -> np.ndarray:
@@ -86,9 +93,10 @@ class Judge:
             self._border = float(ranks[order[fitting[-1] : fitting[-1] + 2]].mean())
         return ranks
 
-    def _margins(self, ranks: np.ndarray, nearness: np.ndarray) -> np.ndarray:
+    def _margins(self, points: Points, ranks: np.ndarray, nearness: np.ndarray) -> np.ndarray:
         """At least 0 on the topic. The middles of the two groups are about 1 apart."""
         by_split = np.minimum(ranks - self._border, (nearness - _BY_CHANCE) / _BY_CHANCE)
+        by_split = np.minimum(by_split, ((nearness + points.nearness) / 2 - self._least) / _USUAL_GAP)
         return np.maximum(by_split, (nearness - self._sure) / _USUAL_GAP)
 
     def _judgement(self, margin: float, profile: Profile) -> Judgement:

@@ -4,7 +4,8 @@ import heapq
 from zlib import crc32
 
 from topicspider.analysis.about.description import Description
-from topicspider.analysis.about.profiles import Profile, column_of
+from topicspider.analysis.about.profiles import Profile
+from topicspider.analysis.text.typical import column_of
 
 _NEAREST = 300  # so that a rare topic is in the sample too
 _AT_RANDOM = 1700
@@ -15,6 +16,7 @@ class Sample:
         self._description = description
         self._profiles: dict[int, Profile] = {}
         self.seen = 0
+        self.picked: set[int] = set()  # those that are in it only for their nearness
 
     def add(self, page_id: int, profile: Profile) -> None:
         self.seen += 1
@@ -25,10 +27,11 @@ class Sample:
     def profiles(self) -> dict[int, Profile]:
         """By page. The choice does not depend on the order of their arrival."""
         held = self._profiles
-        if len(held) > _NEAREST + _AT_RANDOM:
-            chosen = heapq.nlargest(_NEAREST, held, key=lambda page_id: self._nearness(held[page_id]))
-            chosen += heapq.nsmallest(_AT_RANDOM, held, key=lambda page_id: crc32(b"%d" % page_id))
-            self._profiles = {page_id: held[page_id] for page_id in sorted(chosen)}
+        if self.seen > _NEAREST + _AT_RANDOM:
+            nearest = heapq.nlargest(_NEAREST, held, key=lambda page_id: self._nearness(held[page_id]))
+            at_random = heapq.nsmallest(_AT_RANDOM, held, key=lambda page_id: crc32(b"%d" % page_id))
+            self._profiles = {page_id: held[page_id] for page_id in sorted(nearest + at_random)}
+            self.picked = set(nearest) - set(at_random)
         return dict(self._profiles)
 
     def _nearness(self, profile: Profile) -> float:

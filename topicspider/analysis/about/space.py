@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from topicspider.analysis.about.description import Description
-from topicspider.analysis.about.profiles import COLUMNS, Profile, column_of, unit
+from topicspider.analysis.about.profiles import Profile, unit
+from topicspider.analysis.text.typical import COLUMNS, column_of
 
 _NEIGHBOURS = 20
 _TEMPERATURES = (0.1, 0.5)  # the first hears only the very nearest pages, which suits a rare topic

@@ -24,8 +24,10 @@ _REACH = 1.4  # in height: four times the threshold, or a sixth of it
 _SURELY_KEPT, _SURELY_DROPPED = 2.0, 0.3  # times the threshold
 _MOST_KEPT, _MOST_DROPPED, _MOST_MARKS = 100, 200, 1000
 _MARK_NOISE, _STAND_IN_NOISE, _BIAS_VARIANCE = 0.3, 1.0, 0.1  # of the ridge regression
-_GAIN = 4.0  # the height that a page gains if it is just like the relevant ones
-_USUAL_OFFSET, _OFFSET_VARIANCE, _STEEPNESS = 1.2, 1.5, 1.5
+_STAND_IN_SAY = 0.5  # beside a mark; much of what they teach is in the scores already
+_GAIN = 3.0  # the height that a page gains if it is just like the relevant ones
+_USUAL_OFFSET, _STEEPNESS = 0.9, 1.5
+_STAND_INS, _OFFSET_VARIANCES = (20, 100), (1.5, 0.15)  # with many, a few marks must not move all scores far
 _MARKS_TO_REACH_UP = 3  # one false hit among the best pages says nothing about the others
 
 
@@ -70,6 +72,7 @@ def learn_border(
     vectorizer = DictVectorizer()
     rows = vectorizer.fit_transform(vectors)
     sides = np.array([1.0 if marks[page] else -1.0 for page in marked] + [1.0] * len(kept) + [-1.0] * len(dropped))
+    sides[len(marked) :] *= _STAND_IN_SAY
     noise = [_MARK_NOISE] * len(marked) + [_STAND_IN_NOISE] * (len(kept) + len(dropped))
     # Ridge regression in its dual form, which also tells what the other pages alone would predict for each.
     inverse = np.linalg.inv((rows @ rows.T).toarray() + _BIAS_VARIANCE + np.diag(noise))
@@ -79,22 +82,23 @@ def learn_border(
     heights, sides = np.array([_height(scores[page], threshold) for page in marked]), sides[: len(marked)]
     pairs = zip(vectorizer.feature_names_, (_GAIN * (rows.T @ duals)).tolist(), strict=True)
     strongest = heapq.nlargest(MOST_TERMS, pairs, key=lambda pair: abs(pair[1]))
+    variance = float(np.interp(len(kept) + len(dropped), _STAND_INS, _OFFSET_VARIANCES))
     # The reach grows where the marks show that the scores are far off.
     false_hits = sorted(heights[sides < 0].tolist(), reverse=True)[_MARKS_TO_REACH_UP - 1 :]
     return Border(
         weights={term: round(weight, 5) for term, weight in strongest},
-        bias=_GAIN * _BIAS_VARIANCE * float(duals.sum()) + _offset(heights + _GAIN * predicted, sides),
+        bias=_GAIN * _BIAS_VARIANCE * float(duals.sum()) + _offset(heights + _GAIN * predicted, sides, variance),
         threshold=threshold,
         most_fall=max([_REACH, *(height + 1 for height in false_hits)]),
         most_rise=max([_REACH, *(1 - heights[sides > 0]).tolist()]),
     )
 
 
-def _offset(heights: np.ndarray, sides: np.ndarray) -> float:
+def _offset(heights: np.ndarray, sides: np.ndarray, variance: float) -> float:
     """What to add to the heights, so that the marked pages most likely come to lie on their sides."""
     offsets = np.linspace(-4, 4, 81)
     misfits = np.logaddexp(0, -_STEEPNESS * sides * (heights + offsets[:, None])).sum(axis=1)
-    return float(offsets[np.argmin(misfits + (offsets - _USUAL_OFFSET) ** 2 / (2 * _OFFSET_VARIANCE))])
+    return float(offsets[np.argmin(misfits + (offsets - _USUAL_OFFSET) ** 2 / (2 * variance))])
 
 
 def _height(score: float, threshold: float) -> float:

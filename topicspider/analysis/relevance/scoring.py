@@ -17,8 +17,7 @@ from topicspider.analysis.relevance.keywords import Keyword, Matcher
 from topicspider.analysis.relevance.likeness import Classifier
 from topicspider.analysis.relevance.parts import page_parts
 from topicspider.analysis.relevance.worth import Worths
-from topicspider.analysis.text.commonness import table_language
-from topicspider.analysis.text.words import has_chinese
+from topicspider.analysis.text.typical import language_of
 from topicspider.errors import UserError
 from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason
@@ -47,7 +46,7 @@ class Relevance:
     missing, excluded: the required keywords that the page lacks and the excluded ones that it has, if any
     about: for a topic in the user's own words, the learned `words` found, and whether it was judged `by_meaning`
     examples: if there is a classifier, the score `before` it had its say, and the `terms` that moved it
-    marks: the same for what was learned from marks in review, if it moved the score
+    resemblance, marks: the same for its likeness to the clear pages, and for marks in review, if they moved the score
     """
 
     score: float
@@ -94,7 +93,7 @@ class Scorer:
 
     def score_parts(self, parts: Mapping[str, str], language: str | None = None) -> Relevance:
         """Scores texts by the name of their part; parts may be left out."""
-        language = table_language(language or ("zh" if has_chinese(parts.get("body", "")[:_SHORT_TEXT]) else "en"))
+        language = language_of(parts.get("body", ""), language)
         worths = self._worths.on(language)
         counts: dict[int, dict[str, int]] = {}
         points: dict[int, float] = {}

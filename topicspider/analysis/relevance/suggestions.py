@@ -48,7 +48,9 @@ def suggest(
     chosen = _distinct(ranked, counts, spellings, known, limit)
     usual_weight = fmean([keyword.weight for keyword in known if keyword.weight > 0] or [1.0])
     best = max((scores[term] for term in chosen), default=1.0)
-    return [Keyword(spellings.best(term), float(f"{usual_weight * scores[term] / best:.2g}")) for term in chosen]
+    # With weights as uneven as the scores, one stray word near the top would keep a page by itself.
+    weights = {term: usual_weight * (scores[term] / best) ** 0.25 for term in chosen}
+    return [Keyword(spellings.best(term), float(f"{weight:.2g}")) for term, weight in weights.items()]
 
 
 class _Spellings:
@@ -120,7 +122,7 @@ def _terms(run: list[str], spellings: _Spellings) -> Iterator[Term]:
 
 def _specificity(term: Term) -> float:
     worth = rarity(keyword_frequency(" ".join(term)))
-    return worth if worth >= _LEAST_RARITY else 0.0
+    return worth**0.5 if worth >= _LEAST_RARITY else 0.0
 
 
 def _holds_together(term: Term, counts: Counter[Term]) -> bool:

@@ -1,11 +1,11 @@
 """What each keyword is worth on a page of one language.
 
 The more keywords a page may have by chance, the less each is worth. Only everyday words of the page's own language turn
-up by chance, so translations and rare names do not raise the bar.
+up by chance, so translations and rare names do not raise the bar, and uncommon synonyms hardly do.
 """
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 from topicspider.analysis.relevance.keywords import Keyword
@@ -17,7 +17,8 @@ from topicspider.analysis.text.words import has_chinese
 # benchmarks/verdicts.py measures the effect of these constants.
 _EVERYDAY = 1e-5  # words more frequent than this count for less
 _EVERYDAY_DISCOUNT = 0.35
-_BREADTH_EXPONENT = 0.85
+_BREADTH_EXPONENT = 0.91
+_FORMS = 3  # outside English and Chinese, a word's other forms match too, and the tables count each by itself
 _COMMON = 2e-5
 _BORROWED = 5  # a rarer word that is this many times commoner in another language belongs to that one
 
@@ -43,7 +44,10 @@ class Worths:
         if not wanted:
             return [0.0] * len(homes)
         usual_weight = math.hypot(*wanted) / math.sqrt(len(wanted))
-        breadths = Counter(home for home, weight in zip(homes, self._weights, strict=True) if home and weight > 0)
+        breadths: dict[str, float] = defaultdict(float)
+        for phrase, weight, home in zip(self._phrases, self._weights, homes, strict=True):
+            if home and weight > 0:
+                breadths[home] += _everydayness(phrase, home) if home in (language, "en") else 1
         return [
             weight
             / usual_weight
@@ -65,6 +69,12 @@ class Worths:
     def _is_at_home(self, word: str, share: float) -> bool:
         """A common word is, whatever it means elsewhere: "war" is far commoner in German."""
         return share >= _COMMON or share * _BORROWED > self._homes.get(word, (0.0, ""))[0]
+
+
+def _everydayness(phrase: str, language: str) -> float:
+    """From 0 to 1; 1 where nothing is known."""
+    share = keyword_frequency(phrase, language) * (1 if language in ("en", "zh") else _FORMS)
+    return min(share / _EVERYDAY, 1.0) if table(language) else 1.0
 
 
 def _discount(phrase: str, language: str, home: str | None) -> float:

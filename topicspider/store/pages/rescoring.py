@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from topicspider.analysis.relevance.scoring import Relevance, objection
@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from topicspider.store import Store
 
 _BATCH = 500
+_SCORED = (
+    "SELECT url_id FROM pages WHERE EXISTS (SELECT 1 FROM contents WHERE contents.url_id = pages.url_id)"
+    " AND verdict = ? AND score >= ?"
+)
 
 
 class Rescoring:
@@ -72,13 +76,46 @@ class Rescoring:
         if self._pages.text(url_id) is None:
             self._store.frontier.queue(page["url"], depth=page["depth"], again=True)
         elif is_wanted:
-            self._db.execute("UPDATE parts SET is_relevant = 1 WHERE url_id = ?", [url_id])
-            if len(chain) > 1:
-                self._articles.join(url_id)
-            else:
-                self._keep(url_id)
+            self._keep_with_its_article(url_id)
         elif len(chain) == 1 and (page["score"] or 0) < threshold:
-            self._drop(url_id, objection(Relevance(page["score"] or 0, [], page["detail"] or {}), threshold))
+            self._drop(url_id, objection(_relevance_of(page), threshold))
+
+    def scoring(self, verdict: str, least: float = 0.0, below: float = 1e30) -> list[int]:
+        """The pages with a stored text and a score in this range."""
+        return self._db.column(f"{_SCORED} AND score < ? ORDER BY url_id", [verdict, least, below])
+
+    def near_misses(self, least: float, since: float) -> list[int]:
+        """The pages with a stored text that were fetched since then, and dropped for their score alone."""
+        return self._db.column(
+            f"{_SCORED} AND fetched_at >= ? AND reason LIKE ? ORDER BY url_id",
+            [IRRELEVANT, least, since, "irrelevant_score%"],
+        )
+
+    def with_texts(self, url_ids: Sequence[int], length: int) -> Iterator[list[tuple[int, Relevance, Any, Any, Any]]]:
+        """In batches, each page's id, relevance, title, the start of its text, and its language."""
+        for start in range(0, len(url_ids), _BATCH):
+            rows = self._db.dicts(
+                "SELECT url_id, score, matched, detail, title, substr(text, 1, CAST(? AS INTEGER)) AS text, language"
+                " FROM pages JOIN contents USING (url_id) WHERE url_id IN ? ORDER BY url_id",
+                [length, url_ids[start : start + _BATCH]],
+            )
+            yield [
+                (one["url_id"], _relevance_of(one), one["title"], one["text"], one["language"])
+                for one in map(decoded, rows)
+            ]
+
+    def regain(self, relevances: Mapping[int, Relevance], as_of: float) -> list[int]:
+        """Keeps dropped pages, unless another worker has judged them since. Returns the pages that this adds."""
+        unchanged = "SELECT url_id FROM pages WHERE url_id IN ? AND verdict = ? AND fetched_at <= ? ORDER BY url_id"
+        heads = []
+        for url_id in self._db.column(unchanged, [list(relevances), IRRELEVANT, as_of]):
+            self._pages.amend(url_id, score=relevances[url_id].score, detail=relevances[url_id].detail)
+            self._keep_with_its_article(url_id)
+            heads.append(self._articles.chain(url_id)[0])
+        kept = self._db.column("SELECT id FROM records WHERE id IN ? AND verdict = ? ORDER BY id", [heads, KEPT])
+        for url_id in kept:
+            self._pages.hold_back(url_id)
+        return kept
 
     def dropped(self) -> Iterator[list[dict[str, Any]]]:
         """In batches, what is known of the irrelevant pages whose text was not stored."""
@@ -103,6 +140,13 @@ class Rescoring:
     def _drop(self, url_id: int, reason: Reason) -> None:
         self._pages.amend(url_id, verdict=IRRELEVANT, reason=reason, same_as_id=None)
         self._pages.refresh(url_id)
+
+    def _keep_with_its_article(self, url_id: int) -> None:
+        self._db.execute("UPDATE parts SET is_relevant = 1 WHERE url_id = ?", [url_id])
+        if len(self._articles.chain(url_id)) > 1:
+            self._articles.join(url_id)
+        else:
+            self._keep(url_id)
 
     def _keep(self, url_id: int) -> None:
         [(verdict, title, text, canonical)] = self._db.rows(
@@ -129,3 +173,7 @@ class Rescoring:
             " (SELECT score, matched, detail FROM pages original WHERE original.url_id = pages.same_as_id)"
             " WHERE verdict = 'duplicate' AND url_id NOT IN (SELECT url_id FROM contents)"
         )
+
+
+def _relevance_of(page: dict[str, Any]) -> Relevance:
+    return Relevance(page["score"] or 0, page["matched"] or [], page["detail"] or {})
