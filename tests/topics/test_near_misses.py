@@ -6,6 +6,7 @@ from tests.bench import call
 from tests.subjects import WORDS, text_on
 from tests.support import read_json_lines
 from topicspider.pipelines.relevance import RelevancePipeline
+from topicspider.results.why import explain
 from topicspider.store import open_store
 from topicspider.topics.rescore import rescore
 
@@ -42,14 +43,15 @@ def kept(run):
     return [path for path in ("/like", "/unlike", "/silent") if run.record(path)["verdict"] == "kept"]
 
 
-def test_a_near_miss_is_kept_and_sent_on_explained_and_kept_by_a_rescore(site):
+def test_a_near_miss_is_kept_and_sent_on_explained_and_kept_by_a_rescore(site, out):
     site.pages.update(pages())
     seeds = ",".join(map(site.url, pages()))
-    result = site.crawl(keywords=KEYWORDS, threshold=None, seeds=seeds, options=["-O", "feed.jsonl"])
+    result = site.crawl(keywords=KEYWORDS, threshold=None, seeds=seeds, out=out, options=["-O", "feed.jsonl"])
     wanted = sorted(site.url(path) for path in pages() if path.startswith(("/like", "/clear")))
     assert sorted(record["url"] for record in result.kept()) == wanted
     assert sorted(record["url"] for record in read_json_lines(site.folder / "feed.jsonl")) == wanted
     with open_store(result.out) as store:
+        assert "likeness to the best pages" in " ".join(explain(store, site.url("/like")).reasons)
         again = rescore(store)
         assert (again.gained, again.lost) == (0, 0)
         assert rescore(store, threshold=1.2).lost == 1

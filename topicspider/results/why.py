@@ -102,10 +102,11 @@ def _judgement(store: Store, record: dict[str, Any]) -> list[Message]:
         reasons.append(Message("It stands for {url}", url=record["same_as"]))
     moves = {
         "examples": N_("The examples moved its score from {before:g} to {score:g}{terms}."),
+        "resemblance": N_("Its likeness to the best pages raised its score from {before:g} to {score:g}{terms}."),
         "marks": N_("The marks in review moved its score from {before:g} to {score:g}{terms}."),
     }
     for name, moved in moves.items():
-        after = detail["marks"]["before"] if name == "examples" and "marks" in detail else score
+        after = detail["marks"]["before"] if name != "marks" and "marks" in detail else score
         if (move := detail.get(name)) and after is not None and round(after, 2) != round(move["before"], 2):
             terms = move["terms"] and Message(", mostly by these words: {words}", words=", ".join(move["terms"]))
             reasons.append(Message(moved, before=move["before"], score=after, terms=terms or ""))
