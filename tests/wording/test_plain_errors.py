@@ -34,14 +34,14 @@ NOT_FOR_SCREENS = (
 NEVER_SHOWN = (
     *("Not read:", "Left for the next run:", "Incomplete. URLs owed", "Task %s:", "{}; the rest waits", "topicspider/"),
     *("pages in other languages", "pages are judged by", "not fetched", "outside the main text", " # a keyword"),
-    *("Getting {} has stalled", "de fr es it", "(no title)", "-- \nSent by"),
+    *("Getting {} has stalled", "(no title)", "-- \nSent by"),
 )
 TRANSLATING = {"Message", "N_", "_", "ngettext", "gettext"}
 # No person at the console reads what these are given.
 UNREAD = re.compile(r"logger\.|print$|(re|regex)\.|Postponed|DropItem|Loading|(Attribute|Index)Error")
-# Two words in a row, and one of the small words of English. SQL, XPath and HTML are left out.
+# Two words in a row, and one of the small words of English. Lists of words, SQL, XPath and HTML are left out.
 PROSE = re.compile(
-    r"(?!.*(SELECT|WHERE|::|//\w+[\[/]|<\w+ \w+=|\|))(?=.*[a-z]{2} +[a-z{])"
+    r"(?!(\w+ ){20,}\w+$)(?!.*(SELECT|WHERE|::|//\w+[\[/]|<\w+ \w+=|\|))(?=.*[a-z]{2} +[a-z{])"
     r".*(?<![\w-])([Tt]he|an?|is|are|was|has|[Nn]ot?|[Cc]annot|[Ii]ts?|may|must|needs?|of|only|too|for|with)(?![\w-])",
     re.DOTALL,
 )
@@ -74,6 +74,7 @@ def plain_words(node):
         ('Message("cannot use {cause}", cause="it holds no certificate" if bad else None)', True),
         ('Message(f"cannot use {name}")', True),
         ('raise TypeError(Message("it is not a class"))', False),
+        (f"WORDS = '{'an no of it ' * 6}end'", False),
         ('logger.warning("the host is resting")', False),
         ('db.value("SELECT a FROM b WHERE c IS NOT NULL")', False),
     ],
