@@ -5,16 +5,19 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from topicspider.analysis.body.main_text import find_body
+from topicspider.analysis.about.profiles import Profile
 from topicspider.analysis.embeddings import models
 from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.html.document import Document
 from topicspider.analysis.priority import pace
-from topicspider.analysis.priority.cues import read_cues
 from topicspider.analysis.priority.outlook import BETWEEN_CHECKS, Outlook
 from topicspider.analysis.priority.ranker import Ranker, ScoredPage
+from topicspider.analysis.reading import Reading
 from topicspider.analysis.relevance.keywords import read_keywords
 from topicspider.analysis.relevance.scoring import DEFAULT_THRESHOLD, Scorer
+from topicspider.analysis.text.words import has_chinese
+from topicspider.topics.judging import Judging
+from topicspider.topics.topic import Topic
 
 IN_FLIGHT = 8
 
@@ -27,6 +30,7 @@ class Trial:
     start: str
     wanted: frozenset[str]
     budget: int
+    about: str = ""  # takes the place of the keywords
 
     def found(self, order: list[str]) -> float:
         """The share of the wanted pages that were fetched within the budget."""
@@ -46,10 +50,11 @@ def breadth_first(trial: Trial, pages: int) -> list[str]:
 
 def focused(trial: Trial, pages: int, model: str = "auto", outlook: Outlook | None = None) -> list[str]:
     """The URLs in the order of their requests. With an `outlook` the crawl ends as under max_pages=auto."""
-    keywords = read_keywords(trial.keywords)
-    scorer, ranker = Scorer(keywords), Ranker(keywords, DEFAULT_THRESHOLD)
-    if encoder := _encoder(model, tuple(keyword.text for keyword in keywords)):
-        ranker.use(encoder)
+    topic = Topic([] if trial.about else read_keywords(trial.keywords), DEFAULT_THRESHOLD, {}, trial.about)
+    ranker = Ranker(topic.terms, topic.threshold)
+    if encoder := _encoder(model, tuple(keyword.text for keyword in topic.terms)):
+        ranker.use(encoder, "zh" if has_chinese(trial.keywords) else "en", topic.about)
+    judge = Judging(topic, encoder) if topic.about else Scorer(topic.keywords)
     queue: dict[str, tuple[float, bytes]] = {}
     requested: dict[str, bytes | None] = {trial.start: None}
     in_flight = deque(requested)
@@ -64,12 +69,14 @@ def focused(trial: Trial, pages: int, model: str = "auto", outlook: Outlook | No
 
     done, chances = 0, {trial.start: 2.0}
     while in_flight and len(requested) < pages:
-        page = fetch(trial, scorer, in_flight[0], requested[in_flight.popleft()])
+        page = fetch(trial, judge, done, in_flight[0], requested[in_flight.popleft()])
         done += 1
+        if isinstance(judge, Judging):
+            ranker.look_for(judge.learned_words)
         ranker.allow(done)
         links = {url: cue.link for url, cue in page.cues.items() if url not in requested}
         evidence = [queue[url][1] if url in queue else None for url in links]
-        ranker.read_link_to(page)
+        ranker.prepare(page)
         ranked = ranker.rank(page, list(links.values()), evidence)
         queue.update(zip(links, ranked, strict=True))
         if sample := ranker.sample_from(page):
@@ -89,9 +96,13 @@ def focused(trial: Trial, pages: int, model: str = "auto", outlook: Outlook | No
     return list(requested)[:pages]
 
 
-def fetch(trial: Trial, scorer: Scorer, url: str, evidence: bytes | None) -> ScoredPage:
-    document = Document(trial.html_of(url), url)
-    return ScoredPage(url, evidence, scorer.score(document, find_body(document)).score, read_cues(document))
+def fetch(trial: Trial, judge: Scorer | Judging, number: int, url: str, evidence: bytes | None) -> ScoredPage:
+    reading = Reading(trial.html_of(url).encode(), "utf-8", url)
+    page = reading.content
+    if isinstance(judge, Scorer):
+        return ScoredPage(url, evidence, judge.score(reading.document, page.body, page.language).score, reading.cues)
+    profile, judgement = judge.judge_new(number, page.title, page.body.text, page.language)
+    return ScoredPage(url, evidence, judgement.score, reading.cues, Profile.from_bytes(profile))
 
 
 def _encoder(setting: str, keywords: tuple[str, ...]) -> Encoder | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from topicspider.analysis.about.profiles import Profile
 from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.embeddings.loading import Loading
 from topicspider.analysis.embeddings.models import choose_model
@@ -37,6 +38,7 @@ class PriorityPipeline(Component):
         choose_model(self._model_setting)  # refuses a wrong one
         self._languages: Counter[str | None] = Counter()
         self._loading: Loading | None = None
+        self._encoder: Encoder | None = None
         self._order_matters = False  # until it does, nothing costly is loaded
         self._pages = self._refreshed_at = 0
         self._caution: asyncio.TimerHandle | None = None
@@ -61,26 +63,27 @@ class PriorityPipeline(Component):
     async def process_item(self, item: Any) -> Any:
         if not self._texts or not isinstance(item, PageItem):
             return item
+        self._languages[item.language] += 1
         if not self._order_matters:
             self._weigh_choice(item)
-        if self._loading and not self._ranker.similarity:
+        if self._loading and not self._encoder:
             while self._loading.is_worth_waiting_for() and self.crawler.crawling:
                 await asyncio.sleep(0.02)
-            if self._loading.encoder and not self._ranker.similarity:
-                self._ranker.use(self._loading.encoder)
+            self._encoder = self._loading.encoder
+        if self._encoder and not (self._ranker.similarity and self._ranker.similarity.model == self._encoder.name):
+            language = max(filter(None, self._languages), key=self._languages.__getitem__, default=None)
+            self._ranker.use(self._encoder, language, self._topic.about)
         self._recent_hosts.append(origin_of(item.url))
         pause = pace.pause_per_page(self.settings.getfloat("DOWNLOAD_DELAY"), len(set(self._recent_hosts)))
         self._ranker.allow(self._pages, pause)
-        self._ranker.read_link_to(_as_scored(item))
+        self._ranker.prepare(self._as_scored(item))
         return item
 
     def _topic_learned(self, encoder: Encoder | None, words: list[Keyword]) -> None:
         self._ranker.look_for(words)
-        if encoder and not (self._ranker.similarity and self._ranker.similarity.model == encoder.name):
-            self._ranker.use(encoder, self._topic.about)
+        self._encoder = encoder
 
     def _weigh_choice(self, item: PageItem) -> None:
-        self._languages[item.language] += 1
         links = item.visit.links if item.visit.may_follow else []
         in_scope = sum(self.run.scope.admits(link.url, item.depth + 1) for link in links)
         pages_left = 1 if self.run.plan.given.ends_by_itself else self.run.budget.pages_left
@@ -115,10 +118,18 @@ class PriorityPipeline(Component):
         return outcome.with_write(lambda store, _: store.samples.add(topic, packed, WINDOW))
 
     def _scored(self, item: PageItem) -> ScoredPage:
-        visit, page = item.visit, _as_scored(item)
+        visit, page = item.visit, self._as_scored(item)
         url_id, mark = visit.lease.url_id if visit.lease else 0, visit.fingerprint
         is_copy = item.verdict == KEPT and mark and self.run.store.duplicates.is_exact_copy(url_id, mark)
         return replace(page, score=0.0) if is_copy else page
+
+    def _as_scored(self, item: PageItem) -> ScoredPage:
+        visit, similarity = item.visit, self._ranker.similarity
+        evidence, cues = visit.lease.evidence if visit.lease else None, visit.reading.cues if visit.reading else None
+        page = ScoredPage(item.url, evidence, item.score or 0.0, cues)
+        if similarity and visit.profile and visit.profile[0] == similarity.model:
+            return replace(page, profile=Profile.from_bytes(visit.profile[1]))
+        return page
 
     def _page_done(self, item: PageItem) -> None:
         if item.visit.receipt and item.visit.was_sent:
@@ -169,8 +180,3 @@ class PriorityPipeline(Component):
             self._caution = asyncio.get_running_loop().call_later(
                 _LONGEST_CAUTION, setattr, budget, "places_per_host", most
             )
-
-
-def _as_scored(item: PageItem) -> ScoredPage:
-    lease, reading = item.visit.lease, item.visit.reading
-    return ScoredPage(item.url, lease.evidence if lease else None, item.score or 0.0, reading.cues if reading else None)

@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 
 from tests.download_models import UNQUANTISED
+from topicspider.analysis.about.profiles import profile_of
 from topicspider.analysis.embeddings import models
-from topicspider.analysis.html.document import Document
+from topicspider.analysis.html.document import Document, Link
 from topicspider.analysis.priority.cues import read_cues
 from topicspider.analysis.priority.evidence import unpack
 from topicspider.analysis.priority.ranker import Ranker, ScoredPage
+from topicspider.analysis.priority.related import RelatedWords
 from topicspider.analysis.priority.similarity import Similarity
 from topicspider.analysis.relevance.keywords import read_keywords
 from topicspider.errors import UserError
@@ -35,7 +37,7 @@ def rank(ranker, anchors):
 
 def ranker_with(model, keywords):
     ranker = Ranker(read_keywords(keywords), 0.6)
-    ranker.use(load(model, [keywords]))
+    ranker.use(load(model, [keywords]), "en")
     return ranker
 
 
@@ -49,6 +51,46 @@ def ranker_with(model, keywords):
 def test_links_near_in_meaning_come_first_without_any_keyword(model, keywords, near, far):
     priorities = [priority for priority, _ in rank(ranker_with(model, keywords), near + far)]
     assert min(priorities[: len(near)]) > max(priorities[len(near) :])
+
+
+@pytest.mark.parametrize(
+    ("language", "common", "rare"), [("en", "Africa", "Dunnock"), ("de", "Deutschland", "Heckenbraunelle")]
+)
+def test_a_link_is_rare_by_the_language_of_the_pages(language, common, rare):
+    ranker = Ranker(read_keywords("bird"), 0.6)
+    ranker.use(load(models.ENGLISH), language)
+    low, high, with_both = unpack([one for _, one in rank(ranker, [common, rare, f"{common} {rare}"])])["rarity"]
+    assert low < 0 < high == with_both
+
+
+@pytest.mark.parametrize(("anchor", "pages", "counts"), [("Use", 3, True), ("Use", 4, False), ("Saturn", 4, True)])
+def test_a_text_that_leads_to_many_pages_says_nothing_against_them(anchor, pages, counts):
+    ranker = ranker_with(models.ENGLISH, "astronomy, planet")
+    rank(ranker, ["Taxes", "Football", "Cheese", "Violin", "Plumbing", "Divorce", "Knitting", "Banking", "Shoes"])
+    for number in range(pages):
+        link = Link(f"http://site.example/a/{number}", anchor)
+        [(_, evidence)] = ranker.rank(ScoredPage("http://site.example/", None, 1.0), [link], [None])
+        for _ in range(3):  # ranking a link again does not make it another link
+            [(_, evidence)] = ranker.rank_again([evidence])
+    assert unpack([evidence])["is_read"] == counts
+
+
+def test_related_words_tell_a_topic_from_its_neighbour():
+    encoder = load(models.ENGLISH)
+    similarity = Similarity(encoder, read_keywords("railways"))
+    related = RelatedWords(encoder, similarity.topic, similarity.keywords)
+    texts = [
+        "The locomotive pulls the train along the track to the station, where passengers and freight wait.",
+        "A freight train left the track near the station, and its locomotive was damaged.",
+        "The barge carries coal along the canal to the harbour, where the ferry and its crew wait.",
+        "",
+    ]
+    first, near, neighbour, empty = (profile_of("", text, "en", encoder) for text in texts)
+    related.add(empty)
+    assert related.sharpened(2.0, near) == 2.0
+    related.add(first)
+    assert related.sharpened(1.0, near) > 1 > related.sharpened(1.0, neighbour)
+    assert related.sharpened(0.0, near) == 0  # an excluded keyword
 
 
 def test_the_model_reads_only_what_its_allowance_pays_for():

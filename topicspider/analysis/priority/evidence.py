@@ -27,7 +27,7 @@ RECORD = np.dtype(
         # What the language model made of the text, if it has read it.
         ("is_read", "u1"),
         ("likeness", "<f2"),
-        ("closeness", "<f2"),
+        ("rarity", "<f2"),  # older crawls have a second likeness here, on the same scale
         # The most telling link to the URL so far.
         ("quality", "<f2"),
         ("groups", "<u2", len(GROUPS)),

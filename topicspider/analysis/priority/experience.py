@@ -17,6 +17,7 @@ _FIXED = np.dtype(
 )
 _KINDS = np.arange(len(GROUPS))
 _BENEFIT_OF_DOUBT = 3.0  # pages that a new group is assumed to have, as good as the group around it
+_CONTRAST = 4  # so that many pages near the threshold do not draw the topic towards them
 _PENALTY = 3.0
 _FEATURE_SCALE = 0.5  # the prior already knows the features, so they move less than the words
 _LEAST_CURVATURE = 0.1
@@ -83,7 +84,7 @@ class Experience:
         self._relevance += weight
         self._fetched[_KINDS, sample.groups] += sign
         self._relevant[_KINDS, sample.groups] += weight
-        size = len(sample.vector)
+        size, weight = len(sample.vector), sign * sample.relevance**_CONTRAST
         self._vector_sums[size] = self.relevant_links(size)[0] + weight * sample.vector.astype(np.float32)
         self._vector_weights[size] += weight
 

@@ -3,27 +3,28 @@
 import numpy as np
 
 # Weights in log-odds that the target is on topic: where the language model has read the link, and where not.
-# They are rounded from a logistic fit on the benchmarks' model-labelled topics and on every other chapter of their
-# manuals. Those sites cannot tell the weights of menus, distance and yields, which are set by judgement.
+# They began as a logistic fit on the benchmarks' model-labelled topics and on every other chapter of their manuals, and
+# the first were then tuned for harvest. Those sites cannot tell the weights of menus, distance and yields, which are
+# set by judgement.
 PRIOR = {
-    "constant": (-3.9, -3.4),
-    "relevant_parents": (0.5, 0.6),
-    "irrelevant_parents": (-0.7, -1.0),
-    "relevant_fraction": (0.4, 1.3),
-    "share": (0.3, 0.4),
-    "theme": (0.2, 0.2),
-    "keywords_around": (0.2, 0.2),
-    "keyword_in_anchor": (1.0, 1.4),
-    "keyword_in_url": (0.8, 2.2),
+    "constant": (-4.2, -3.4),
+    "relevant_parents": (0.2, 0.6),
+    "irrelevant_parents": (-0.5, -1.0),
+    "relevant_fraction": (1.4, 1.3),
+    "share": (0.6, 0.4),
+    "theme": (0.1, 0.2),
+    "keywords_around": (0.1, 0.2),
+    "keyword_in_anchor": (0.5, 1.4),
+    "keyword_in_url": (0.45, 2.2),
     "in_body": (0.2, 0.2),
     "repeats": (-0.1, -0.2),
     "distance": (-0.1, -0.4),
-    "likeness": (1.15, 0.0),
-    "closeness": (0.2, 0.0),
+    "likeness": (1.5, 0.0),
+    "rarity": (0.65, 0.0),
     "host_yield": (0.8, 0.8),
     "folder_yield": (0.8, 0.8),
     "pattern_yield": (0.8, 0.8),
-    "source_yield": (0.3, 0.4),
+    "source_yield": (0.5, 0.4),
     "is_read": (0.0, 0.0),
 }
 WEIGHTS = np.array(list(PRIOR.values()), np.float32)
@@ -47,7 +48,8 @@ def features_of(records: np.ndarray, yields: np.ndarray) -> np.ndarray:
         np.log1p(records["repeats"]),
         np.log1p(records["distance"], dtype=np.float32),
         records["likeness"] * is_read,
-        records["closeness"] * is_read,
+        # Pages on any subject link to "Africa", so its parents say little of it. They say much of "Dunnock".
+        records["rarity"] * is_read * relevant / padded,
         *yields.T,
         is_read,
     ]

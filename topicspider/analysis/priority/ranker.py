@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from topicspider.analysis.about.profiles import Profile
 from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.html.links import Link
 from topicspider.analysis.priority.cues import Cue, digest
 from topicspider.analysis.priority.evidence import forget_other_topics, pack, unpack
 from topicspider.analysis.priority.experience import Experience, Learner, TrainingSample
 from topicspider.analysis.priority.features import chance_of, features_of, prior_odds
+from topicspider.analysis.priority.related import RelatedWords
 from topicspider.analysis.priority.sightings import Parent, Sightings
 from topicspider.analysis.priority.similarity import Similarity
 from topicspider.analysis.relevance.keywords import Keyword, identity
@@ -37,12 +39,14 @@ class ScoredPage:
     evidence: bytes | None
     score: float = 0.0
     cues: Mapping[str, Cue] | None = None
+    profile: Profile | None = None  # with `about`
 
 
 class Ranker:
     def __init__(self, keywords: Sequence[Keyword], threshold: float, model_name: str = "") -> None:
         self.topic = digest(repr((sorted(map(repr, keywords)), model_name)))
         self.similarity: Similarity | None = None
+        self._related: RelatedWords | None = None
         self._keywords = keywords
         self._threshold = threshold or DEFAULT_THRESHOLD  # keeping every page does not make them all relevant
         self._sightings = Sightings(keywords)
@@ -50,9 +54,11 @@ class Ranker:
         self._learner = Learner()
         self._until_fit = _FIRST_FIT
 
-    def use(self, encoder: Encoder, about: str = "") -> None:
+    def use(self, encoder: Encoder, language: str | None, about: str = "") -> None:
         heaviest = max(keyword.weight for keyword in self._keywords)
-        self.similarity = Similarity(encoder, [*self._keywords, *[Keyword(about, 2 * heaviest)] * bool(about)])
+        topic = [*self._keywords, *[Keyword(about, 2 * heaviest)] * bool(about)]
+        self.similarity = Similarity(encoder, topic, language or "en")
+        self._related = RelatedWords(encoder, self.similarity.topic, self.similarity.keywords) if about else None
 
     def look_for(self, learned: Sequence[Keyword]) -> None:
         """Lets the words that the crawl has learned count in links as keywords do."""
@@ -66,8 +72,10 @@ class Ranker:
             early = _EARLY_ALLOWANCE / (1 + page_number / _EARLY_PAGES) ** 2
             self.similarity.allow(_STEADY_ALLOWANCE + early + _IDLE_SHARE * idle_seconds)
 
-    def read_link_to(self, page: ScoredPage) -> None:
-        """Lets the language model read the link to a relevant page, for the sample that follows."""
+    def prepare(self, page: ScoredPage) -> None:
+        """Runs the language model on a page's words and on the link to it, ahead of `rank` and `sample_from`."""
+        if self._related and page.profile:
+            self._related.add(page.profile)
         if self.similarity and self.similarity.affordable and page.evidence and self._relevance(page) >= 0.5:
             self.similarity.read(unpack([page.evidence])["text"].tolist())
 
@@ -130,7 +138,10 @@ class Ranker:
 
     def _relevance(self, page: ScoredPage) -> float:
         """A half at the threshold."""
-        return 1 - 1 / (1 + min(page.score / self._threshold, 100) ** 2)
+        ratio = page.score / self._threshold
+        if self._related and page.profile:
+            ratio = self._related.sharpened(ratio, page.profile)
+        return 1 - 1 / (1 + min(ratio, 100) ** 2)
 
     def _records(self, evidence: Sequence[bytes | None]) -> np.ndarray:
         records = unpack(evidence)

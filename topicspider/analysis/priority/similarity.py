@@ -6,38 +6,44 @@ import numpy as np
 
 from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.relevance.keywords import Keyword
+from topicspider.analysis.text.commonness import rarity, table, table_language
+from topicspider.analysis.text.words import words
 
 MOST_SAVED_SECONDS = 0.3  # also the longest that one page waits for the model
 
 _MOST_KEYWORDS = 40
-_KEYWORDS_WORTH = 3.0  # in relevant pages
+_KEYWORDS_WORTH = 8.0  # in relevant pages
 _TOKENS_PER_BATCH = 6  # what it costs just to run the model, which it does once for each length of text
 _LEAST_SECONDS = 0.015  # time is saved up until it pays for whole batches
 _SHORT_TEXT_TOKENS = 4
 _SAMPLE = 256
 _USUAL_SPREAD = 0.1  # of cosines; assumed until enough links are read
 _ASSUMED_TEXTS = 5
+_RARITY_SPREAD = 0.25
+_SHARED_BY = 4  # addresses
+_TELLING = 1.5  # the likeness at which a shared text still counts
 
 
 class Similarity:
-    """Compares texts with the topic, in standard deviations above the crawl's ordinary link.
+    """Measures texts in standard deviations above the crawl's ordinary link.
 
-    closeness: to the keywords.
     likeness: to the keywords and to the links that led to relevant pages.
+    rarity: of the text's rarest word in everyday use of the language.
     """
 
-    def __init__(self, encoder: Encoder, keywords: Sequence[Keyword], memory: int = 8192) -> None:
-        self._encoder = encoder
+    def __init__(self, encoder: Encoder, keywords: Sequence[Keyword], language: str = "en", memory: int = 8192) -> None:
+        self._encoder, self._shares = encoder, table(table_language(language))
         self._seconds = MOST_SAVED_SECONDS
         wanted = sorted((keyword for keyword in keywords if keyword.weight > 0), key=lambda keyword: -keyword.weight)
         texts = [keyword.text for keyword in wanted[:_MOST_KEYWORDS]]
         vectors = encoder.encode([encoder.tokenize(text) for text in [*texts, ", ".join(texts)]])
-        self._keywords = vectors[:-1]
         weights = np.array([keyword.weight for keyword in wanted[:_MOST_KEYWORDS]], np.float32)
-        self._topic = _unit(_unit(weights @ self._keywords) + vectors[-1])
-        self.size = len(self._topic)
+        self.keywords = vectors[:-1]
+        self.topic = _unit(_unit(weights @ self.keywords) + vectors[-1])
+        self.size = len(self.topic)
         self._vectors = np.zeros((memory, self.size), np.float32)  # of the last texts read, in a ring
-        self._closeness = np.zeros(memory, np.float32)
+        self._rarity = np.zeros(memory, np.float32)
+        self._addresses = np.zeros(memory, np.int64)  # how many have each text
         self._rows: dict[bytes, int] = {}  # oldest first
         self._texts_read = 0
 
@@ -61,7 +67,7 @@ class Similarity:
         return None if row is None else self._vectors[row]
 
     def judge(self, records: np.ndarray, relevant: np.ndarray, count: float) -> None:
-        """Sets the likeness and closeness of the records whose texts were read lately.
+        """Sets the likeness and rarity of the records whose texts were read lately.
 
         `relevant` is the sum of the vectors of `count` links that led to relevant pages.
         """
@@ -74,10 +80,14 @@ class Similarity:
         sample = slice(0, len(self._rows), 1 + len(self._rows) // _SAMPLE)
         ordinary = self._vectors[sample]
         centre = ordinary.sum(axis=0) / (len(ordinary) + _ASSUMED_TEXTS)
-        direction = _unit(_KEYWORDS_WORTH * (self._topic - centre) + relevant - count * centre)
+        direction = _unit(_KEYWORDS_WORTH * (self.topic - centre) + relevant - count * centre)
         records["likeness"][known] = _standardised(self._vectors[rows] @ direction, ordinary @ direction)
-        records["closeness"][known] = _standardised(self._closeness[rows], self._closeness[sample])
+        records["rarity"][known] = (self._rarity[rows] - self._rarity[sample].mean()) / _RARITY_SPREAD
+        np.add.at(self._addresses, rows[records["is_read"][known] == 0], 1)
         records["is_read"][known] = 1
+        # "Overview" or "Part two" leads to many pages, and says nothing against any of them.
+        silent = known[(self._addresses[rows] >= _SHARED_BY) & (records["likeness"][known] < _TELLING)]
+        records["is_read"][silent], records["text"][silent] = 0, b""
 
     def read(self, texts: list[bytes]) -> None:
         """Runs the model on as many of the first texts as the saved time pays for."""
@@ -96,12 +106,13 @@ class Similarity:
         if not chosen:
             return
         vectors = self._encoder.encode(list(chosen.values()))
-        closeness = (vectors @ self._topic + (vectors @ self._keywords.T).max(axis=1)) / 2
-        for text, vector, close in zip(chosen, vectors, closeness, strict=True):
+        for text, vector in zip(chosen, vectors, strict=True):
             if len(self._rows) == len(self._vectors):
                 del self._rows[next(iter(self._rows))]
             row = self._rows[text] = self._texts_read % len(self._vectors)
-            self._vectors[row], self._closeness[row] = vector, close
+            shares = (self._shares.get(word, 0.0) for word in words(text.decode(errors="ignore")))
+            self._vectors[row], self._rarity[row] = vector, rarity(min(shares, default=1.0))
+            self._addresses[row] = 0
             self._texts_read += 1
 
 
