@@ -37,3 +37,13 @@ def test_what_is_no_text_is_refused(tmp_path, content):
     (file := tmp_path / "typed.txt").write_bytes(content)
     with pytest.raises(UserError, match="save it as UTF-8"):
         read_text(file)
+
+
+@pytest.mark.parametrize("addresses", [3, 30, 20_000])
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("天文", "gbk"), ("机器学习", "gbk"), ("Größe", "cp1252"), ("中央主席一行两人", "utf-16")]
+)
+def test_one_word_among_many_addresses_is_read(tmp_path, addresses, word, encoding):
+    text = "http://sky.example/comets\n" * addresses + f"http://sky.example/{word}\n"
+    (file := tmp_path / "seeds.txt").write_bytes(text.encode(encoding))
+    assert read_text(file) == text
