@@ -2,13 +2,14 @@
 
 Each topic is crawled from an on-topic article and from an unrelated one. The topics in DATA/topics.json were
 labelled by the encyclopaedia's editors. Those in harvest_topics.json are model-labelled from the articles' titles,
-and the prior weights were fitted on them.
+and the prior weights were fitted on them. Each is crawled by its ten keywords, and the editors' also by a phrase.
 
 Usage: python -m benchmarks.harvest DATA [PLOT.svg]   (DATA has topics.json and the articles as *.jsonl.xz)
 """
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from urllib.parse import unquote
@@ -46,14 +47,15 @@ def name_of(url: str) -> str:
     return unquote(url.removeprefix(WIKI))
 
 
-def trials_of(topics: Path, wiki: dict[str, str]) -> list[Trial]:
+def trials_of(topics: Path, wiki: dict[str, str], by_phrase: bool = False) -> list[Trial]:
     urls = {name_of(url): url for url in wiki}
     trials = []
     for name, topic in json.loads(topics.read_text("utf-8")).items():
         wanted = frozenset(urls[article] for article in topic["articles"] if article in urls)
         for start in (topic["start"], UNRELATED_START):
             url = normalise(WIKI + start)
-            trials.append(Trial(f"{name} from {start}", wiki.__getitem__, topic["keywords"], url, wanted, len(wanted)))
+            trial = Trial(f"{name} from {start}", wiki.__getitem__, topic["keywords"], url, wanted, len(wanted))
+            trials.append(replace(trial, about=topic["about"]) if by_phrase else trial)
     return trials
 
 
@@ -97,6 +99,7 @@ def main(folder: Path, plot_file: Path | None = None) -> None:
     orders = report(trials, PLOTTED_PAGES if plot_file else 0)
     if plot_file:
         plot(trials, orders, plot_file)
+    report(trials_of(folder / "topics.json", wiki, by_phrase=True))
     report(trials_of(OWN_TOPICS, wiki))
 
 

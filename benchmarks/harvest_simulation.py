@@ -88,7 +88,7 @@ def focused(trial: Trial, pages: int, model: str = "auto", outlook: Outlook | No
             pace.refresh_head(lambda rows: rank_again(head(rows)))
         if outlook:
             outlook.note(chances[page.url], page.score >= DEFAULT_THRESHOLD)
-            if done % BETWEEN_CHECKS == 0 and outlook.is_poor():
+            if done % BETWEEN_CHECKS == 0 and outlook.is_poor(max(queue.values(), default=(0.0,))[0]):
                 break
         for url in head(min(IN_FLIGHT, pace.places_after(done)) - len(in_flight)):
             chances[url], requested[url] = queue.pop(url)

@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 from topicspider import processes
 from topicspider.api.reading import Crawl, open_crawl
@@ -26,7 +26,7 @@ def crawl(
     *,
     about: str | None = None,
     out: Location | None = None,
-    max_pages: int | None = None,
+    max_pages: int | Literal["auto"] | None = None,
     settings: Mapping[str, Any] | None = None,
     progress: bool = True,
     **arguments: Any,
@@ -52,7 +52,7 @@ async def crawl_async(
     *,
     about: str | None = None,
     out: Location | None = None,
-    max_pages: int | None = None,
+    max_pages: int | Literal["auto"] | None = None,
     settings: Mapping[str, Any] | None = None,
     progress: bool = True,
     **arguments: Any,

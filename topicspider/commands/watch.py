@@ -48,7 +48,8 @@ class Command(QueryCommand):
                     stop_watching(folder)
                 raise
             most = watch.arguments["max_pages"]
-            print(f"Watching {store.name}: every {watch.every}, {'all' if most == '0' else f'up to {most}'} pages.")
+            pages = {"0": "all pages", "auto": "until little is left"}.get(most.strip().lower(), f"up to {most} pages")
+            print(f"Watching {store.name}: every {watch.every}, {pages}.")
             print("\n".join(subscriptions))
         if "username" in watch.arguments:
             print("The timetable needs the login's password in the variable TOPIC_PASSWORD.")

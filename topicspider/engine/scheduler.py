@@ -90,8 +90,9 @@ class Scheduler(Component, BaseScheduler):
         vacancy, store = self._places.vacancy(), self.run.store
         if vacancy.places <= 0:
             return
-        floor = -math.inf
-        if vacancy.is_extra and self.run.plan.given.max_pages:  # poor links would use up the pages of good ones
+        floor, given = -math.inf, self.run.plan.given
+        # Only a crawl of everything wants poor links.
+        if vacancy.is_extra and (given.max_pages or given.ends_by_itself):
             floor = _NEAR_BEST * store.hosts.best_link() - _NOISE
         count = int(min(vacancy.places, self._budget.pages_left, self.most_at_once))
         explores = self._turns >= max(EXPLORE_EVERY - 1, self.most_at_once)

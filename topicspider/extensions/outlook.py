@@ -1,6 +1,7 @@
 """Keeps an estimate of the on-topic pages in the queue, and serves `max_pages=auto`."""
 
 import logging
+import sys
 import time
 
 from scrapy import signals
@@ -47,21 +48,22 @@ class QueueOutlook(Component):
         self._pages += 1
         if self._pages % BETWEEN_CHECKS:
             return
-        is_poor = self._may_end and self._outlook.is_poor()
-        if is_poor or time.monotonic() > self._estimated_at + _BETWEEN_ESTIMATES:
-            with self.run.handle_store_errors():
-                if not self._estimate().unranked and is_poor:
-                    logger.info("Ending the run: the links that are left promise little.")
-                    self._may_end = False
-                    self.run.budget.end()
+        with self.run.handle_store_errors():
+            is_poor = self._may_end and self._outlook.is_poor(self.run.store.hosts.best_link())
+            if is_poor and not self._estimate().unranked:
+                logger.info("Ending the run: the links that are left promise little.")
+                self._may_end = False
+                self.run.budget.end()
+            elif time.monotonic() > self._estimated_at + _BETWEEN_ESTIMATES:
+                self._estimate()
 
     def _close(self) -> None:
         if self._pages and self.run.id:
             with self.run.handle_store_errors():
-                self._estimate()
+                self._estimate(sys.maxsize)
 
-    def _estimate(self) -> Waiting:
-        waiting = Waiting(*self.run.store.figures.queued_chances(_MOST_COUNTED))
+    def _estimate(self, most_counted: int = _MOST_COUNTED) -> Waiting:
+        waiting = Waiting(*self.run.store.figures.queued_chances(most_counted))
         self.crawler.stats.set_value(REMAINING, self._outlook.remaining(waiting))
         self._estimated_at = time.monotonic()
         return waiting

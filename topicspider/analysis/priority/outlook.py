@@ -10,7 +10,8 @@ BETWEEN_CHECKS = 8  # pages
 # benchmarks/stopping.py measures the effect of these constants.
 _LEAST_WINDOW, _MOST_WINDOW, _WINDOW_SHARE = 32, 1000, 0.5
 _POOR_CHANCE = 0.16
-_GOOD_CHANCE, _GOOD_PAGES = 0.5, 5  # so many promising links that proved right show that the topic was reached
+_RICH_HARVEST = 0.5
+_GOOD_CHANCE, _GOOD_PAGES = 0.5, 3  # so many promising links that proved right show that the topic was reached
 _SEARCH_PAGES = 200  # for a crawl that has not reached it
 _DOUBT = 2.0
 
@@ -44,10 +45,17 @@ class Outlook:
         of_links = min(waiting.expected * (found + _DOUBT) / (expected + _DOUBT), waiting.ranked)
         return round(of_links + waiting.unranked * (self._kept + 0.5) / (self._pages + 1))
 
-    def is_poor(self) -> bool:
-        """The best links go first, so if they have long been poor, the rest are too."""
+    def is_poor(self, best: float) -> bool:
+        """Whether the links have long been poor, and the `best` chance in the queue is no better than even.
+
+        The best link need not go first, as its host may have to wait.
+        """
         window = self._window()
         if len(window) < _LEAST_WINDOW or (self._good < _GOOD_PAGES and self._followed < _SEARCH_PAGES):
+            return False
+        # Links that give nothing away get low chances even where they all lead to the topic.
+        harvest = sum(is_kept for _, is_kept in window[:_LEAST_WINDOW]) / _LEAST_WINDOW
+        if harvest >= _RICH_HARVEST or best >= _GOOD_CHANCE:
             return False
         chances = [chance for chance, _ in window]
         return all(math.fsum(part) / len(part) < _POOR_CHANCE for part in (chances, chances[:BETWEEN_CHECKS]))
