@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from topicspider.analysis.about.profiles import Profile
 from topicspider.analysis.embeddings import models
 from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.html.document import Document
@@ -101,8 +100,8 @@ def fetch(trial: Trial, judge: Scorer | Judging, number: int, url: str, evidence
     page = reading.content
     if isinstance(judge, Scorer):
         return ScoredPage(url, evidence, judge.score(reading.document, page.body, page.language).score, reading.cues)
-    profile, judgement = judge.judge_new(number, page.title, page.body.text, page.language)
-    return ScoredPage(url, evidence, judgement.score, reading.cues, Profile.from_bytes(profile))
+    profile = judge.profile_of(page.title, page.body.text, page.language)
+    return ScoredPage(url, evidence, judge.judge_new(number, profile).score, reading.cues, profile)
 
 
 def _encoder(setting: str, keywords: tuple[str, ...]) -> Encoder | None:

@@ -27,7 +27,7 @@ def main(folder: Path, count: int) -> None:
         judging = Judging(Topic([], DEFAULT_THRESHOLD, {}, "history"), models.load_model(model) if model else None)
         started = time.process_time()
         for url_id, (title, text) in enumerate(pages, 1):
-            judging.judge_new(url_id, title, text, "en")
+            judging.judge_new(url_id, judging.profile_of(title, text, "en"))
         print(f"{model or 'words alone'}: {1000 * (time.process_time() - started) / count:.0f} ms a page", flush=True)
 
 

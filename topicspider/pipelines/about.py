@@ -60,7 +60,9 @@ class AboutPipeline(Component):
             or not item.text
         ):
             return item
-        visit = item.visit
+        # The model takes most of the time, so pages are read before their turn, on all cores.
+        visit, reader, page = item.visit, self._judging, (item.title, item.text, item.language)
+        profile = await asyncio.to_thread(reader.profile_of, *page) if reader else None
         async with self._turn:
             self._languages.update([item.language])
             judging = await self._ready()
@@ -68,12 +70,12 @@ class AboutPipeline(Component):
                 self._revise(judging)
             known, url_id = judging.learned_words, visit.lease.url_id if visit.lease else -self._languages.total()
             self._of_this_run.add(url_id)
-            profile, judgement = await asyncio.to_thread(
-                judging.judge_new, url_id, item.title, item.text, item.language
-            )
+            if profile is None or judging is not reader:
+                profile = await asyncio.to_thread(judging.profile_of, *page)
+            judgement = await asyncio.to_thread(judging.judge_new, url_id, profile)
             if judging.learned_words != known:
                 self._announce(judging)
-        visit.profile = judging.model, profile
+        visit.profile = judging.model, profile.to_bytes()
         relevance = judging.relevance(judgement, Relevance(0.0, [], visit.detail or {}))
         give_verdict(item, self._moved(relevance, item.text), self._topic.threshold)
         return item

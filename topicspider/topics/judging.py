@@ -27,7 +27,7 @@ _OF_KEYWORDS = ("keywords", "missing", "excluded")
 
 
 class Judging:
-    """One thread at a time may use it."""
+    """One thread at a time may use it, except for `profile_of`."""
 
     def __init__(self, topic: Topic, encoder: Encoder | None) -> None:
         self.encoder, self.model = encoder, encoder.name if encoder else ""
@@ -47,13 +47,15 @@ class Judging:
             for page in batch:
                 self._sample.add(page["url_id"], Profile.from_bytes(page["profile"]))
 
-    def judge_new(self, url_id: int, title: str | None, text: str, language: str | None) -> tuple[bytes, Judgement]:
-        """A page's profile, and a first judgement in the light of the pages so far."""
-        profile = profile_of(title, text, language, self.encoder)
+    def profile_of(self, title: str | None, text: str, language: str | None) -> Profile:
+        return profile_of(title, text, language, self.encoder)
+
+    def judge_new(self, url_id: int, profile: Profile) -> Judgement:
+        """A first judgement in the light of the pages so far."""
         self._sample.add(url_id, profile)
         if self._judge and self._sample.seen < self._next_fit:
-            return profile.to_bytes(), self._judge.judge({0: profile})[0]
-        return profile.to_bytes(), self._fit().judge({url_id: profile})[url_id]
+            return self._judge.judge({0: profile})[0]
+        return self._fit().judge({url_id: profile})[url_id]
 
     def complete(self, store: Store, with_missing: bool = True) -> Iterator[None]:
         """Profiles the pages that another model has read, and those that have no profile. It yields after each."""
