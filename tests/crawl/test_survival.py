@@ -93,6 +93,22 @@ def test_workers_start_together_and_outlive_a_database_restart(tree, postgresql_
     assert len(tree.paths()) <= PAGES + 2
 
 
+@pytest.mark.posix
+def test_ctrl_c_ends_the_wait_for_the_database(tree, postgresql_server, postgresql_url):
+    log = tree.folder / "crawl.log"
+    with running(tree, {"DOWNLOAD_DELAY": 0.2}, out=postgresql_url) as process:
+        wait_until(lambda: len(tree.paths()) >= 4)
+        postgresql_server.stop()
+        try:
+            wait_until(lambda: "waiting for it to come back" in log.read_text())
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 1
+        finally:
+            postgresql_server.start()
+    assert "cannot connect" in log.read_text().splitlines()[-1]
+    assert "Traceback" not in log.read_text()
+
+
 def test_a_hosts_delay_holds_across_workers(site, postgresql_url):
     site.pages = {"/robots.txt": "User-agent: *\nCrawl-delay: 1\n", "*": lambda hit: page(hit.path)}
     arguments = {"out": postgresql_url, "seeds": ",".join(site.url(f"/{n}") for n in range(8))}

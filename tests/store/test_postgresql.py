@@ -1,10 +1,11 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.pgbouncer import pooled
 from tests.support import page
-from topicspider.errors import ConnectionLost
+from topicspider.errors import ConnectionLost, StoreError
 from topicspider.store import open_store
 
 
@@ -49,6 +50,59 @@ def test_a_lost_connection_undoes_a_begun_transaction_and_delays_a_new_one(postg
         with store.db.transaction():
             store.state.put("second", 2)
         assert (other.state.get("first"), other.state.get("second")) == (None, 2)
+
+
+@pytest.mark.parametrize("through", ["postgresql_url", "pooled_url"])
+def test_a_connection_that_ends_amid_a_batch_of_statements_counts_as_lost(request, through):
+    with open_store(request.getfixturevalue(through), create=True) as store:
+        for number in range(30):  # what the client sees first varies
+            with pytest.raises(ConnectionLost), store.db.transaction():
+                assert store.state.get("lost") is None
+                store.db.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+                for _ in range(5 * number):
+                    store.state.put("lost", True)
+            store.state.put("number", number)
+        assert store.state.get("number") == 29
+
+
+def test_a_server_that_stays_away_is_awaited_only_once(postgresql_server, postgresql_url, monkeypatch):
+    with open_store(postgresql_url, create=True, patience=0.5) as store:
+        postgresql_server.stop()
+        try:
+            with pytest.raises(StoreError, match="cannot connect"):
+                store.state.get("first")
+            with monkeypatch.context() as patch, pytest.raises(StoreError, match="cannot connect"):
+                patch.setattr(time, "sleep", lambda _: pytest.fail("it waits again"))
+                store.state.get("second")
+        finally:
+            postgresql_server.start()
+
+
+@pytest.mark.parametrize("through", ["postgresql_url", "pooled_url"])
+def test_a_reader_stays_read_only_and_keeps_no_one_else_from_writing(request, through):
+    url = request.getfixturevalue(through)
+    with open_store(url, create=True) as writer, open_store(url, read_only=True) as reader:
+        for number in range(4):  # the pooler's sessions take turns
+            writer.state.put("number", number)
+            with reader.snapshot():
+                assert reader.state.get("number") == number
+            with pytest.raises(Exception, match="read-only"):
+                reader.state.put("number", -1)
+            reader.db.close()  # it connects again
+
+
+@pytest.mark.parametrize("through", ["postgresql_url", "pooled_url"])
+def test_a_servers_stricter_isolation_is_not_taken_over(request, postgresql_url, through):
+    with open_store(postgresql_url, create=True) as store:
+        name = store.db.value("SELECT current_database()")
+        store.db.execute(f"ALTER DATABASE {name} SET default_transaction_isolation = 'repeatable read'")
+    url = request.getfixturevalue(through)
+    with open_store(url) as store, open_store(url) as other:
+        assert store.db.value("SHOW transaction_isolation") == "read committed"
+        with store.db.transaction():
+            assert store.state.get("news") is None
+            other.state.put("news", True)
+            assert store.state.get("news")
 
 
 def test_crawls_behind_a_pooler_keep_to_their_own_tables(pooled_url):

@@ -170,7 +170,7 @@ def _forbid_writing(db: Database, name: str) -> None:
                 command=command("index", name),
             )
         )
-    db.execute("PRAGMA query_only = 1" if db.dialect == "sqlite" else "SET default_transaction_read_only = on")
+    db.forbid_writing()
 
 
 def _folder_of(crawl: str | Path) -> Path:

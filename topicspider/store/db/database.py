@@ -69,6 +69,9 @@ class Database(ABC):
         """Runs a schema file inside the current transaction."""
 
     @abstractmethod
+    def forbid_writing(self) -> None: ...
+
+    @abstractmethod
     def close(self) -> None: ...
 
     def make_room(self) -> None:  # noqa: B027

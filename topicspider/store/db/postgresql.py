@@ -12,6 +12,7 @@ import itertools
 import logging
 import re
 import signal
+import threading
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -29,12 +30,15 @@ logger = logging.getLogger(__name__)
 logging.getLogger("psycopg").setLevel(logging.ERROR)  # it would warn of the statements that follow a failed one
 
 _WRITER_LOCK = 0x746F706963
+# Under a stricter default, a transaction would not see what was committed while it waited for the lock.
+_ISOLATION = "ISOLATION LEVEL READ COMMITTED"
 _MOST_UNSENT = 5000  # rows
 _LONGEST_SCRIPT = 50_000_000  # characters
 _OPTIMISTIC_TRIES = 2
 _PLACEHOLDER = re.compile(r"'[^']*'|NOT IN \?|IN \?|\?")
 _PLACEHOLDERS = {"NOT IN ?": "<> ALL(%s)", "IN ?": "= ANY(%s)", "?": "%s"}
 _cursor_numbers = itertools.count()
+_interrupted = threading.Event()  # by Ctrl-C during a wait for the server, after which no connection waits for it
 
 
 class _Statement:
@@ -158,7 +162,7 @@ class Postgresql(Database):
             return
         self._in_transaction = True
         try:
-            self.execute("BEGIN")
+            self.execute(f"BEGIN {_ISOLATION}")
             for setting in self._settings if self._is_pooled else ():
                 self.execute(f"SET LOCAL {setting}")
             number = self.execute("SELECT txid_current()") if exclusive else None
@@ -199,6 +203,12 @@ class Postgresql(Database):
     def make_room(self) -> None:
         if self._schema:
             self.execute(f'CREATE SCHEMA IF NOT EXISTS "{self._schema}"')
+
+    def forbid_writing(self) -> None:
+        setting = "transaction_read_only = on" if self._is_pooled else "default_transaction_read_only = on"
+        self._settings.append(setting)
+        if not self._is_pooled:
+            self.execute(f"SET {setting}")
 
     def run_script(self, script: str) -> None:
         self._send()
@@ -304,17 +314,23 @@ class Postgresql(Database):
         if self._is_pooled:
             connection.prepare_threshold = None
         else:
-            connection.execute("; ".join(f"SET {setting}" for setting in self._settings))
+            settings = [*self._settings, f"SESSION CHARACTERISTICS AS TRANSACTION {_ISOLATION}"]
+            connection.execute("; ".join(f"SET {setting}" for setting in settings))
 
     def _reconnect(self) -> None:
+        self._connection.close()
         deadline = time.monotonic() + self._patience
         on_interrupt = signal.getsignal(signal.SIGINT)  # Scrapy swaps it at Ctrl-C, and cannot act while this waits
-        logger.warning("Lost the connection to %s; waiting for it to come back", self._name)
+        if self._patience and not _interrupted.is_set():
+            logger.warning("Lost the connection to %s; waiting for it to come back", self._name)
         while True:
             try:
                 return self._connect()
             except psycopg.OperationalError as error:
-                if time.monotonic() >= deadline or signal.getsignal(signal.SIGINT) != on_interrupt:
+                if signal.getsignal(signal.SIGINT) != on_interrupt:
+                    _interrupted.set()
+                if time.monotonic() >= deadline or _interrupted.is_set():
+                    self._patience = 0  # or each statement of the run's end would wait anew
                     raise StoreError(
                         Message("cannot connect to {name}: {cause}", name=self._name, cause=_first_line(error))
                     ) from None
@@ -331,6 +347,9 @@ class Postgresql(Database):
         except psycopg.errors.InsufficientPrivilege as error:
             raise StoreError(Message("cannot use {name}: {cause}", name=self._name, cause=_first_line(error))) from None
         except psycopg.Error as error:
+            # A server's last words may arrive before the end of its connection, and cut a pipeline short.
+            if error.diag.severity_nonlocalized == "FATAL" or self._connection.pgconn.pipeline_status:
+                self._connection.close()
             if self._connection.closed or isinstance(error, psycopg.errors.DeadlockDetected):
                 raise ConnectionLost(Message("lost the connection to {name}", name=self._name)) from None
             raise

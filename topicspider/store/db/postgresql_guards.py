@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from topicspider.store.db.database import Row, Values
 
-_HASH = "hashtextextended(answer::text, 0)"
+_HASH = "hashtextextended(guarded_row::text, 0)"  # a column of that name would be taken for the row
 _TYPES = {int: "bigint", str: "text"}
 
 # The server has the whole script before it starts, so the lock never waits for the network or for a busy worker.
@@ -36,7 +36,7 @@ class Read(NamedTuple):
 
 
 def hashed(sql: str) -> str:
-    return f"SELECT {_HASH}, answer.* FROM ({sql}) answer"
+    return f"SELECT {_HASH}, guarded_row.* FROM ({sql}) guarded_row"
 
 
 def guards(reads: Sequence[Read]) -> Iterator[tuple[str, Values]]:
@@ -61,5 +61,5 @@ def _shared_guard(sql: str, types: tuple[type, ...], reads: list[Read]) -> tuple
 
 
 def _guard(sql: str, checksum: str) -> str:
-    is_same = f"(SELECT coalesce(sum({_HASH}), 0) FROM ({sql}) answer) = {checksum}::numeric"
+    is_same = f"(SELECT coalesce(sum({_HASH}), 0) FROM ({sql}) guarded_row) = {checksum}::numeric"
     return f"SELECT 1 / ({is_same})::int AS conflict_to_be_retried"

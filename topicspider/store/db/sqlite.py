@@ -82,6 +82,9 @@ class Sqlite(Database):
     def tables(self) -> list[str]:
         return self.column("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")
 
+    def forbid_writing(self) -> None:
+        self.execute("PRAGMA query_only = 1")
+
     def run_script(self, script: str) -> None:
         statement = ""  # executescript() would commit first
         for line in script.splitlines(keepends=True):
