@@ -84,6 +84,15 @@ def test_a_shorter_way_that_is_found_while_a_page_is_in_flight_counts(store):
     assert [(lease.url, lease.depth) for lease in take(store, 2)] == [(URLS[2], 2)]
 
 
+def test_a_link_keeps_its_rank_when_a_page_at_the_depth_limit_has_it_too(store):
+    store.frontier.add_seeds(URLS[:1])
+    store.frontier.queue(URLS[1], 0.5, depth=2)
+    seed, far = take(store, 2)
+    ranked = replace(fetched(seed, 0, [URLS[2]]), ranks={URLS[2]: (0.9, b"evidence")})
+    Recorder(store, Scope(anywhere=True, max_depth=2)).record([ranked, fetched(far, 1, [URLS[2]])])
+    assert [(lease.url, lease.priority, lease.evidence) for lease in take(store, 2)] == [(URLS[2], 0.9, b"evidence")]
+
+
 def test_the_work_of_a_commit_does_not_grow_with_the_crawl(tmp_path):
     """Counted in steps of SQLite's machine. Each batch has near copies, whose originals must be looked up."""
     with open_store(tmp_path, create=True) as store:

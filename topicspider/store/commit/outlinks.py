@@ -89,7 +89,8 @@ class Outlinks:
         for link, row in links:
             before = row.state, row.depth
             if self._admit(url_id, outcome, row):
-                priority, row.evidence = outcome.ranks.get(link.url) or (0.0, row.evidence)
+                # A link has no rank if only another page's, in this batch, has brought it within the depth.
+                priority, row.evidence = outcome.ranks.get(link.url) or (max(row.priority, 0.0), row.evidence)
                 if row.url in outcome.urgent_links:
                     row.priority = max(row.priority, PART_PRIORITY)
                 elif not row.id and outcome.lease and outcome.lease.is_revisit:
