@@ -1,5 +1,8 @@
 """Each downloader middleware by itself."""
 
+import time
+from types import SimpleNamespace
+
 import pytest
 from scrapy import Request, signals
 from scrapy.exceptions import IgnoreRequest
@@ -21,6 +24,7 @@ from topicspider.middlewares.downloader.robots import Robots
 from topicspider.middlewares.downloader.rules import AddressGuard, AddressRules
 from topicspider.middlewares.downloader.tasks import TaskRequests
 from topicspider.net.fetch_state import FetchState, Sender, state_of
+from topicspider.net.internals import request_written
 from topicspider.spiders.task import TaskSpider
 from topicspider.spiders.topic import TopicSpider
 from topicspider.store.frontier.callbacks import Callback
@@ -86,6 +90,25 @@ def test_a_lease_does_not_wait_long_for_its_hosts_turn(bench):
     call(politeness.process_request, first)
     with pytest.raises(Postponed):
         call(politeness.process_request, second)
+
+
+@pytest.mark.parametrize(("seconds", "is_renewed"), [(0.01, False), (5, True)])
+def test_a_turn_that_the_database_grants_late_shortens_no_delay(bench, monkeypatch, seconds, is_renewed):
+    one = bench(settings={"DOWNLOAD_SLOTS": {"site.test": {"delay": 10}}})
+    politeness, request, hosts, clock = one.build(Politeness), one.lease("/1"), one.store.hosts, [time.time()]
+    take_turn = hosts.take_turn
+
+    def slowly(*arguments):
+        wait = take_turn(*arguments)
+        clock[0] += seconds
+        return wait
+
+    monkeypatch.setattr(one.store.db, "now", lambda: clock[0])
+    monkeypatch.setattr(f"{Politeness.__module__}.time", SimpleNamespace(monotonic=one.store.db.now))
+    monkeypatch.setattr(hosts, "take_turn", slowly)
+    call(politeness.process_request, request)
+    one.crawler.signals.send_catch_log(request_written, request=request)
+    assert take_turn(HOME, 10) == pytest.approx(10 if is_renewed else 10 - seconds)
 
 
 def test_formats(bench):

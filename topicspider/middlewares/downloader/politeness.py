@@ -19,6 +19,7 @@ from topicspider.wording.reasons import Reason
 _LONGEST_HOLD = 1.1  # a leased URL that must wait longer frees its place for other hosts
 _LONGEST_CRAWL_DELAY = 86400
 _PROMPT = 0.02  # of the delay
+_ROUND_TRIP = 0.05  # seconds; one that every turn takes shortens no delay
 
 
 class Politeness(Component):
@@ -35,12 +36,11 @@ class Politeness(Component):
         if lease and not delay:  # the lease was taken from a free host
             return
         waited = 0.0
-        while wait := self.run.store.hosts.take_turn(origin, delay):
+        while wait := self._take_turn(request, origin, delay):
             if (lease and waited + wait > _LONGEST_HOLD) or wait > LONGEST_WAIT or not self.crawler.engine.running:
                 raise Postponed("the host is resting")
             waited += wait
             await asyncio.sleep(min(wait, _LONGEST_HOLD))  # in steps, so that Ctrl-C is noticed
-        self._turns[request] = time.monotonic(), delay
         if delay > 10 * LONGEST_WAIT:
             self.run.store.hosts.park(origin, Reason("long_crawl_delay", minutes=round(delay / 60)))
 
@@ -48,6 +48,13 @@ class Politeness(Component):
         if crawl_delay := _crawl_delay(request):  # the request may have reached the host well after its turn
             self.run.store.hosts.rest(origin_of(request.url), crawl_delay)
         return response
+
+    def _take_turn(self, request: Request, origin: str, delay: float) -> float:
+        asked_at = time.monotonic()  # the turn counts from here, however long the database takes
+        wait = self.run.store.hosts.take_turn(origin, delay)
+        if not wait:
+            self._turns[request] = min(time.monotonic(), asked_at + _ROUND_TRIP), delay
+        return wait
 
     def _written(self, request: Request) -> None:
         """The delay counts from when a request really left."""
