@@ -67,7 +67,7 @@ class UsualSitemaps(Component):
 
     def _is_worth_a_try(self, origin: str) -> bool:
         store = self.run.store
-        if store.frontier.find(f"{origin}/sitemap.xml") or origin in store.hosts.parked():
+        if store.frontier.find(f"{origin}/sitemap.xml") or store.hosts.is_parked(origin):
             return False
         return not _NAMES_A_SITEMAP.search(store.hosts.robots(origin, since=0) or "")
 

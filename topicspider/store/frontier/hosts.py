@@ -106,10 +106,15 @@ class Hosts:
         self._db.execute("UPDATE hosts SET parked = ? WHERE origin = ?", [dump_reason(reason), origin])
 
     def unpark_all(self) -> None:
-        self._db.execute(
-            "UPDATE hosts SET parked = NULL, failures = 0 WHERE (parked IS NOT NULL OR failures > 0) AND next_at < ?",
-            [self._db.now() + LONGEST_WAIT],
-        )
+        with self._db.transaction():  # or it could deadlock with a commit, which also changes many hosts
+            self._db.execute(
+                "UPDATE hosts SET parked = NULL, failures = 0"
+                " WHERE (parked IS NOT NULL OR failures > 0) AND next_at < ?",
+                [self._db.now() + LONGEST_WAIT],
+            )
+
+    def is_parked(self, origin: str) -> bool:
+        return self._db.value("SELECT parked FROM hosts WHERE origin = ?", [origin]) is not None
 
     def parked(self) -> dict[str, Reason]:
         rows = self._db.rows("SELECT origin, parked FROM hosts WHERE parked IS NOT NULL ORDER BY id")

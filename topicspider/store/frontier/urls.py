@@ -30,6 +30,12 @@ REDIRECT_PRIORITY = 3.0
 FOUND_SEED = 1
 NAMED_SEED = 2
 
+# The ids among which a host's pages are, through two partial indexes. It takes the host's id twice.
+URLS_OF_HOST = (
+    "SELECT id FROM urls WHERE host_id = ? AND state IN (1, 2)"
+    " UNION ALL SELECT id FROM urls WHERE host_id = ? AND state = 0"
+)
+
 _BATCH = 5000
 _CUT = re.compile(r"\.{3}[0-9a-f]{16}")
 

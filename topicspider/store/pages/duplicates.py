@@ -70,7 +70,7 @@ class Duplicates:
         `canonical` is what the new page claims. An original that a person has worked on stays.
         """
         may_go = "change = 'gone'" if not self._is_proper(new_id, canonical, old_id) else "verdict = 'kept'"
-        unedited = "url_id NOT IN (SELECT url_id FROM edits)"
+        unedited = "NOT EXISTS (SELECT 1 FROM edits WHERE edits.url_id = pages.url_id)"
         if not self._db.value(f"SELECT 1 FROM pages WHERE url_id = ? AND {may_go} AND {unedited}", [old_id]):
             return False
         self._db.execute(

@@ -10,7 +10,7 @@ from w3lib.encoding import to_unicode
 from topicspider.analysis.formats.compression import decompress
 from topicspider.items import KEPT, PageItem
 from topicspider.store.db.database import Database, Row
-from topicspider.store.frontier.urls import DONE, UNFOLLOWED
+from topicspider.store.frontier.urls import DONE, UNFOLLOWED, URLS_OF_HOST
 from topicspider.store.index.words import Entry, WordIndex
 from topicspider.wording.reasons import Reason, dump_reason, load_reason
 
@@ -184,11 +184,9 @@ class Pages:
         return self._db.column("SELECT url_id FROM pages WHERE retry = ?", [when])
 
     def refused_at(self, origin: str) -> list[int]:
-        return self._db.column(
-            "SELECT url_id FROM pages JOIN urls ON urls.id = url_id JOIN hosts ON hosts.id = host_id"
-            " WHERE retry = ? AND origin = ?",
-            [NEW_RULES, origin],
-        )
+        host_id = self._db.value("SELECT id FROM hosts WHERE origin = ?", [origin])
+        select = f"SELECT url_id FROM pages WHERE url_id IN ({URLS_OF_HOST}) AND coalesce(retry, '') = ?"
+        return self._db.column(select, [host_id, host_id, NEW_RULES])
 
     def gate_passed_at(self, url_id: int) -> float | None:
         return self._db.value("SELECT fetched_at FROM pages WHERE url_id = ? AND retry = ?", [url_id, WHEN_SENT_THERE])
@@ -196,8 +194,8 @@ class Pages:
     def retry_forbidden(self, host_id: int, since: float) -> None:
         self._db.execute(
             "UPDATE pages SET retry = ? WHERE status = 403 AND (fetched_at >= ? OR change = 'gone')"
-            " AND (SELECT host_id FROM urls WHERE id = url_id) = ?",
-            [NEXT_RUN, since, host_id],
+            f" AND url_id IN ({URLS_OF_HOST})",
+            [NEXT_RUN, since, host_id, host_id],
         )
 
     def turned_away(self, host_ids: list[int]) -> list[int]:

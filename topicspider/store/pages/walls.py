@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from topicspider.analysis.text.fingerprint import fingerprint
 from topicspider.items import FAILED, KEPT, MERGED
+from topicspider.store.frontier.urls import URLS_OF_HOST
 from topicspider.store.pages.records import NEXT_RUN
 from topicspider.store.watching.changes import GONE
 from topicspider.wording.reasons import Reason
@@ -55,10 +56,10 @@ class Walls:
     def witness(self, host_id: int, suspects: list[int], wants_seed: bool) -> str | None:
         """A page of the host that was last seen with a text of its own."""
         return self._db.value(
-            "SELECT url FROM pages JOIN urls ON id = url_id WHERE host_id = ? AND verdict IN ('kept', 'irrelevant')"
-            " AND coalesce(change, '') <> 'gone' AND id NOT IN ?"
+            "SELECT url FROM pages JOIN urls ON id = url_id WHERE verdict IN ('kept', 'irrelevant')"
+            f" AND url_id IN ({URLS_OF_HOST}) AND coalesce(change, '') <> 'gone' AND id NOT IN ?"
             f" ORDER BY seed {'DESC' if wants_seed else 'ASC'}, fetched_at DESC LIMIT 1",
-            [host_id, suspects],
+            [host_id, host_id, suspects],
         )
 
     def copy(self, url_id: int) -> PageCopy:

@@ -210,7 +210,8 @@ class TaskRecords:
         )
 
     def ids_in(self, task: str, states: list[str]) -> list[int]:
-        return self._db.column("SELECT id FROM task_records WHERE state IN ? AND task = ? ORDER BY id", [states, task])
+        # For ORDER BY, SQLite would read the whole table.
+        return sorted(self._db.column("SELECT id FROM task_records WHERE state IN ? AND task = ?", [states, task]))
 
     def listed_ids(self, states: Sequence[str]) -> list[int]:
         listed = f"SELECT id FROM task_records r WHERE state IN ? AND {_LISTED} ORDER BY id"
