@@ -87,7 +87,8 @@ class Similarity:
         records["is_read"][known] = 1
         # "Overview" or "Part two" leads to many pages, and says nothing against any of them.
         silent = known[(self._addresses[rows] >= _SHARED_BY) & (records["likeness"][known] < _TELLING)]
-        records["is_read"][silent], records["text"][silent] = 0, b""
+        if len(silent):
+            records["is_read"][silent], records["text"][silent] = 0, b""
 
     def read(self, texts: list[bytes]) -> None:
         """Runs the model on as many of the first texts as the saved time pays for."""
