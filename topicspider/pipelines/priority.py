@@ -127,7 +127,7 @@ class PriorityPipeline(Component):
         visit, similarity = item.visit, self._ranker.similarity
         evidence, cues = visit.lease.evidence if visit.lease else None, visit.reading.cues if visit.reading else None
         page = ScoredPage(item.url, evidence, item.score or 0.0, cues)
-        if similarity and visit.profile and visit.profile[0] == similarity.model:
+        if visit.profile and visit.profile[0] == (similarity.model if similarity else ""):
             return replace(page, profile=Profile.from_bytes(visit.profile[1]))
         return page
 

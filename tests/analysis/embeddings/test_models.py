@@ -8,7 +8,7 @@ from topicspider.analysis.html.document import Document, Link
 from topicspider.analysis.priority.cues import read_cues
 from topicspider.analysis.priority.evidence import unpack
 from topicspider.analysis.priority.ranker import Ranker, ScoredPage
-from topicspider.analysis.priority.related import RelatedWords
+from topicspider.analysis.priority.related import RelatedWords, sharpened
 from topicspider.analysis.priority.similarity import Similarity
 from topicspider.analysis.relevance.keywords import read_keywords
 from topicspider.errors import UserError
@@ -87,10 +87,10 @@ def test_related_words_tell_a_topic_from_its_neighbour():
     ]
     first, near, neighbour, empty = (profile_of("", text, "en", encoder) for text in texts)
     related.add(empty)
-    assert related.sharpened(2.0, near) == 2.0
+    assert sharpened(2.0, near, related.weights) == 2.0
     related.add(first)
-    assert related.sharpened(1.0, near) > 1 > related.sharpened(1.0, neighbour)
-    assert related.sharpened(0.0, near) == 0  # an excluded keyword
+    assert sharpened(1.0, near, related.weights) > 1 > sharpened(1.0, neighbour, related.weights)
+    assert sharpened(0.0, near, related.weights) == 0  # an excluded keyword
 
 
 def test_the_model_reads_only_what_its_allowance_pays_for():

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from topicspider.analysis.about.profiles import profile_of
 from topicspider.analysis.html.document import Document, Link
 from topicspider.analysis.priority import cues, experience, pace
 from topicspider.analysis.priority.evidence import RECORD, unpack
@@ -119,6 +120,17 @@ def test_words_that_led_to_relevant_pages_are_learned():
     for number in range(60):
         crawl.fetch(f"/{number}", score=RELEVANT if number % 2 else IRRELEVANT)
     assert crawl.now("/61") > 3 * crawl.now("/60")
+
+
+def test_without_a_model_a_described_topic_is_learned_from_its_own_words():
+    crawl = Crawl()
+    crawl.fetch("/", links("/a"))
+
+    def relevance(text):
+        page = ScoredPage(SITE + "/a", crawl.evidence["/a"], 0.7, None, profile_of("", text, "en", None))
+        return crawl.ranker.sample_from(page).relevance
+
+    assert relevance("Comets have tails of dust and gas.") > 0.5 > relevance("Foxes have tails of red and white fur.")
 
 
 def test_evidence_for_other_keywords_is_forgotten():

@@ -12,7 +12,7 @@ from topicspider.analysis.priority.cues import Cue, digest
 from topicspider.analysis.priority.evidence import forget_other_topics, pack, unpack
 from topicspider.analysis.priority.experience import Experience, Learner, TrainingSample
 from topicspider.analysis.priority.features import chance_of, features_of, prior_odds
-from topicspider.analysis.priority.related import RelatedWords
+from topicspider.analysis.priority.related import RelatedWords, own_words, sharpened
 from topicspider.analysis.priority.sightings import Parent, Sightings
 from topicspider.analysis.priority.similarity import Similarity
 from topicspider.analysis.relevance.keywords import Keyword, identity
@@ -139,8 +139,9 @@ class Ranker:
     def _relevance(self, page: ScoredPage) -> float:
         """A half at the threshold."""
         ratio = page.score / self._threshold
-        if self._related and page.profile:
-            ratio = self._related.sharpened(ratio, page.profile)
+        if page.profile:
+            weights = self._related.weights if self._related else own_words(self._keywords, page.profile.language)
+            ratio = sharpened(ratio, page.profile, weights)
         return 1 - 1 / (1 + min(ratio, 100) ** 2)
 
     def _records(self, evidence: Sequence[bytes | None]) -> np.ndarray:

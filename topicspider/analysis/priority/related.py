@@ -7,11 +7,15 @@ with, and take in neighbouring subjects. A crawl that learned from them alone wo
 import heapq
 import math
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from topicspider.analysis.about.profiles import Profile, unit
 from topicspider.analysis.embeddings.encoders import Encoder
+from topicspider.analysis.relevance.keywords import Keyword
+from topicspider.analysis.text.typical import column_of
+from topicspider.analysis.text.words import words
 
 _LEAST_PAGES, _MOST_PAGES = 3, 100
 _CANDIDATES = 120
@@ -28,7 +32,7 @@ class RelatedWords:
         self._encoder, self._topic, self._terms = encoder, topic, terms
         self._pages = 0
         self._nearest: list[tuple[float, int, Profile]] = []  # a heap
-        self._weights: dict[int, float] = {}  # by column
+        self.weights: dict[int, float] = {}  # by column
 
     def add(self, profile: Profile) -> None:
         """The words are chosen again whenever the number of pages has doubled."""
@@ -37,13 +41,6 @@ class RelatedWords:
         push(self._nearest, (float(profile.vector @ self._topic), self._pages, profile))
         if self._pages.bit_count() == 1:
             self._choose()
-
-    def sharpened(self, ratio: float, profile: Profile) -> float:
-        """The ratio of a page's score to the threshold, raised or lowered by how much the page uses the words."""
-        if not self._weights or not profile.words:
-            return ratio
-        used = unit(profile.weights) @ [self._weights.get(column, 0.0) for column in profile.columns.tolist()]
-        return ratio**_SCORE_EXPONENT * math.exp(_STEEPNESS * (used - _BORDER))
 
     def _choose(self) -> None:
         support: defaultdict[int, float] = defaultdict(float)
@@ -62,4 +59,18 @@ class RelatedWords:
         }
         best = heapq.nlargest(_MOST_WORDS, near, key=lambda column: near[column] * math.sqrt(support[column]))
         weights = unit(np.array([near[column] ** 1.5 for column in best]))
-        self._weights = dict(zip(best, weights.tolist(), strict=True))
+        self.weights = dict(zip(best, weights.tolist(), strict=True))
+
+
+def own_words(terms: Sequence[Keyword], language: str) -> dict[int, float]:
+    """What stands in for the related words without a model."""
+    weights = {column_of(word, language): term.weight for term in terms for word in words(term.text) if term.weight > 0}
+    return dict(zip(weights, unit(np.array(list(weights.values()))).tolist(), strict=True))
+
+
+def sharpened(ratio: float, profile: Profile, weights: Mapping[int, float]) -> float:
+    """The ratio of a page's score to the threshold, raised or lowered by how much the page uses the words."""
+    if not weights or not profile.words:
+        return ratio
+    used = unit(profile.weights) @ [weights.get(column, 0.0) for column in profile.columns.tolist()]
+    return ratio**_SCORE_EXPONENT * math.exp(_STEEPNESS * (used - _BORDER))
