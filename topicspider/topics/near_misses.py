@@ -1,5 +1,6 @@
 """Gives the pages that keywords nearly kept a second look, once the clear pages show what the topic is like."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from functools import partial
 
@@ -16,6 +17,9 @@ from topicspider.items import IRRELEVANT, KEPT
 from topicspider.store import Store
 from topicspider.topics.topic import Topic
 
+logger = logging.getLogger("topicspider")
+
+_MANY = 5000  # pages, which take some seconds
 _STILL_THERE = 0.8  # of the keywords' score
 
 
@@ -28,6 +32,8 @@ def regain_near_misses(store: Store, topic: Topic) -> Iterator[list[int]]:
     clear, unrelated = verdicts.scoring(KEPT, least=CLEAR_FROM), verdicts.scoring(IRRELEVANT, below=UNRELATED_BELOW)
     if not (resemblance := learn_resemblance(topic.keywords, clear, unrelated, partial(_page, store))):
         return
+    if len(near_misses) > _MANY:
+        logger.info("Comparing %d pages that have few keywords with the best pages.", len(near_misses))
     for batch in verdicts.with_texts(near_misses, READ):
         raised = {url_id: resemblance.raised(relevance, Page(*page)) for url_id, relevance, *page in batch}
         with store.db.transaction():
