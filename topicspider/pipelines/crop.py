@@ -8,9 +8,8 @@ from topicspider.engine.component import PagePipeline
 from topicspider.items import KEPT, PageItem, Receipt
 from topicspider.store import Store
 from topicspider.store.commit.outcome import Outcome
+from topicspider.store.review.crop_rules import NOTICE_SECONDS
 from topicspider.store.review.crops import follow_own_crop
-
-_FRESH_SECONDS = 0.25
 
 
 class CropPipeline(PagePipeline):
@@ -36,7 +35,7 @@ class CropPipeline(PagePipeline):
         if not self.run.store.db.is_remote:
             return True
         if time.monotonic() >= self._no_rules_until and not self.run.store.crop_rules.has_any():
-            self._no_rules_until = time.monotonic() + _FRESH_SECONDS
+            self._no_rules_until = time.monotonic() + NOTICE_SECONDS
         return time.monotonic() >= self._no_rules_until
 
 

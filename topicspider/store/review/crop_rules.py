@@ -7,6 +7,7 @@ from topicspider.analysis.urls import host_of
 from topicspider.store.db.database import Database
 from topicspider.store.state import State
 
+NOTICE_SECONDS = 0.25  # within which a worker on a server notices the first rule
 _NEXT_ID = "next_crop_rule"
 
 
@@ -62,6 +63,12 @@ class CropRules:
         return self._db.column(
             "SELECT url_id FROM contents JOIN urls ON id = url_id WHERE host_id IN ? ORDER BY 1", [hosts]
         )
+
+    def in_flight(self, site: str) -> dict[int, int]:
+        """The ids of the site's pages that a living worker has leased, by the lease's token."""
+        select = "SELECT token, url_id, url FROM leases JOIN urls ON id = url_id WHERE expires_at > ?"
+        rows = self._db.rows(select, [self._db.now()])
+        return {token: url_id for token, url_id, url in rows if _site_of(url) == site}
 
     def rewritten_pages(self, url: str) -> list[int]:
         """Those of the address's site whose text a person has edited."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from topicspider.analysis.markdown.merging import outlasts_crop
 from topicspider.analysis.text.fingerprint import fingerprint
 from topicspider.items import KEPT
 from topicspider.store.pages.formatting import markdown_from_page
+from topicspider.store.review.crop_rules import NOTICE_SECONDS
 from topicspider.store.review.rewrites import begin_rewrite, follow_rewrite, plain_rewrite
 
 if TYPE_CHECKING:
@@ -104,9 +106,21 @@ def apply_pending_rules(store: Store) -> None:
     rules = store.crop_rules
     while site := rules.pending_site():
         added, withdrawn = rules.pending(site, withdrawn=False), rules.pending(site, withdrawn=True)
-        for url_id in rules.stored_pages(site):
+        for url_id in _pages_under_old_rules(store, site):
             _crop_again(store, url_id, [*added.values(), *withdrawn.values()])
         rules.settle(list(added), list(withdrawn))
+
+
+def _pages_under_old_rules(store: Store, site: str) -> Iterator[int]:
+    """Those that a crawl has in hand may have been cropped already, so they follow once they are stored."""
+    rules = store.crop_rules
+    if store.db.is_remote and store.runs.live_count():
+        time.sleep(NOTICE_SECONDS)
+    in_flight = rules.in_flight(site)
+    yield from rules.stored_pages(site)
+    while in_flight.keys() & rules.in_flight(site).keys():
+        time.sleep(NOTICE_SECONDS)
+    yield from in_flight.values()
 
 
 def stored_document(store: Store, url_id: int) -> Document | None:
@@ -138,7 +152,7 @@ def _crop_again(store: Store, url_id: int, changed: Sequence[Rule]) -> None:
         return
     text = render_text(document, _part(store, url_id, document).by_rules)
     with store.db.transaction():
-        if store.pages.earlier(url_id) != before:  # fetched meanwhile, and so already under the new rules
+        if store.pages.earlier(url_id) != before:  # fetched meanwhile: under the new rules, or it comes up again
             return
         store.db.execute("UPDATE contents SET text = ? WHERE url_id = ?", [text, url_id])
         store.db.execute("UPDATE parts SET text = ? WHERE url_id = ?", [text, url_id])
