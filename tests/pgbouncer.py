@@ -16,7 +16,7 @@ from tests.support import free_port
 
 
 @contextlib.contextmanager
-def pooled(url):
+def pooled(url, query_wait_timeout=120):
     """The same database through the pooler, which has two sessions and hands them out in turn."""
     program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
     if not program:
@@ -29,6 +29,7 @@ def pooled(url):
             f"[databases]\n* = host=127.0.0.1 port={server.port} user={server.username}\n"
             f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
             "pool_mode = transaction\ndefault_pool_size = 2\nserver_round_robin = 1\n"
+            f"query_wait_timeout = {query_wait_timeout}\n"
         )
         user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
         process = subprocess.Popen([program, "--quiet", settings], user=user)

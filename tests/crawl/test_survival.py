@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from tests.pgbouncer import pooled
 from tests.support import environment, page, scrapy_command, wait_until
 
 PAGES = 150
@@ -94,19 +95,22 @@ def test_workers_start_together_and_outlive_a_database_restart(tree, postgresql_
 
 
 @pytest.mark.posix
-def test_ctrl_c_ends_the_wait_for_the_database(tree, postgresql_server, postgresql_url):
-    log = tree.folder / "crawl.log"
-    with running(tree, {"DOWNLOAD_DELAY": 0.2}, out=postgresql_url) as process:
+@pytest.mark.parametrize("is_pooled", [False, True])
+def test_ctrl_c_ends_the_wait_for_the_database(tree, postgresql_server, postgresql_url, is_pooled):
+    with (
+        pooled(postgresql_url, query_wait_timeout=5) if is_pooled else contextlib.nullcontext(postgresql_url) as url,
+        running(tree, {"DOWNLOAD_DELAY": 0.2}, out=url) as process,
+    ):
         wait_until(lambda: len(tree.paths()) >= 4)
         postgresql_server.stop()
         try:
-            wait_until(lambda: "waiting for it to come back" in log.read_text())
+            time.sleep(3)  # behind a pooler, nothing shows that the wait has begun
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 1
         finally:
             postgresql_server.start()
-    assert "cannot connect" in log.read_text().splitlines()[-1]
-    assert "Traceback" not in log.read_text()
+    log = (tree.folder / "crawl.log").read_text()
+    assert url in log.splitlines()[-1] and "Traceback" not in log
 
 
 def test_a_hosts_delay_holds_across_workers(site, postgresql_url):

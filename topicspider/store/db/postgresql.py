@@ -258,13 +258,14 @@ class Postgresql(Database):
     def _send_unsent(self) -> None:
         statements, self._unsent, self._unsent_rows = self._unsent, [], 0
         while statements:
+            on_interrupt = signal.getsignal(signal.SIGINT)  # a pooler makes the statements themselves wait
             try:
                 with self._explained():
                     self._run(statements)
             except ConnectionLost:
                 if self._has_begun or (self._in_transaction and not self._connection.closed):
                     raise
-                self._reconnect()
+                self._reconnect(on_interrupt)
             else:
                 self._has_begun = self._in_transaction
                 return
@@ -317,24 +318,23 @@ class Postgresql(Database):
             settings = [*self._settings, f"SESSION CHARACTERISTICS AS TRANSACTION {_ISOLATION}"]
             connection.execute("; ".join(f"SET {setting}" for setting in settings))
 
-    def _reconnect(self) -> None:
+    def _reconnect(self, on_interrupt: object) -> None:
+        """`on_interrupt` is the handler from before the wait. Scrapy swaps it at Ctrl-C, and cannot act meanwhile."""
         self._connection.close()
         deadline = time.monotonic() + self._patience
-        on_interrupt = signal.getsignal(signal.SIGINT)  # Scrapy swaps it at Ctrl-C, and cannot act while this waits
-        if self._patience and not _interrupted.is_set():
+        cause: str = Message("lost the connection to {name}", name=self._name)
+        if self._patience and not _is_interrupted(on_interrupt):
             logger.warning("Lost the connection to %s; waiting for it to come back", self._name)
-        while True:
+        while not _is_interrupted(on_interrupt):
             try:
                 return self._connect()
             except psycopg.OperationalError as error:
-                if signal.getsignal(signal.SIGINT) != on_interrupt:
-                    _interrupted.set()
-                if time.monotonic() >= deadline or _interrupted.is_set():
-                    self._patience = 0  # or each statement of the run's end would wait anew
-                    raise StoreError(
-                        Message("cannot connect to {name}: {cause}", name=self._name, cause=_first_line(error))
-                    ) from None
-                time.sleep(1)
+                cause = Message("cannot connect to {name}: {cause}", name=self._name, cause=_first_line(error))
+            if time.monotonic() >= deadline:
+                break
+            time.sleep(1)
+        self._patience = 0  # or each statement of the run's end would wait anew
+        raise StoreError(cause)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -358,6 +358,12 @@ class Postgresql(Database):
 @functools.lru_cache(maxsize=512)
 def _translate(sql: str) -> str:
     return _PLACEHOLDER.sub(lambda found: _PLACEHOLDERS.get(found[0], found[0]), sql.replace("%", "%%"))
+
+
+def _is_interrupted(earlier_handler: object) -> bool:
+    if signal.getsignal(signal.SIGINT) != earlier_handler:
+        _interrupted.set()
+    return _interrupted.is_set()
 
 
 def _without_nul(values: Values) -> list[Any]:
