@@ -34,6 +34,8 @@ def test_the_cookies_of_hosts_long_left_are_forgotten_but_not_a_login():
         ("sid", "123e4567-e89b-12d3-a456-426614174000", True),
         ("last_session", "opening-keynote-2026", False),
         ("sidebar", "internationalisation", False),
+        ("sidebar", "InternationalSpaceStation", False),
+        ("assessment", "Astronomy101Introduction", False),
         ("session_start", "http://site.test/k3j5h6g7f8d9s0a1", False),
         ("last_read", "k3j5h6g7f8d9s0a1q2w3e4r5t6", False),
     ],

@@ -4,7 +4,7 @@ from urllib.parse import parse_qs
 
 import pytest
 import requests
-from scrapy.http import HtmlResponse
+from scrapy.http import HtmlResponse, Request
 
 from tests.support import LOOPBACK, Reply, page, redirect
 from topicspider.analysis.urls.signs import changes_data, login_address, signs_in, signs_out
@@ -12,6 +12,7 @@ from topicspider.errors import UserError
 from topicspider.net.login.accounts import Account, read_accounts
 from topicspider.net.login.cookie_file import read_cookies
 from topicspider.net.login.forms import login_forms
+from topicspider.net.login.session_ids import session_ids
 from topicspider.store import open_store
 
 PASSWORD = "open-sesame-77"
@@ -83,6 +84,47 @@ def test_a_session_id_that_pages_repeat_is_not_stored(site):
     assert len(versions) == 3 and slug in stored and session not in stored
     assert f"harbour is {'*' * 32} today" in result.at(f"/{slug}")["text"]
     assert not [file for file in site.folder.rglob("*.*") if session.encode() in file.read_bytes()]
+
+
+def test_a_workspace_or_a_page_that_a_cookie_names_is_no_session_id(site):
+    session, space, report = "9f8e7d6c5b4a39281706f5e4d3c2b1a0", "550e8400e29b41d4a716", "/members/reports/annual-2026"
+    # The server sends one header for each spelling.
+    cookies = {
+        "Set_Cookie": f"member={session}; HttpOnly",
+        "set_cookie": f"space={space}",
+        "SET_COOKIE": f"auth_next={report}",
+    }
+    site.pages = {
+        "/login": FORM.format("/session"),
+        "/session": redirect("/", 303, **cookies),
+        "/": page("home", f"/w/{space}/1", "/latest", body=f'<a href="/bye">Log out</a><p>Your visit is {session}.'),
+        "/latest": redirect(report),
+        report: page("report"),
+        f"/w/{space}/1": page("space"),
+    }
+    result = crawl(site)
+    assert result.has("report", "space") and session not in str(result.pages)
+
+
+@pytest.mark.parametrize(
+    ("value", "is_id"),
+    [
+        ("opening-keynote-2026", False),
+        ("margaret.hamilton@example.org", False),
+        ("%2Fmembers%2Freports%3Fyear%3D2026", False),
+        ("https://site.test/k3j5h6g7f8d9s0a1", False),
+        ("2026-03-01 10:15:00", False),
+        ("qwhzkvbnxrtplmcj", True),
+        ("8374659201837465", True),
+        ("123e4567-e89b-12d3-a456-426614174000", True),
+        ("aB3-x_9Kq-Zr_7tY-u1_Pd", True),
+        ("reader|1767225600|k3j5h6g7f8d9s0a1", True),
+        ("/k3J5h6G7f8/d9s0A1+q2w3==", True),
+    ],
+)
+def test_a_session_cookie_may_hold_words(value, is_id):
+    request = Request("http://site.test/", headers={"Cookie": f"a=1; last_session={value.replace(' ', '+')}"})
+    assert bool(session_ids(request, HtmlResponse(request.url))) == is_id
 
 
 def test_a_crawl_signs_in_once_changes_nothing_and_keeps_no_secret(site):

@@ -14,7 +14,7 @@ from topicspider.net.fetch_state import Sender, state_of
 from topicspider.net.login.accounts import read_accounts
 from topicspider.net.login.borrowed import BorrowedSession
 from topicspider.net.login.session import Session
-from topicspider.net.login.session_ids import session_ids
+from topicspider.net.login.session_ids import credentials_among, session_ids
 from topicspider.wording.messages import Message
 from topicspider.wording.reasons import Reason
 
@@ -125,7 +125,7 @@ class Login(Component):
     def _note_login_cookies(self, session: Session) -> None:
         """After the first sign-in, no page has set a cookie yet."""
         if session.generation and not session.is_basic:
-            self._login_cookies |= {cookie.name for cookie in self._jar()}
+            self._login_cookies |= credentials_among(list(self._jar()))
 
     def _load_cookies(self) -> None:
         for cookie in self._borrowed.cookies if self._borrowed else []:

@@ -1,7 +1,9 @@
 """Finds the session ids among a fetch's cookies. Pages repeat them in links, forms and scripts."""
 
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container
+from http.cookiejar import Cookie
+from urllib.parse import unquote_to_bytes
 
 from scrapy import Request
 from scrapy.http import Response
@@ -9,11 +11,12 @@ from scrapy.http import Response
 from topicspider.analysis.urls.sessions import starred
 
 # Another cookie may hold words of the page, such as the name of the article that was read last.
-_SESSION_COOKIE = re.compile(
-    rb"""(?:^|;)[^=;]*(?:sess|sid|auth(?!or)|token|jwt|logged|remember)[^=;]*="?([^\s;"]{16,})""", re.IGNORECASE
-)
+_SESSION_NAME = r"sess(?!ment|or)|sid(?![eiuy])"  # but not "assessment" or "sidebar"
+_SECRET_NAME = re.compile(rf"{_SESSION_NAME}|auth(?!or)|token|jwt|logged|remember", re.IGNORECASE)
+# A name, a slug, a date, a mail address, or the address to return to.
+_WORDING = re.compile(rb"https?://.*|/?(?:(?:[A-Z]?[a-z]+|\d{1,4})[-_.+@/:?=& ])+(?:[A-Z]?[a-z]+|\d{1,8})?")
 _RANDOM = re.compile(rb"(?=[a-zA-Z]{0,40}\d|[A-Z]{0,40}[a-z]{1,40}[A-Z])[a-zA-Z\d]{12}")
-_COOKIE = re.compile(rb"""([^=;\s]+)="?([^\s;"]{16,})""")
+_COOKIE = re.compile(rb"""(?:^|;)([^=;]*)="?([^\s;"]{16,})""")
 _MARKUP = re.compile(rb"(<script\b.*?(?:</script|\Z)|<[a-z][^<>]*)", re.IGNORECASE | re.DOTALL)
 _HAS_ADDRESS = re.compile(rb"<(?:a|area|base|link|img|source|i?frame|embed|object)\s|<meta\s.*refresh", re.IGNORECASE)
 
@@ -22,12 +25,27 @@ def session_ids(request: Request, response: Response, login_cookies: Container[s
     """`login_cookies` names those that signing in has set, whose names may say nothing."""
     new_cookies = [header.partition(b";")[0] for header in response.headers.getlist("Set-Cookie")]
     cookies = b";".join([*request.headers.getlist("Cookie"), *new_cookies])
-    own = [value for name, value in _COOKIE.findall(cookies) if name.decode("latin-1") in login_cookies]
-    return frozenset([*_SESSION_COOKIE.findall(cookies), *filter(_is_random, own)])
+    named = [(name.decode("latin-1").strip(), value) for name, value in _COOKIE.findall(cookies)]
+    return frozenset(
+        value
+        for name, value in named
+        if (_SECRET_NAME.search(name) or (name in login_cookies and _is_random(value))) and not _is_wording(value)
+    )
+
+
+def credentials_among(cookies: Collection[Cookie]) -> set[str]:
+    """The names of those that may hold the session. Beside one that plainly does, others name a user or a workspace."""
+    plain = {
+        cookie.name
+        for cookie in cookies
+        if re.search(_SESSION_NAME, cookie.name, re.IGNORECASE)
+        or any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "Httponly", "HTTPOnly")))
+    }
+    return plain or {cookie.name for cookie in cookies}
 
 
 def visitor_ids(request: Request, response: Response) -> frozenset[bytes]:
-    """Where no login is known, only what looks drawn at random: `last_session=opening-keynote` names a page."""
+    """Where no login is known, only what looks drawn at random."""
     return frozenset(filter(_is_random, session_ids(request, response)))
 
 
@@ -40,8 +58,12 @@ def starred_in_page(html: bytes, ids: frozenset[bytes], is_signed_in: bool) -> b
     return b"".join(pieces)
 
 
+def _is_wording(value: bytes) -> bool:
+    return _WORDING.fullmatch(unquote_to_bytes(value)) is not None
+
+
 def _is_random(value: bytes) -> bool:
-    return _RANDOM.search(value) is not None and b"://" not in value
+    return _RANDOM.search(value) is not None
 
 
 def with_session_ids(html: str, ids: frozenset[bytes]) -> str:
