@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support import prose
 from topicspider import extract
 from topicspider.analysis.fields.dates import parse_date
 
@@ -265,3 +266,28 @@ def test_dates_in_other_languages(line):
 def test_an_update_is_not_the_publication(updated, published):
     assert read(byline=f"<p>{updated}</p><p>{published}</p>").published == "2022-03-14"
     assert read(byline=f"<p>{updated}</p>").published == "2023-05-05"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["2023年5月5日更新 2022年3月14日公開", "2022年3月14日公開 2023年5月5日更新", "2022年3月14日 更新 2023年5月5日"],
+)
+def test_a_verb_between_two_dates(line):
+    assert read(byline=f"<p>{line}</p>").published == "2022-03-14"
+
+
+@pytest.mark.parametrize(
+    ("line", "is_label"),
+    [
+        ("Publikation: 14. März 2022.", True),
+        ("Ngày đăng: 14/03/2022", True),
+        ("Последнее изменение: 14 марта 2022 года.", True),
+        ("Besuch in der Bundesrepublik am 14. März 2022.", False),
+        ("The Czech Republic: 14 March 2022", False),
+        ("Hạn đăng ký: 14/03/2022", False),
+        ("Изменения с 14 марта 2022 года.", False),
+    ],
+)
+def test_a_word_that_only_holds_a_label_dates_nothing(line, is_label):
+    html = f"<title>Harbour</title><article><h1>Harbour</h1>{prose('a')}<p>{line}</p></article>"
+    assert extract(html).published == ("2022-03-14" if is_label else None)

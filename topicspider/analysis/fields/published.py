@@ -20,22 +20,25 @@ _PUBLISHED_TAGS = (
 _UPDATED_TAGS = ("article:modified_time", "datemodified", "og:updated_time", "dcterms.modified", "dc.date.modified")
 _SAYS_PUBLISHED = re.compile(
     r"(?:publish|post|creat|written|releas|asked|\bdate\b|发[布表稿]|發[布佈表]|时间|日期"
-    r"|public|publié|veröffentlicht|erstellt|pubblic|опублик|opublik|yayın|公開|投稿|입력"
-    r"|közzét|megjelen|เผยแพร่|প্রকাশ|प्रकाशित|نشر|انتشار|פורסם|δημοσι|julkais|publik|terbit|опублік|публикув|đăng)",
+    r"|(?<!re)publi[ck](?!um)|publié|veröffentlicht|erstellt|pubblic|опублик|opublik|yayın|公開|投稿|입력"
+    r"|közzét|megjelen|เผยแพร่|প্রকাশ|प्रकाशित|نشر|انتشار|פורסם|δημοσι|julkais|terbit|опублік|публикув"
+    r"|đăng(?! k[ýí]| nhập))",
     re.I,
 )
 _SAYS_UPDATED = re.compile(
     r"updat|modif|edited|revi[se]|更新|修改|编辑于|aktuali|geändert"
-    r"|mise? à jour|ac?tuali[zs]|aggiorn|bijgewerkt|обнов|оновл|актуализ|изменен|güncel|수정|actualitz"
+    r"|mise? à jour|ac?tuali[zs]|aggiorn|bijgewerkt|обнов|оновл|актуализ|изменен(?!и)|изменение:|güncel|수정|actualitz"
     r"|gewijzigd|uppdater|opp?dater|päivit|muokat|frissít|módosít|zmodyfik|upraven|ενημερ[ωώ]"
     r"|perbarui|pembaruan|kemas ?kini|sasishwa|cập nhật"
     r"|อั[ปพ]เด[ตท]|ปรับปรุง|แก้ไข|আপডেট|হালনাগাদ|সংশোধ|अपडेट|अद्यत[नि]|संशोधित|עודכן|עדכון"
     r"|تحديث|تعديل|مُ?حدّ?ث|به?[\u200c ]?روز ?\u200c?رسانی|ویرایش",
     re.IGNORECASE,
 )
-# Some languages put the verb last.
+# Some languages put the verb last: it then ends the line, or a date follows that has its own verb behind it.
 _ENDS_UPDATED = re.compile(
-    r"[日일]? ?(?:\d\d?:\d\d )?(?:に?更新|수정|(?:tarihinde )?güncellendi|को अपडेट(?: किया गया)?)\W*", re.IGNORECASE
+    r"[日일]? ?(?:\d\d?:\d\d )?(?:に?更新|수정|(?:tarihinde )?güncellendi|को अपडेट(?: किया गया)?)\W*"
+    r"(?:$|(?=\d[\d年月日./: -]+に?(?:公開|投稿)\W*$))",
+    re.IGNORECASE,
 )
 _SAYS_OTHER = re.compile(
     r"\b(?:until|since|ends?|expires?|deadline|due|joined|registered|born|died|from|before|after|today|accessed|retrieved)\b"
@@ -103,8 +106,9 @@ def _in_text(block: Block, above: str, day_first: bool | None, needs_label: bool
     start = 0
     for day, found in dates_in(block.text, day_first):
         label = block.text[start : found.start()][-_LABEL_LENGTH:] or above
-        start = found.end()
-        is_update = bool(_SAYS_UPDATED.search(label) or _ENDS_UPDATED.fullmatch(block.text, start))
+        verb = _ENDS_UPDATED.match(block.text, found.end())
+        start = (verb or found).end()
+        is_update = bool(verb or _SAYS_UPDATED.search(label))
         is_bare = not needs_label and (not _IN_A_PHRASE.search(label) or "by" in block.text.lower().split())
         if (is_update or is_bare or _SAYS_PUBLISHED.search(label)) and not _SAYS_OTHER.search(label):
             yield day, is_update
