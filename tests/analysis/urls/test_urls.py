@@ -81,6 +81,7 @@ def test_a_resolved_link_is_a_fixed_point_and_fits_a_link_map(href):
         ("/git/tree/art/logo.png", "/", True),
         ("/photos/sun.JPG", "/photos/moon.jpg?size=2", True),
         ("/style.css", "/", False),
+        ("/docs/normalize.css/logo.png", "/", False),
         ("/docs/_static/basic.css", "/", False),
         ("/lib/pure.min.css?v=2", "/", False),
         ("/photos/sun.jpg", "/photos/", False),

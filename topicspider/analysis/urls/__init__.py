@@ -19,9 +19,9 @@ _SCRIPT = re.compile(r"[^?]*\.m?js(?:\?|$)", re.IGNORECASE)
 _BUILT_SCRIPT = re.compile(r"[.-](?:min|bundle|chunk)\.m?js$|/(?:_?static|assets|dist|node_modules)/", re.IGNORECASE)
 # Away from a site's root, and from the usual folders and names, a link that ends so is more likely about a library.
 _STYLE_SUBJECT = re.compile(
-    r"(?!.*(?:[/_](?:css|styles?|stylesheets?|skins?|themes?|static|assets|dist)/|\.min\.css))"
+    r"(?=.*\.css$)(?!.*(?:[/_](?:css|styles?|stylesheets?|skins?|themes?|static|assets|dist)/|\.min\.css))"
     r"(?!.*/(?:\w{1,3}|style\w*|main|site|print|screen|default|custom|common)\.css$)"
-    r"[a-z]+://[^/]+/(?:.+/|(?:\w+-){3}).*\.css$",
+    r"[a-z]+://[^/]+/(?:.+/|(?:\w+-){3})",
     re.IGNORECASE,
 )
 _ABOUT_A_FILE = re.compile(
