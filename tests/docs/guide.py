@@ -1,4 +1,4 @@
-"""Follows a guide as a reader would, but against the local test site, at full speed and without a model."""
+"""Follows a guide as a reader would, but against the local test site, at full speed and by default without a model."""
 
 import re
 import shlex
@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from tests.support import FULL_SPEED, ROOT, environment
 from topicspider import launch
 
-SETTINGS = launch.options("-s", FULL_SPEED)
-
 
 class Guide:
-    def __init__(self, name, site, replaced=None):
+    def __init__(self, name, site, replaced=None, has_model=False):
+        settings = {key: value for key, value in FULL_SPEED.items() if not (has_model and key == "TOPIC_MODEL")}
+        self._settings = launch.options("-s", settings)
         text = (ROOT / f"docs/guides/{name}.md").read_text("utf-8")
         hosts = {"https://docs.python.org": site.url(""), "https://example.org": site.url("")}
         for written, local in (hosts | (replaced or {})).items():
@@ -52,5 +52,5 @@ class Guide:
         del env["SCRAPY_SETTINGS_MODULE"]
         # -P keeps the working folder off the import path, as the installed command does.
         options = {"": ["-P", "-m"], "python -m ": ["-m"]}[start]
-        command = [sys.executable, *options, "topicspider", *words, *further, *SETTINGS]
+        command = [sys.executable, *options, "topicspider", *words, *further, *self._settings]
         return {"args": command, "cwd": self._folder, "env": env, "stdin": subprocess.DEVNULL}

@@ -10,8 +10,10 @@ from contextlib import closing
 import pytest
 import requests
 
+from tests.analysis.embeddings.test_models import load
 from tests.docs.guide import Guide
 from tests.support import FULL_SPEED, ROOT, mark, page, prose, read_json_lines, wait_until
+from topicspider.analysis.embeddings import models
 from topicspider.timetable import past_runs
 
 BLOCKING = (
@@ -26,8 +28,8 @@ def follow(site):
     """Opens a guide. The test fails if it leaves out one of the guide's commands."""
     opened = []
 
-    def open_guide(name, replaced=None):
-        opened.append(Guide(name, site, replaced))
+    def open_guide(name, replaced=None, has_model=False):
+        opened.append(Guide(name, site, replaced, has_model))
         return opened[-1]
 
     yield open_guide
@@ -107,11 +109,13 @@ def test_languages(follow, site):
         for language, (title, text) in texts.items()
     }
     site.pages["/"] = page("home", *site.pages)
-    guide = follow("languages")
+    load(models.MULTILINGUAL)
+    guide = follow("languages", has_model=True)
     guide.run("crawl")
-    assert site.url("/en") in [one["url"] for one in site.records("crawls/lights") if one["verdict"] == "kept"]
+    scores = {one["url"]: one["score"] for one in site.records("crawls/lights") if one["verdict"] == "kept"}
+    assert all(2 < scores[site.url(f"/{language}")] < 40 for language in texts)
     guide.run("rescore")
-    assert {one["language"] for one in site.records("crawls/lights") if one["verdict"] == "kept"} == set(texts)
+    assert {one["url"] for one in site.records("crawls/lights") if one["verdict"] == "kept"} == set(scores)
     guide.run("crawl")
     assert {one["language"] for one in site.records("crawls/words") if one["verdict"] == "kept"} == set(texts)
     assert site.url("/de") in guide.run("search")

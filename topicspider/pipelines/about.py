@@ -85,12 +85,12 @@ class AboutPipeline(Component):
         async with self._turn:
             with self.run.handle_store_errors():
                 if self.run.store.profiles.are_unsettled() and (self._judging or not self.run.failure):
-                    judging = await self._ready()
+                    judging = await self._ready(is_last=True)
                     for _ in judging.complete(self.run.store, with_missing=False):
                         await asyncio.sleep(0)
                     self._revise(judging)
 
-    async def _ready(self) -> Judging:
+    async def _ready(self, is_last: bool = False) -> Judging:
         """With the model that the pages so far call for."""
         from topicspider.topics.judging import WORDS_ALONE, Judging, model_for
 
@@ -98,7 +98,8 @@ class AboutPipeline(Component):
             return self._judging
         if self._judging:
             model = models.choose_model(self._model_setting, languages=self._languages)
-            if model == self._model or self._languages.total() < _REVISIONS[0]:  # one stray page proves nothing
+            is_early = not is_last and self._languages.total() < _REVISIONS[0]  # one stray page proves nothing yet
+            if model == self._model or is_early:
                 return self._judging
         else:
             model = model_for(self.run.store, self._topic, self._model_setting, self._languages)

@@ -94,6 +94,9 @@ def test_chinese_is_matched_as_the_user_spelled_it():
     [
         ("en", "lighthouse", "Leuchtturm, phare, faro, farol, vuurtoren, маяк, 灯塔, 灯台", "The lighthouse is red."),
         ("en", "star, sun, sea", "Sonne, étoile, soleil, mer, estrella, sol, звезда", "A star, the sea."),
+        ("en", "bird", "Vogel, oiseau, ave, uccello, pássaro, птица, 鸟, 鳥", "A bird, and yet another bird."),
+        ("en", "dog", "Hund, chien, perro, cane, pies, hond, собака, 狗", "A dog, and yet another dog."),
+        ("en", "star, planet", "Stern, étoile, estrella, stella, ster, gwiazda, звезда, 恒星", "A star, a planet."),
         ("en", "failover", "basculement, Ausfallsicherung, 故障转移", "It tests failover."),
         ("de", "Wasser, Fluss", "water, river, eau, fleuve, вода", "Das Wasser der Flüsse."),
         ("zh", "灯塔, 港口", "lighthouse, harbour, маяк, порт", "港口的灯塔开放了。"),
@@ -105,6 +108,15 @@ def test_translations_do_not_lower_a_score(language, keywords, translations, tex
         for typed in (keywords, f"{keywords}, {translations}")
     )
     assert among >= alone > DEFAULT_THRESHOLD
+
+
+@pytest.mark.parametrize("others", ["", ", Leuchtturm, 灯塔, beacon, harbour, coast, ship, lamp, keeper, rock"])
+def test_a_word_of_two_languages_is_no_translation_in_a_list_that_has_few(others):
+    without, among = (
+        Scorer(read_keywords(typed + others)).score_parts({"title": "hull"}, "en").score
+        for typed in ("hull", "hull, stern")
+    )
+    assert among < without
 
 
 def test_synonyms_joined_by_or_do_not_lower_a_score_but_further_everyday_words_do():

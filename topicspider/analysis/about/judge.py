@@ -102,7 +102,9 @@ class Judge:
     def _judgement(self, margin: float, profile: Profile) -> Judgement:
         has = set(profile.columns.tolist())
         words = [keyword.text for column, keyword in self._learned.items() if column in has]
-        return Judgement(float(f"{DEFAULT_THRESHOLD * np.exp(_STEEPNESS * margin):.3g}"), words[:_SHOWN_WORDS])
+        # Beyond the middle of the upper group the score grows slowly, and so stays in the range of keyword scores.
+        score = DEFAULT_THRESHOLD * np.exp(_STEEPNESS * min(margin, 1)) * max(margin, 1)
+        return Judgement(float(f"{score:.3g}"), words[:_SHOWN_WORDS])
 
 
 class _Contrast:

@@ -21,6 +21,7 @@ _BREADTH_EXPONENT = 0.91
 _FORMS = 3  # outside English and Chinese, a word's other forms match too, and the tables count each by itself
 _COMMON = 2e-5
 _BORROWED = 5  # a rarer word that is this many times commoner in another language belongs to that one
+_TRANSLATED = 0.25  # with this share of foreign keywords, a list is taken to hold translations
 
 
 class Worths:
@@ -39,7 +40,7 @@ class Worths:
         return self._by_language[language]
 
     def _worths(self, language: str) -> list[float]:
-        homes = [self._home(phrase, language) for phrase in self._phrases]
+        homes = self._homes_on(language)
         wanted = [weight for weight in self._weights if weight > 0]
         if not wanted:
             return [0.0] * len(homes)
@@ -55,6 +56,19 @@ class Worths:
             / _discount(phrase, language, home)
             for phrase, weight, home in zip(self._phrases, self._weights, homes, strict=True)
         ]
+
+    def _homes_on(self, language: str) -> list[str | None]:
+        """Among translations, a word that two languages share is most likely one more: the German "Stern"."""
+        homes = [self._home(phrase, language) for phrase in self._phrases]
+        if sum(home not in (None, language, "en") for home in homes) < max(2, _TRANSLATED * len(homes)):
+            return homes
+        return [
+            self._homes[phrase][1] if home == language and self._may_be_foreign(phrase, language) else home
+            for phrase, home in zip(self._phrases, homes, strict=True)
+        ]
+
+    def _may_be_foreign(self, word: str, language: str) -> bool:
+        return word in self._homes and table(language).get(word, 0.0) < _COMMON
 
     def _home(self, phrase: str, language: str) -> str | None:
         """The language in which the phrase is no rarity, the page's own by preference. Its rarest word tells."""
