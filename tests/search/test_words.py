@@ -80,7 +80,7 @@ def test_queries_find_exactly_their_pages(library):
 
 
 def test_a_phrase_ends_with_its_sentence_cell_item_or_paragraph(store):
-    parted = ["solar. Wind", "solar!” Wind", "(solar?) wind", "solar | wind", "solar\n\nwind", "solar\r\n \r\nwind"]
+    parted = ["solar. Wind", "solar!” Wind", "(solar?) Wind", "solar | wind", "solar\n\nwind", "solar\r\n \r\nwind"]
     parted += ["- solar\n- wind", "a | solar\nwind | b", "solar。wind"]
     whole = ["solar wind.", "solar, wind", "solar-wind", "solar\nwind", "solar.wind", "solar (wind)", "solar|wind"]
     for number, text in enumerate(parted + whole):
@@ -88,7 +88,7 @@ def test_a_phrase_ends_with_its_sentence_cell_item_or_paragraph(store):
     names = [f"p{number}" for number in range(len(parted + whole))]
     assert set(found(store, '"solar wind."', limit=20)) == set(names[len(parted) :])
     assert set(found(store, 'solar -"solar wind"', limit=20)) == set(names[: len(parted)])
-    assert set(found(store, '"solar. wind"', limit=20)) == set(names[: len(parted)])
+    assert set(found(store, '"solar. wind"', limit=20)) == set(names)
 
 
 def test_a_full_stop_that_ends_no_sentence_parts_no_phrase(store):
@@ -112,6 +112,28 @@ def test_a_full_stop_that_ends_no_sentence_parts_no_phrase(store):
         assert len(marked(hit.snippet)) == 1, phrase
     for phrase in ("Mai it", "isn't go", "first then", "软件包 防火墙"):
         assert found(store, f'"{phrase}"') == [], phrase
+
+
+@pytest.mark.parametrize(
+    ("text", "phrases"),
+    [
+        ("It is the wind.\n\nThe sun shines.", ["wind. The sun", "wind.\nThe sun", "the wind. the sun shines."]),
+        ("Its max. speed is low. Then stop.", ["max speed", "max. speed is low. Then"]),
+        ("On Mar. 5, Rep. Smith read Yahoo! Finance", ["Mar 5", "Rep Smith", "Yahoo Finance", "Yahoo! Finance"]),
+        ("Part II. The SQL of 3.11.2. It costs 0.5", ["Part II The SQL", "3.11.2. It costs 0.5"]),
+        ("Это 5 тыс. рублей", ["5 тыс рублей"]),
+        ("Wait... what is C#? It is", ["wait what", "C#? It is"]),
+        ("Er rief „Halt.“ Dann ging er", ["Halt. Dann ging"]),
+        ("完成了！！请看", ["完成了！请看", "完成了!请看"]),
+        ("完成了!请看", ["完成了！请看", "完成了!请看"]),
+        ("left |  | right", ["left | right"]),
+    ],
+)
+def test_a_phrase_is_found_as_a_reader_types_or_pastes_it(store, text, phrases):
+    put(store, "a", text)
+    for phrase in phrases:
+        [hit] = search(store, f'"{phrase}"').hits
+        assert len(marked(hit.snippet)) == 1, phrase
 
 
 def test_some_words_serve_when_no_page_has_all(library):
@@ -156,7 +178,7 @@ def test_a_very_long_query_is_answered(library):
     assert found(library, "sun " + " ".join(f"w{number}.x" for number in range(5000))) == ["b"]
 
 
-@given(st.text() | st.text("aé软件 's+#-_Ｃ") | st.text('st1.!|)"-。 \n'))
+@given(st.text() | st.text("aé软件 's+#-_Ｃ") | st.text('stA1.!|)"-。软 \n'))
 def test_highlighting_sees_the_terms_of_the_index(text):
     assert [term for term, _, _ in located_terms(text)] == indexed(text).split()
 

@@ -100,14 +100,14 @@ class Crawl:
         limit: int = 10,
         offset: int = 0,
     ) -> Results:
-        """Gives the same hits as `scrapy search`."""
+        """Gives the same hits as `topicspider search`."""
         with self._opened() as store:
             return search(
                 store, question, site=site, language=language, since=since, until=until, limit=limit, offset=offset
             )
 
     def export(self, path: str | os.PathLike[str], format: str | None = None, everything: bool = False) -> int:
-        """Like `scrapy export`. Returns how many records, passages, links or pages it wrote."""
+        """Like `topicspider export`. Returns how many records, passages, links or pages it wrote."""
         with self._opened() as store:
             return export(store, Path(path), everything, format)
 

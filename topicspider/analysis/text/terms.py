@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
 
-from topicspider.analysis.text.breaks import LINE_BREAK, MARKED_BREAK
+from topicspider.analysis.text.breaks import DOUBTFUL_STOP, LINE_BREAK, MARKED_BREAK
 from topicspider.analysis.text.letters import MARKS, UNSPACED, plain
 from topicspider.analysis.text.stemming import DEFAULT, possible_stems, stem, stemming_language
 from topicspider.analysis.text.words import fold
@@ -21,6 +21,8 @@ _TOKEN = re.compile(
     f"|{MARKED_BREAK}|{LINE_BREAK}"
 )
 _LINE_BREAK = re.compile(LINE_BREAK)
+_DOUBTFUL_STOP = re.compile(DOUBTFUL_STOP)
+_BREAKS = re.compile(rf"{BREAK}(?<!\S{BREAK})(?: {BREAK})+")  # in a row, as where a sentence ends its paragraph
 _STARTS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _NOT_IN_A_TERM = re.compile(rf"[^\w+#{MARKS}]|_")
 _LONGEST = 60
@@ -34,20 +36,21 @@ def is_unspaced(text: str) -> bool:
 
 def located_terms(text: str, language: str | None = None) -> Iterator[tuple[str, int, int]]:
     """Each term with its start and end in `text`. A run of pairs ends with its last character alone."""
-    language = stemming_language(language)
+    language, last = stemming_language(language), ""
     for token in _TOKEN.finditer(text):
         if token[1]:
-            for at, pair in enumerate(_pairs(token[1]), token.start()):
-                yield pair, at, min(at + 2, token.end())
-        elif term := _term(token[2], language):
-            yield term, *token.span()
+            for at, last in enumerate(_pairs(token[1]), token.start()):
+                yield last, at, min(at + 2, token.end())
+        elif (term := _term(token[2], language)) and not term == last == BREAK:
+            yield (last := term), *token.span()
 
 
 def indexed(text: str, language: str | None = None) -> str:
     """The terms of `text`, which stands on a page in `language`, in order and with spaces between."""
     language = stemming_language(language)
     chunks = _chunks[language] if language in _chunks else _chunks.setdefault(language, _Chunks(language))
-    return " ".join(filter(None, map(chunks.__getitem__, _LINE_BREAK.sub(" | ", text).split())))
+    text = _DOUBTFUL_STOP.sub(",", _LINE_BREAK.sub(" | ", text))  # so that each chunk can be read alone
+    return _joined(map(chunks.__getitem__, text.split()))
 
 
 def readings(typed: str, languages: Iterable[str | None] = ()) -> dict[tuple[str, ...], set[str]]:
@@ -56,10 +59,8 @@ def readings(typed: str, languages: Iterable[str | None] = ()) -> dict[tuple[str
     With each reading come the stemming languages in which it holds.
     """
     found: dict[tuple[str, ...], set[str]] = {}
-    tokens = _TOKEN.findall(typed)
-    places = [place for place, token in enumerate(tokens) if any(token)]
-    tokens = tokens[places[0] : places[-1] + 1] if places else []  # without a break at either end
-    for language in dict.fromkeys([DEFAULT, *map(stemming_language, languages)]):
+    everywhere = dict.fromkeys([DEFAULT, *map(stemming_language, languages)])
+    for language, tokens in product(everywhere, _punctuations(typed)):
         choices: list[list[str]] = []
         for run, word in tokens:
             if run:
@@ -67,7 +68,7 @@ def readings(typed: str, languages: Iterable[str | None] = ()) -> dict[tuple[str
             else:
                 choices.append(possible_stems(_folded(word), language) if word else [BREAK])
         for reading in islice(product(*choices), _MOST_READINGS):
-            if terms := tuple(filter(None, reading)):
+            if terms := tuple(f" {_joined(reading)} ".removeprefix(f" {BREAK}").removesuffix(f" {BREAK} ").split()):
                 found.setdefault(terms, set()).add(language)
     return found
 
@@ -75,6 +76,16 @@ def readings(typed: str, languages: Iterable[str | None] = ()) -> dict[tuple[str
 def language_mark(language: str | None) -> str:
     """A term that no word has. It stands in the index of each page, to say how its words were stemmed."""
     return f"#{stemming_language(language)}"
+
+
+def _punctuations(typed: str) -> list[list[tuple[str, str]]]:
+    """Its tokens as it was typed, as if its sentences began with capitals, and without breaks. A page may have any."""
+    tokens = _TOKEN.findall(typed)
+    return [tokens, _TOKEN.findall(_DOUBTFUL_STOP.sub(" | ", typed)), list(filter(any, tokens))]
+
+
+def _joined(terms: Iterable[str]) -> str:
+    return _BREAKS.sub(BREAK, " ".join(filter(None, terms)))
 
 
 def _term(word: str, language: str) -> str:
