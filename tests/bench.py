@@ -43,7 +43,8 @@ class Bench:
 
     def lease(self, path="/", **options):
         """The request for a URL that is put at the head of the queue."""
-        self.store.frontier.queue(HOME + path, **({"priority": 9, "depth": 1, "again": True} | options))
+        url = path if path.startswith("http://") else HOME + path
+        self.store.frontier.queue(url, **({"priority": 9, "depth": 1, "again": True} | options))
         self.scheduler.most_at_once = 1
         return self.scheduler.next_request()
 

@@ -43,6 +43,8 @@ def test_of_true_copies_the_canonical_address_is_kept(bench, first, second, kept
         ("/comet.html", "/comet-print.html", True),
         ("/print.html", "/latest/print.html", True),
         ("/sprint-example", "/race", True),
+        ("/why-print-is-back", "/archives/12", True),
+        ("/printer-friendly/comet", "/comet", False),
     ],
 )
 def test_a_print_copy_gives_way_and_any_other_first_copy_stays(bench, first, second, stays):
@@ -50,6 +52,14 @@ def test_a_print_copy_gives_way_and_any_other_first_copy_stays(bench, first, sec
     for path in (first, second):
         line.send(path, page("story"))
     assert [record["url"] for record in line.bench.store.pages.records()] == [HOME + (first if stays else second)]
+
+
+@pytest.mark.parametrize(("first", "stays"), [("http://amp.sky.test/a", False), ("http://news.test/fine-print", True)])
+def test_a_print_copy_gives_way_only_to_a_page_of_its_own_site(bench, first, stays):
+    line, second = Line(bench), "http://www.sky.test/a"
+    for url in (first, second):
+        line.send(url, page("story"))
+    assert [record["url"] for record in line.bench.store.pages.records()] == [first if stays else second]
 
 
 @pytest.mark.parametrize("order", [(1, 2, 3), (3, 2, 1), (1, 3, 2)])

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 
 from topicspider.analysis.text.fingerprint import Fingerprint, fingerprint, is_near_duplicate, title_key
+from topicspider.analysis.urls import host_of
 from topicspider.items import DUPLICATE
 from topicspider.store.db.database import Database
 
 _COPY_MARK = re.compile(
-    r"(?i)(?<![a-z])(?:print(?:able|er|view)?|druck(?:en|ansicht|version)?|imprim[ei]r|amp)(?![a-z])"
+    r"(?i)(?<![a-z])(?:print(?:able|er|view)?|druck(?:en|ansicht|version)?|imprim[ei]r|amp)"
+    r"(?![a-z]|-(?!friendly|version|view)[a-z])"  # not a word of a headline, as in /why-print-is-back
 )
 _PAGES_PER_BAND = 20  # a site's template can put thousands of pages in one band
 _CANDIDATES = 4
@@ -96,7 +98,9 @@ class Duplicates:
         )
         if is_article or claim not in (None, url) or rival_claim == rival_url:
             return False
-        return url in (claim, rival_claim) or len(_COPY_MARK.findall(rival_url)) > len(_COPY_MARK.findall(url))
+        site = host_of(url).removeprefix("www.")
+        is_copy = len(_COPY_MARK.findall(rival_url)) > len(_COPY_MARK.findall(url))
+        return url in (claim, rival_claim) or (is_copy and f".{host_of(rival_url)}".endswith(f".{site}"))
 
     def _kept_with(self, digest: str) -> int | None:
         return self._db.value("SELECT url_id FROM pages WHERE verdict = 'kept' AND digest = ?", [digest])
