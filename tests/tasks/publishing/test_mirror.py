@@ -319,6 +319,24 @@ def test_links_that_were_published_without_their_fragments_get_no_second_row(new
     )
 
 
+@pytest.mark.parametrize("hashcode", [(), ("list.url",)])
+def test_an_upsert_goes_on_with_the_rows_that_it_wrote_without_fragments(newsroom, sqlite_database, hashcode):
+    upsert = f"{INSERT} ON CONFLICT (url) DO UPDATE SET title = excluded.title"
+    room = newsroom(sqlite_database, statements=(KEYED, upsert), hashcode=hashcode)
+    room.post("b", "Winds")
+    for title in ("10", "8"):
+        room.post("a", title)
+        room.listed = {"a": "now", "b": "now"}
+        room.run()
+    forget_what_was_sent(room.store)
+    room.store.db.execute("UPDATE tasks SET bare_links_round = round")
+    for title in ("10", "7"):
+        room.post("a", title)
+        room.listed = {"a#top": "now", "b#end": "now"}
+        room.run()
+        assert room.rows() == [("a", title), ("b", "Winds")]
+
+
 def test_a_table_takes_over_rows_whose_links_have_since_got_their_fragments(newsroom, sqlite_database):
     create = "CREATE TABLE IF NOT EXISTS news (title TEXT, url TEXT, [when] TEXT)"
     insert = "INSERT INTO news VALUES (${story.title}, ${list.url}, ${list.when})"

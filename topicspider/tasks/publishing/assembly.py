@@ -75,6 +75,9 @@ class Assembler:
         self._links = {one.source for one in task.filters} | {
             f"{one.id}.{key.id}" for one in task.filters for key in one.keys if key.format == "address"
         }
+        # A person's upsert finds its row by the link as 0.1.0 sent it. With the fragment, it would add a second row.
+        has_upsert = any(step.replaces and step.statement for steps in self.steps.values() for step in steps)
+        self._sends_bare_links = has_upsert and store.bare_links_round(task.id) > 0
 
     def assemble(self, record: Record) -> Assembled:
         gathered = Gathered.union(map(self.gather, self.store.records.lineage(record)))
@@ -94,6 +97,9 @@ class Assembler:
         # 0.1.0 hashed links without their fragments.
         bare = {name: urldefrag(value).url for name in self._links if (value := row.originals.get(name))}
         earlier = hashes_of(self.task, step, row.originals | bare, row.crowded)
+        if self._sends_bare_links:
+            unedited = {name: link for name, link in bare.items() if row.values.get(name) == row.originals[name]}
+            return Delivery(step, row.values | unedited, earlier)
         if not self._columns:
             return Delivery(step, row.values, hashes, () if earlier == hashes else earlier)
         earlier += hashes_of(self.task, replace(step, label=step.label.replace("#1", "#2")), row.originals, row.crowded)
