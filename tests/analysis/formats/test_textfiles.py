@@ -32,6 +32,12 @@ def test_what_windows_editors_save(tmp_path, text, encoding):
     assert read_text(file) == text
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gb18030"])
+def test_a_byte_order_mark_that_survived_a_conversion_is_dropped(tmp_path, encoding):
+    (file := tmp_path / "typed.txt").write_bytes("\ufeff机器学习,5".encode(encoding))
+    assert read_text(file) == "机器学习,5"
+
+
 @pytest.mark.parametrize("content", [b"PK\x03\x04\x14\0\0\0", b"\x81 \x8d \x90", "comet".encode("utf-16-le")])
 def test_what_is_no_text_is_refused(tmp_path, content):
     (file := tmp_path / "typed.txt").write_bytes(content)

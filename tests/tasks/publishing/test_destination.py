@@ -138,6 +138,7 @@ def test_jdbc_options_demand_as_much_of_tls_as_the_java_drivers_do(options, want
         ("mariadb://db/shop?useSsl=true", NAMED),
         ("mariadb://db/shop?useSsl=true&disableSslHostnameVerification=true", SIGNED),
         ("mariadb://db/shop?useSsl=true&trustServerCertificate=true", ENCRYPTED),
+        ("mariadb://db/shop?useSsl=true&verifyServerCertificate=false", ENCRYPTED),
         ("mariadb://db/shop?useSsl=false", {}),
         ("postgresql://db/shop?ssl=true&sslfactory=org.postgresql.ssl.NonValidatingFactory", {"sslmode": "require"}),
         ("postgresql://db/shop?ssl=true&sslfactory=org.postgresql.ssl.LibPQFactory", {"sslmode": "verify-full"}),

@@ -32,4 +32,4 @@ def read_text(path: Path | str) -> str:
         text = None
     if text is None or "\0" in text:
         raise UserError(Message("{path} is not a text file: save it as UTF-8", path=path))
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

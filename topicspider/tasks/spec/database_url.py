@@ -112,6 +112,7 @@ def _mysql_tls_mode(java_driver: str, options: dict[str, str]) -> str:
         return "trust"
     if is_on("verifyservercertificate"):
         return "verify-ca"
-    if "serversslcert" in options or (java_driver == "mariadb" and is_on("usessl")):
+    is_demanded = java_driver == "mariadb" and is_on("usessl")
+    if "serversslcert" in options or (is_demanded and "verifyservercertificate" not in options):
         return "verify-ca" if is_on("disablesslhostnameverification") else "verify-full"
-    return "required" if is_on("requiressl") else "preferred"
+    return "required" if is_demanded or is_on("requiressl") else "preferred"
