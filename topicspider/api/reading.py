@@ -85,7 +85,7 @@ class Crawl:
                 yield Record(**named, extra=values, render=partial(self._markdown, named["url"], named["text"]))
 
     def chunks(self, size: int = PASSAGE_SIZE) -> Iterator[dict[str, Any]]:
-        """Streams the passages of at most `size` characters, as `scrapy export --format chunks` writes them."""
+        """Streams the passages of at most `size` characters, like `topicspider export --format chunks`."""
         with self._opened() as store:
             yield from self._while_open(Source(store, chunk_size=size).chunks())
 

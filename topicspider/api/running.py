@@ -31,7 +31,7 @@ def crawl(
     progress: bool = True,
     **arguments: Any,
 ) -> Crawl:
-    """Runs a topic crawl to its end and opens it. It takes any argument of `scrapy crawl topic`.
+    """Runs a topic crawl to its end and opens it. It takes any argument of `topicspider crawl topic`.
 
     Raises UserError with the cause if the crawl cannot do its job. Ctrl-C stops it cleanly and raises
     KeyboardInterrupt; the same call then continues. `progress` goes to standard error.
