@@ -11,7 +11,9 @@ def test_a_crawl_is_begun_explained_and_changed_without_keywords(site, tmp_path)
     (tmp_path / "home").mkdir()
     visitor = Visitor.at(tmp_path / "home")
     assert "what the crawl is about" in visitor.post("/crawls/new", seeds=site.url()).problem
-    visitor.post("/crawls/new", about="astronomy", seeds=site.url())
+    assert "only negative" in visitor.post("/crawls/new", keywords="-astrology", seeds=site.url()).problem
+    assert not list(visitor.folder.glob("crawls/*"))
+    visitor.post("/crawls/new", about="astronomy", keywords="-astrology", seeds=site.url())
     visitor.wait("astronomy")
     with open_store(visitor.folder / "crawls/astronomy") as store:
         assert {record["url"] for record in store.pages.records()} == sky

@@ -131,7 +131,7 @@ def test_changed_verdicts_are_listed_and_can_be_undone(site, out, tmp_path):
     site.crawl(out=out, keywords="comet")
     reviewer = Visitor.at(out, tmp_path / "home")
     assert "topic/undo" not in reviewer.get("topic/verdicts").reply.text
-    assert "Now kept: 1. No longer kept: 1." in scrapy("rescore", out, "--keywords", "ferry").stdout
+    assert "Newly kept: 1. No longer kept: 1." in scrapy("rescore", out, "--keywords", "ferry").stdout
     assert "topic/verdicts" in reviewer.get("progress").reply.text
     assert reviewer.get("topic/verdicts").texts(".halves section:first-child .thing") == ["The ferry"]
     form = reviewer.get("topic/verdicts").fields("form[action$=undo]")

@@ -11,6 +11,7 @@ from tests.filling import put
 from tests.subjects import page_on, serve_subjects
 from tests.support import free_port, read_json_lines, scrapy
 from topicspider.analysis.embeddings import models
+from topicspider.analysis.relevance.border import Border
 from topicspider.engine.arguments import parse_arguments
 from topicspider.errors import UserError
 from topicspider.pipelines.about import AboutPipeline
@@ -80,7 +81,7 @@ def test_without_the_hub_words_serve_and_required_and_excluded_keywords_hold(sit
     sky = serve_subjects(site, 8, MENTION)
     site.pages["/sky/3"] = page_on("sky", 3, "Astronomy is not astrology.")
     nowhere = {"HF_HUB_CACHE": str(site.folder / "hub"), "HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
-    result = site.crawl(WITH_MODEL, about="astronomy", keywords="comet, -astrology", env=nowhere)
+    result = site.crawl(WITH_MODEL, about="astronomy", keywords="-astrology", env=nowhere)
     assert {record["url"] for record in result.kept()} == sky - {site.url("/sky/3")}
     assert result.log.count("by their words alone") == 1
     assert "HF_ENDPOINT" in result.log
@@ -88,6 +89,8 @@ def test_without_the_hub_words_serve_and_required_and_excluded_keywords_hold(sit
         assert "astrology" in " ".join(explain(store, site.url("/sky/3")).reasons)
         rescore(store, threshold=0, settings={"TOPIC_MODEL": "none"})
         assert len(kept_in(store)) == 41
+        with pytest.raises(UserError, match="only negative keywords"):
+            rescore(store, about="")
 
 
 def test_pages_in_another_language_get_the_multilingual_model(site):
@@ -118,6 +121,34 @@ def test_the_next_run_settles_what_a_killed_one_left(bench):
     later = bench(**topic)
     call(opened_pipelines(later)[1].settle)
     assert later.record("/sky/0")["verdict"] == "kept"
+
+
+def test_a_page_that_a_later_run_drops_and_keeps_again_is_not_sent_on_twice(bench):
+    def run_over(run, pages):
+        steps = opened_pipelines(run)
+        for path, body in pages.items():
+            item = run.read(path, body)
+            for step in steps:
+                call(step.process_item, item)
+            run.run.commit(item)
+        return steps[1]
+
+    def sent_on(run, pipeline):
+        call(pipeline.settle)
+        return [record["url"].rpartition("/")[2] for record in run.run.store.pages.release_held_back()]
+
+    topic = {"about": "astronomy", "keywords": None, "threshold": None}
+    first = bench(**topic)
+    assert sent_on(first, run_over(first, {"/first": page_on("sky", 1, MENTION)})) == ["first"]
+    first.run.end()
+    later = bench(**topic)
+    pipeline = run_over(later, {"/second": page_on("sky", 2, MENTION)})
+    pipeline._border = Border({}, -9.0, 0.6, 9.0, 9.0)  # a revision that drops every page
+    call(pipeline.settle)
+    assert later.record("/first")["verdict"] == "irrelevant"
+    pipeline._border = None
+    assert sent_on(later, pipeline) == ["second"]
+    assert later.record("/first")["verdict"] == "kept"
 
 
 @pytest.mark.parametrize(

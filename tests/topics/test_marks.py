@@ -44,7 +44,12 @@ def test_it_takes_three_marks_among_the_best_pages_to_reach_the_others():
     pages = [("sewing", 20)] * 4 + [("code", 20)] * 4
     assert shifted(pages, {0: False})[3] == 20
     scores = shifted(pages, dict.fromkeys(range(3), False))
-    assert scores[3] < 1 and scores[4] > 15
+    assert scores[3] < 1 and min(scores[4:]) > 14  # the best pages on another subject stay among the best
+
+
+def test_nine_marks_against_good_pages_do_not_sink_a_best_page_of_another_kind():
+    pages = [("sewing", 5)] * 9 + [("code", 5), ("code", 21)] + [("code", 10)] * 5 + [("town", 0)] * 20
+    assert shifted(pages, dict.fromkeys(range(9), False) | {9: True})[10] >= 21
 
 
 def test_there_is_nothing_to_learn_without_marks_words_or_a_threshold():

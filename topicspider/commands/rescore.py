@@ -69,7 +69,7 @@ class Command(PlainCommand):
         print(f"Judged {done.judged:,} stored pages{by_examples}: {done.kept:,} are kept, {done.kept_before:,} were.")
         if done.gained or done.lost:
             undo = command("rescore", store.name, "--undo")
-            print(f"Now kept: {done.gained:,}. No longer kept: {done.lost:,}. To take that back: {undo}")
+            print(f"Newly kept: {done.gained:,}. No longer kept: {done.lost:,}. To take that back: {undo}")
         if done.queued:
             print(f"{done.queued:,} dropped pages may be relevant now, and are queued. To fetch them:")
             print(f"  {command('crawl', 'topic', '-a', f'out={store.name}')}")

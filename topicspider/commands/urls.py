@@ -65,13 +65,13 @@ class Command(PlainCommand):
             print(f"Removed {count:,} from {path}; {len(urls) - count:,} were not there.")
 
     def _write_task(self, name: str, items: list[str], keywords: str | None) -> None:
-        from topicspider.analysis.relevance.keywords import read_keywords
+        from topicspider.analysis.relevance.keywords import read_keywords, refuse_only_negative
         from topicspider.analysis.urls import lists as library
         from topicspider.tasks.spec.writer import anchored, write_seeded_task
 
         if len(items) != 1 or not keywords:
             raise UserError(f"give a file and keywords: {command('urls', 'task', name, 'FILE', '--keywords', 'a, b')}")
-        read_keywords(keywords)
+        refuse_only_negative(read_keywords(keywords))
         if not library.read_list(name):
             raise UserError(f"the list {name!r} is empty")
         # By its name, so that the task follows later changes to the list.

@@ -44,6 +44,7 @@ class AboutPipeline(Component):
         self._judging: Judging | None = None
         self._turn = asyncio.Lock()
         self._of_this_run: set[int] = set()
+        self._withdrawn: set[int] = set()  # kept pages that a revision dropped: they were sent on, or wait for it
 
     def open_spider(self) -> None:
         store = self.run.store
@@ -129,9 +130,10 @@ class AboutPipeline(Component):
                 before = set(store.browsing.kept_ids())
                 store.rescoring.apply(relevances, self._topic.threshold)
                 after = set(store.browsing.kept_ids())
-                for url_id in after - before:
+                for url_id in after - before - self._withdrawn:
                     store.pages.hold_back(url_id)
                 save_learned_words(store, judging.learned_words)
+            self._withdrawn |= before - after
             self.crawler.signals.send_catch_log(pages_regained, url_ids=sorted(after - before))
             gain = len(after & self._of_this_run) - len(before & self._of_this_run)
             self.crawler.stats.inc_value(f"topic/verdict/{KEPT}", gain)

@@ -1,10 +1,10 @@
 """What a crawl is about."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-from topicspider.analysis.relevance.keywords import Keyword, identity
+from topicspider.analysis.relevance.keywords import Keyword, identity, refuse_only_negative
 from topicspider.store import Store
 from topicspider.wording.messages import Message
 
@@ -17,6 +17,10 @@ class Topic:
     threshold: float
     part_weights: dict[str, float]
     about: str = ""  # in the user's own words
+
+    def __post_init__(self) -> None:
+        if not self.about:
+            refuse_only_negative(self.keywords)
 
     @property
     def is_given(self) -> bool:
@@ -44,7 +48,8 @@ class Topic:
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Topic":
-        return replace(cls(**data), keywords=[Keyword(**one) for one in data["keywords"]])
+        fields: dict[str, Any] = data | {"keywords": [Keyword(**one) for one in data["keywords"]]}
+        return cls(**fields)
 
     def save(self, store: Store) -> None:
         store.state.put("topic", asdict(self))

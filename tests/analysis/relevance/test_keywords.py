@@ -107,7 +107,6 @@ def test_files_as_people_save_them(tmp_path, text):
         ("comet,inf", "larger than"),
         ("keyword,weight\n# none yet", "no keywords"),
         ("comet,1\nComet,2", "twice"),
-        ("-comet", "only negative"),
         ("comet\n,2", "line 2: the keyword '' has no letter"),
     ],
 )

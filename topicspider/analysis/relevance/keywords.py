@@ -118,6 +118,14 @@ def format_keywords(keywords: Iterable[Keyword]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def refuse_only_negative(keywords: Sequence[Keyword]) -> None:
+    """Such a list can narrow a description, but is no topic by itself."""
+    if keywords and not any(keyword.weight > 0 for keyword in keywords):
+        raise UserError(
+            Message("{name} has only negative keywords: add one that relevant pages contain", name=Message("the list"))
+        )
+
+
 def identity(keyword: Keyword) -> str:
     """What two spellings of one keyword have in common."""
     return normalised(keyword.text)
@@ -253,6 +261,4 @@ def _checked(keywords: list[Keyword], name: str) -> list[Keyword]:
         raise UserError(Message("no keywords in {name}", name=name))
     if len(distinct) > MAX_KEYWORDS:
         raise UserError(Message("{name} has more than {limit:,} keywords", name=name, limit=MAX_KEYWORDS))
-    if not any(keyword.weight > 0 for keyword in distinct.values()):
-        raise UserError(Message("{name} has only negative keywords: add one that relevant pages contain", name=name))
     return list(distinct.values())

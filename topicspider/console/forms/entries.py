@@ -8,7 +8,13 @@ from pathlib import Path
 
 from flask import request
 
-from topicspider.analysis.relevance.keywords import Keyword, format_keywords, parse_keyword_file, parse_keyword_list
+from topicspider.analysis.relevance.keywords import (
+    Keyword,
+    format_keywords,
+    parse_keyword_file,
+    parse_keyword_list,
+    refuse_only_negative,
+)
 from topicspider.analysis.urls.lists import list_names
 from topicspider.analysis.urls.seeds import typed_url, typed_urls
 from topicspider.console.context import typed, workspace
@@ -46,6 +52,9 @@ def chosen_keywords(are_needed: bool = True) -> list[Keyword]:
         keywords += keywords_in(path)
     if not keywords and are_needed:
         raise UserError(_("Give at least one keyword."))
+    if are_needed:
+        with naming(_("Keywords"), "keywords"):
+            refuse_only_negative(keywords)
     return merged(keywords)
 
 
@@ -70,7 +79,10 @@ def typed_keywords(are_needed: bool = True) -> list[Keyword]:
     if not (are_needed or lines or typed("text")):
         return []
     with naming(_("Keywords"), "text"):
-        return parse_keyword_file(typed("text") or "\n".join(["keyword,weight", *lines]), Message("the list"))
+        keywords = parse_keyword_file(typed("text") or "\n".join(["keyword,weight", *lines]), Message("the list"))
+        if are_needed:
+            refuse_only_negative(keywords)
+    return keywords
 
 
 def _typed_rows() -> list[tuple[str, str, str]]:

@@ -21,12 +21,13 @@ _WISHES = "console"  # what the form for a new crawl asked for
 
 def create_crawl(name: str, keywords: Sequence[Keyword], seeds: Sequence[str], options: Mapping[str, object]) -> Crawl:
     """What was typed goes into files of our own naming, so no word of it can be taken for a path."""
+    topic = Topic(list(keywords), DEFAULT_THRESHOLD, {}, parse_about(str(options.get("about", ""))))
     folder = workspace().crawls_folder / workspace().free_name(name)
     with open_store(folder, create=True) as made:
         write_file(folder / "keywords.txt", format_keywords(keywords))
         _write_seeds(folder, seeds)
         # Stored now, as its first run may be stopped before it has begun.
-        Topic(list(keywords), DEFAULT_THRESHOLD, {}, parse_about(str(options.get("about", "")))).save(made)
+        topic.save(made)
         replace_web_seeds(made, seeds)
         made.state.put(_WISHES, {"has_seeds": bool(seeds), "options": dict(options)})
     return Crawl(folder.name, folder, str(folder))

@@ -25,7 +25,8 @@ _KEYWORDS_OFFERED = 300
 
 def _screen(found: list[Page] | None = None, **values: object) -> str:
     topic = status().topic
-    keywords = [one.text for one in topic.keywords or load_learned_words(store()) if one.weight > 0] if topic else []
+    wanted = [one for one in topic.keywords if one.weight > 0] if topic else []
+    keywords = [one.text for one in wanted or load_learned_words(store())]
     return crawl_screen(
         "results.html",
         "pages",
