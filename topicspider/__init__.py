@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from topicspider.api.running import crawl, crawl_async
 
 __all__ = ["Crawl", "Record", "UserError", "crawl", "crawl_async", "extract", "open_crawl"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "extract": "analysis.extraction",
