@@ -8,6 +8,7 @@ from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from topicspider.analysis.urls import copy_marks
 from topicspider.engine.component import Component
 from topicspider.engine.run import Run
 from topicspider.items import IRRELEVANT, KEPT, SKIPPED, PageItem, Receipt
@@ -82,9 +83,10 @@ class KeptPipeline(Component):
 
 
 def _is_in_doubt(item: PageItem) -> bool:
-    """Whether the page may prove the first of a wall, or a copy that came before its canonical address."""
-    reading = item.visit.reading
-    return item.visit.may_be_wall or bool(reading and reading.outline.canonical not in (None, item.url))
+    """Whether the page may prove the first of a wall, or a copy that came before its proper address."""
+    canonical = item.visit.reading.outline.canonical if item.visit.reading else None
+    is_copy = canonical != item.url if canonical else copy_marks(item.url) > 0
+    return item.visit.may_be_wall or is_copy
 
 
 def _hold_back_in_doubt(item: PageItem, outcome: Outcome) -> Outcome:

@@ -39,6 +39,10 @@ _NOISE_PARAMETER = re.compile(
 )
 _COLDFUSION_SESSION = re.compile(r"(?<![^&])cfid=\d+&cftoken=[^&]*(?:&|$)", re.IGNORECASE)
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?=/)", re.IGNORECASE)
+_COPY_MARK = re.compile(
+    r"(?i)(?<![a-z])(?:print(?:able|er|view)?|druck(?:en|ansicht|version)?|imprim[ei]r|amp)"
+    r"(?![a-z]|-(?!friendly|version|view)[a-z])"  # not a word of a headline, as in /why-print-is-back
+)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_~.-]")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
@@ -105,6 +109,11 @@ def is_built_script(url: str) -> bool:
 def is_about_a_file(url: str) -> bool:
     """Whether an address that ends like a file is a page all the same, such as /wiki/Node.js or /wiki/File:Moon.jpg."""
     return _ABOUT_A_FILE.search(url.partition("?")[0]) is not None
+
+
+def copy_marks(url: str) -> int:
+    """How many of its words suggest a print or AMP copy of another page."""
+    return len(_COPY_MARK.findall(url))
 
 
 def origin_of(url: str) -> str:

@@ -1,17 +1,12 @@
 """Finds the kept page that a new one repeats, at a cost that does not grow with the crawl."""
 
-import re
 from collections import Counter
 
 from topicspider.analysis.text.fingerprint import Fingerprint, fingerprint, is_near_duplicate, title_key
-from topicspider.analysis.urls import host_of
+from topicspider.analysis.urls import copy_marks, host_of
 from topicspider.items import DUPLICATE
 from topicspider.store.db.database import Database
 
-_COPY_MARK = re.compile(
-    r"(?i)(?<![a-z])(?:print(?:able|er|view)?|druck(?:en|ansicht|version)?|imprim[ei]r|amp)"
-    r"(?![a-z]|-(?!friendly|version|view)[a-z])"  # not a word of a headline, as in /why-print-is-back
-)
 _PAGES_PER_BAND = 20  # a site's template can put thousands of pages in one band
 _CANDIDATES = 4
 # Pages with other titles are left out here, so that one which another worker stores meanwhile is no conflict.
@@ -99,7 +94,7 @@ class Duplicates:
         if is_article or claim not in (None, url) or rival_claim == rival_url:
             return False
         site = host_of(url).removeprefix("www.")
-        is_copy = len(_COPY_MARK.findall(rival_url)) > len(_COPY_MARK.findall(url))
+        is_copy = copy_marks(rival_url) > copy_marks(url)
         return url in (claim, rival_claim) or (is_copy and f".{host_of(rival_url)}".endswith(f".{site}"))
 
     def _kept_with(self, digest: str) -> int | None:
