@@ -47,9 +47,8 @@ class Command(QueryCommand):
                 store, " ".join(opts.words), limit=opts.limit, offset=offset, by_meaning=by_meaning, **filters
             )
         if opts.json:
-            answer = {"total": results.total, "all_words": not results.is_loose, "doubtful": results.is_doubtful}
-            answer |= {"unindexed": results.unindexed}
-            print(json.dumps(answer | {"hits": [hit.as_json() for hit in results.hits]}, ensure_ascii=False, indent=2))
+            answer = results.summary() | {"hits": [hit.as_json() for hit in results.hits]}
+            print(json.dumps(answer, ensure_ascii=False, indent=2))
         else:
             _show(results, offset, opts.page, opts.full)
         if remark := _remark(results, store.name):

@@ -66,9 +66,7 @@ class Tools:
             results = search(store, question, limit=limit, offset=offset, **filters)
         shown = ("url", "link", "title", "headings", "passage", "published", "language", "change")
         hits = [{name: hit[name] for name in shown} for hit in (one.as_json() for one in results.hits)]
-        answer = {"total": results.total, "all_words": not results.is_loose, "doubtful": results.is_doubtful}
-        answer |= {"unindexed": results.unindexed}
-        return answer | {"hits": _bounded(hits), "next_offset": _next(offset + limit, results.total)}
+        return results.summary() | {"hits": _bounded(hits), "next_offset": _next(offset + limit, results.total)}
 
     def read_page(self, url: str, offset: Offset = 0, length: Annotated[int, Field(ge=100, le=20_000)] = 8000) -> Reply:
         """Gives `length` characters of a kept page as Markdown, from `offset` on. It fetches nothing."""

@@ -21,6 +21,15 @@ class Results:
     unindexed: int = 0  # kept pages that were searched by their words alone
     missing_model: str | None = None  # a model that this question needs, and this machine lacks
 
+    def summary(self) -> dict[str, int]:
+        """What `search --json` and the MCP server say beside the hits."""
+        return {
+            "total": self.total,
+            "all_words": not self.is_loose,
+            "doubtful": self.is_doubtful,
+            "unindexed": self.unindexed,
+        }
+
 
 def search(
     store: Store,
