@@ -94,7 +94,7 @@ def carry_over(task: Task, store: TaskStore, found: list[Record], round_number: 
     if not any(map(lacks_identity, records.read_before(first, round_number, limit=1))):
         return
     earlier = list(filter(lacks_identity, records.read_before(first, round_number)))
-    unknown = list({one.identity: one for one in found if not records.latest(one.identity)}.values())
+    unknown = _unknown(store, found)
     pairs = _comparable_keys(earlier, unknown, only_lasting=bool(identifying)) if unknown else []
     old_values = [tuple(one.found.get(key) for key, _ in pairs) for one in earlier]
     new_values = [tuple(one.found[key] for _, key in pairs) for one in unknown]
@@ -110,7 +110,7 @@ def fill_gaps(task: Task, store: TaskStore, found: list[Record], round_number: i
     In doubt, only a record that was neither published nor edited does.
     """
     records, first, reader = store.records, found[0], task.filter(found[0].filter)
-    unknown = list({one.identity: one for one in found if not records.latest(one.identity)}.values())
+    unknown = _unknown(store, found)
     if not unknown or not reader:
         return
     identifying, listed = _identifying(task, reader.id), {one.identity for one in found}
@@ -128,6 +128,11 @@ def fill_gaps(task: Task, store: TaskStore, found: list[Record], round_number: i
         readings = records.readings(old.identity)
         if (has_evidence and not others and claims[new.identity] == 1) or _is_untouched(store, readings):
             _amend(task, store, [replace(one, found=new.found) for one in readings])
+
+
+def _unknown(store: TaskStore, found: list[Record]) -> list[Record]:
+    """One reading for each identity that has never been stored."""
+    return list({one.identity: one for one in found if not store.records.latest(one.identity)}.values())
 
 
 def _is_untouched(store: TaskStore, readings: list[Record]) -> bool:
