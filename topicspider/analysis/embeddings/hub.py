@@ -4,7 +4,6 @@ That client starts a file again at byte 0 in each process, so the bytes are fetc
 """
 
 import hashlib
-import importlib
 import logging
 import os
 import time
@@ -144,7 +143,9 @@ def _first_line(error: Exception) -> str:
 def _constants() -> Any:
     """The hub's library reads its environment when this is first imported."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    return importlib.import_module("huggingface_hub.constants")
+    from huggingface_hub import constants
+
+    return constants
 
 
 def _client() -> Any:
