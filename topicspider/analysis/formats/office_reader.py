@@ -19,6 +19,7 @@ from topicspider.analysis.formats.office_lists import (
     number_opendocument_headings,
     with_item_numbers,
 )
+from topicspider.analysis.formats.office_namespaces import TABLE, TEXT
 from topicspider.analysis.formats.opendocument_code import take_code, with_code
 from topicspider.analysis.formats.word_formulas import with_formulas_as_text
 from topicspider.analysis.html.formulas import mathml_as_latex
@@ -42,7 +43,6 @@ _FIELDS = {
     "date": ("created", "creation-date"),
     "description": ("description",),
 }
-_TEXT, _TABLE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "table"))
 # Characters for private use carry punctuation and these tags through odfdo's Markdown, which would change them.
 _MATH = ('<span class="math">', "</span>")
 _TAGS = [f"<{end}{tag}>" for tag in ("sup", "sub", "del", "b", "i") for end in ("", "/")] + list(_MATH)
@@ -105,21 +105,21 @@ def _from_opendocument(body: bytes, archive: ZipFile) -> str:
     names = [name for name in ("styles.xml", "content.xml") if name in archive.namelist()]
     parts = [etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False)) for name in names]
     root = parts[-1]
-    etree.strip_elements(root, f"{_TEXT}tracked-changes", with_tail=False)  # it holds the deleted text
+    etree.strip_elements(root, f"{TEXT}tracked-changes", with_tail=False)  # it holds the deleted text
     listings = take_code(root, parts)
     label_opendocument_items(root, parts)
     number_opendocument_headings(root, parts)
     _set_formulas(root, archive)
     for element in root.iter():
         element.text, element.tail = (one and one.translate(_TO_CARRIERS) for one in (element.text, element.tail))
-    for table in root.iter(f"{_TABLE}table"):
+    for table in root.iter(f"{TABLE}table"):
         _fill_spans(table)
     tags_of = cache(lambda name: _tags_for(document.get_style("text", name)) if name else [])
-    for span in root.iter(f"{_TEXT}span"):
-        for tag in tags_of(span.get(f"{_TEXT}style-name")):
+    for span in root.iter(f"{TEXT}span"):
+        for tag in tags_of(span.get(f"{TEXT}style-name")):
             span.text = _CARRIERS[f"<{tag}>"] + (span.text or "")
             span.tail = _CARRIERS[f"</{tag}>"] + (span.tail or "")
-    etree.strip_tags(root, f"{_TEXT}span")
+    etree.strip_tags(root, f"{TEXT}span")
     document = Document(BytesIO(body))
     document.set_part("content.xml", etree.tostring(root))
     reader = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
@@ -139,23 +139,23 @@ def _set_formulas(root: etree._Element, archive: ZipFile) -> None:
             xml = archive.read(name).decode(errors="replace")
             if math := LexborHTMLParser(re.sub(r"(</?)\w+:", r"\1", xml)).css_first("math"):
                 frame.clear(keep_tail=True)
-                frame.tag = f"{_TEXT}span"
+                frame.tag = f"{TEXT}span"
                 frame.text = f"${mathml_as_latex(math)}$".join(_CARRIERS[tag] for tag in _MATH)
 
 
 def _fill_spans(table: etree._Element) -> None:
     """Puts an empty cell in each place that another covers, or the cells after it would move left."""
-    covered = list(table.iter(f"{_TABLE}covered-table-cell"))
+    covered = list(table.iter(f"{TABLE}covered-table-cell"))
     for cell in covered:
-        cell.tag, cell[:] = f"{_TABLE}table-cell", []
+        cell.tag, cell[:] = f"{TABLE}table-cell", []
     ends: dict[int, int] = {}  # by column, the first row that a cell does not reach; some programs write no such cells
-    rows = table.xpath("t:table-row | t:table-header-rows/t:table-row", namespaces={"t": _TABLE[1:-1]})
+    rows = table.xpath("t:table-row | t:table-header-rows/t:table-row", namespaces={"t": TABLE[1:-1]})
     for number, row in enumerate(rows):
         column = 0
         for cell in list(row):
-            across, down = (int(cell.attrib.pop(f"{_TABLE}number-{way}-spanned", 1)) for way in ("columns", "rows"))
+            across, down = (int(cell.attrib.pop(f"{TABLE}number-{way}-spanned", 1)) for way in ("columns", "rows"))
             while not covered and ends.get(column, 0) > number:
-                cell.addprevious(etree.Element(f"{_TABLE}table-cell"))
+                cell.addprevious(etree.Element(f"{TABLE}table-cell"))
                 column += 1
             ends |= dict.fromkeys(range(column, column + min(across, _WIDEST_SPAN)), number + down)
             column += 1

@@ -6,11 +6,12 @@ from html import escape
 
 from lxml import etree
 
-_TEXT, _STYLE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "style"))
+from topicspider.analysis.formats.office_namespaces import STYLE, TEXT
+
 _CODE_STYLE = re.compile(r"Preformatted|Source(?:_20_| )?(?:Code|Text)|^Code(?:$|_|Block)|Teletype", re.IGNORECASE)
 _CODE_FONT = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|\bcode\b", re.IGNORECASE)
 _EDGE = "\U000f1001"  # for private use
-_SPACES = {f"{_TEXT}s": "\1", f"{_TEXT}tab": "\2", f"{_TEXT}line-break": "\3"}  # signs that XML cannot hold
+_SPACES = {f"{TEXT}s": "\1", f"{TEXT}tab": "\2", f"{TEXT}line-break": "\3"}  # signs that XML cannot hold
 _FROM_SIGNS = str.maketrans("\1\2\3", " \t\n")
 _WIDEST_SPACE = 200
 _MOST_PARENTS = 20
@@ -18,7 +19,7 @@ _MOST_PARENTS = 20
 
 def take_code(root: etree._Element, parts: list[etree._Element]) -> list[list[str]]:
     """The lines of each listing. A paragraph with the listing's number stays in its place."""
-    styles = {style.get(f"{_STYLE}name"): style for part in parts for style in part.iter(f"{_STYLE}style")}
+    styles = {style.get(f"{STYLE}name"): style for part in parts for style in part.iter(f"{STYLE}style")}
 
     @cache
     def is_code(name: str | None) -> bool:
@@ -29,29 +30,29 @@ def take_code(root: etree._Element, parts: list[etree._Element]) -> list[list[st
                 return True
             if (style := styles.get(name)) is None:
                 break
-            if any(_CODE_FONT.search(properties.get(f"{_STYLE}font-name", "")) for properties in style):
+            if any(_CODE_FONT.search(properties.get(f"{STYLE}font-name", "")) for properties in style):
                 return True
-            name = style.get(f"{_STYLE}parent-style-name")
+            name = style.get(f"{STYLE}parent-style-name")
         return False
 
     def is_all_code(element: etree._Element) -> bool:
-        if is_code(element.get(f"{_TEXT}style-name")):
+        if is_code(element.get(f"{TEXT}style-name")):
             return True
-        spans = [child for child in element if child.tag == f"{_TEXT}span" or "".join(child.itertext()).strip()]
+        spans = [child for child in element if child.tag == f"{TEXT}span" or "".join(child.itertext()).strip()]
         return bool(spans) and not "".join(element.xpath("text()")).strip() and all(map(is_all_code, spans))
 
     listings: list[list[str]] = []
     last = None
-    for paragraph in list(root.iter(f"{_TEXT}p")):
+    for paragraph in list(root.iter(f"{TEXT}p")):
         holder = paragraph.getparent()
-        if holder is None or holder.tag == f"{_TEXT}note-body" or not is_all_code(paragraph):
+        if holder is None or holder.tag == f"{TEXT}note-body" or not is_all_code(paragraph):
             continue
         if next(paragraph.iter("{*}note", "{*}frame", "{*}annotation"), None) is not None:
             continue
         if last is not None and paragraph.getprevious() is last:
             listings[-1].append(_as_written(paragraph))
             holder.remove(paragraph)
-        elif holder.tag != f"{_TEXT}list-item" or paragraph.getprevious() is not None:
+        elif holder.tag != f"{TEXT}list-item" or paragraph.getprevious() is not None:
             listings.append([_as_written(paragraph)])
             paragraph.clear()
             paragraph.text, last = f"{_EDGE}{len(listings) - 1}{_EDGE}", paragraph
@@ -72,5 +73,5 @@ def _as_written(paragraph: etree._Element) -> str:
 
 def _spelled_out(element: etree._Element) -> str:
     if element.tag in _SPACES:
-        return _SPACES[element.tag] * min(int(element.get(f"{_TEXT}c", 1)), _WIDEST_SPACE)
+        return _SPACES[element.tag] * min(int(element.get(f"{TEXT}c", 1)), _WIDEST_SPACE)
     return (element.text or "") + "".join(_spelled_out(child) + (child.tail or "") for child in element)

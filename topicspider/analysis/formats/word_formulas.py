@@ -4,8 +4,8 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
-_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+from topicspider.analysis.formats.office_namespaces import MATH, WORD
+
 _PARTS = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")
 _OPENERS = {"sup": "^", "sub": "_", "num": r"\frac", "den": ""}
 _JOINTS = {"m": r" \\ ", "eqArr": r" \\ ", "mr": " & ", "func": " "}
@@ -19,13 +19,13 @@ def with_formulas_as_text(archive: ZipFile) -> dict[str, bytes]:
 
 def _rewritten(xml: bytes) -> bytes:
     root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
-    for formula in list(root.iter(f"{_MATH}oMath")):
+    for formula in list(root.iter(f"{MATH}oMath")):
         latex = _latex(formula).strip()
         formula.clear()
-        formula.tag = f"{_WORD}r"
-        etree.SubElement(etree.SubElement(formula, f"{_WORD}rPr"), f"{_WORD}rStyle").set(f"{_WORD}val", "Formula")
-        etree.SubElement(formula, f"{_WORD}t").text = latex and f"${latex}$"
-    etree.strip_tags(root, f"{_MATH}oMathPara")
+        formula.tag = f"{WORD}r"
+        etree.SubElement(etree.SubElement(formula, f"{WORD}rPr"), f"{WORD}rStyle").set(f"{WORD}val", "Formula")
+        etree.SubElement(formula, f"{WORD}t").text = latex and f"${latex}$"
+    etree.strip_tags(root, f"{MATH}oMathPara")
     return etree.tostring(root)
 
 
@@ -39,8 +39,8 @@ def _latex(element: etree._Element) -> str:
     text = _JOINTS.get(name, "").join(parts)
 
     def setting(key: str, default: str) -> str:
-        found = element.find(f"{_MATH}{name}Pr/{_MATH}{key}")
-        return default if found is None else found.get(f"{_MATH}val", default)
+        found = element.find(f"{MATH}{name}Pr/{MATH}{key}")
+        return default if found is None else found.get(f"{MATH}val", default)
 
     if name in _OPENERS:
         return text and f"{_OPENERS[name]}{{{text}}}"
