@@ -122,15 +122,24 @@ def test_words_that_led_to_relevant_pages_are_learned():
     assert crawl.now("/61") > 3 * crawl.now("/60")
 
 
-def test_without_a_model_a_described_topic_is_learned_from_its_own_words():
-    crawl = Crawl()
+@pytest.mark.parametrize(
+    ("language", "word", "near", "far"),
+    [
+        ("en", "comet", "Comets have tails of dust and gas.", "Foxes have tails of red and white fur."),
+        ("hi", "धूमकेतु", "धूमकेतु की पूंछ धूल और गैस से बनती है।", "लोमड़ी की पूंछ लाल और सफ़ेद होती है।"),
+        ("ja", "ハレー彗星", "ハレー彗星の尾は塵とガスでできています。", "キツネの尾は赤と白の毛皮でできています。"),
+        ("ko", "혜성은", "혜성의 꼬리는 먼지와 가스로 되어 있다.", "여우의 꼬리는 붉은 털로 되어 있다."),
+    ],
+)
+def test_without_a_model_a_described_topic_is_learned_from_its_own_words(language, word, near, far):
+    crawl = Crawl(word)
     crawl.fetch("/", links("/a"))
 
     def relevance(text):
-        page = ScoredPage(SITE + "/a", crawl.evidence["/a"], 0.7, None, profile_of("", text, "en", None))
+        page = ScoredPage(SITE + "/a", crawl.evidence["/a"], 0.7, None, profile_of("", text, language, None))
         return crawl.ranker.sample_from(page).relevance
 
-    assert relevance("Comets have tails of dust and gas.") > 0.5 > relevance("Foxes have tails of red and white fur.")
+    assert relevance(near) > 0.5 > relevance(far)
 
 
 def test_evidence_for_other_keywords_is_forgotten():

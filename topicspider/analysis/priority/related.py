@@ -14,8 +14,7 @@ import numpy as np
 from topicspider.analysis.about.profiles import Profile, unit
 from topicspider.analysis.embeddings.encoders import Encoder
 from topicspider.analysis.relevance.keywords import Keyword
-from topicspider.analysis.text.typical import column_of
-from topicspider.analysis.text.words import words
+from topicspider.analysis.text.typical import column_of, content_words
 
 _LEAST_PAGES, _MOST_PAGES = 3, 100
 _CANDIDATES = 120
@@ -64,7 +63,8 @@ class RelatedWords:
 
 def own_words(terms: Sequence[Keyword], language: str) -> dict[int, float]:
     """What stands in for the related words without a model."""
-    weights = {column_of(word, language): term.weight for term in terms for word in words(term.text) if term.weight > 0}
+    wanted = (term for term in terms if term.weight > 0)
+    weights = {column_of(word, language): term.weight for term in wanted for word in content_words(term.text)}
     return dict(zip(weights, unit(np.array(list(weights.values()))).tolist(), strict=True))
 
 
