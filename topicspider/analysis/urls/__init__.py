@@ -47,7 +47,7 @@ _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_~.-]")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ROUTE = re.compile(r"^[^#]*#(!?/[^#]+)")
-_VARYING = re.compile(r"[0-9a-f]{8,}|\d+", re.IGNORECASE)
+_VARYING = re.compile(r"[0-9a-fA-F]{8,}|\d+")
 
 
 def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:

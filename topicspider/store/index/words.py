@@ -54,19 +54,24 @@ class WordIndex:
                 " FROM records r LEFT JOIN search_facts ON url_id = id WHERE id IN ? AND verdict = 'kept'",
                 [unknown],
             )
+        additions: dict[int, tuple[str, str]] = {}
         for url_id, entry in {**entries, **{row[0]: Entry(*row[1:]) for row in rows}}.items():
             if entry:
-                self._enter(url_id, entry)
+                if terms := self._enter(url_id, entry):
+                    additions[url_id] = terms
             elif self._db.execute("UPDATE search_facts SET digest = NULL WHERE url_id = ?", [url_id]).rowcount:
                 self._remove(url_id)
                 self._changes.note_dropped(url_id)
+        for url_id in sorted(additions):  # FTS5 writes one segment for rising ids that no other INSERT interrupts
+            self._terms.add(url_id, *additions[url_id])
 
     def is_untouched(self, url_id: int) -> bool:
         """Whether a page has never been in the index, and never been edited."""
         select = "SELECT 1 FROM search_facts WHERE url_id = ? UNION ALL SELECT 1 FROM edits WHERE url_id = ?"
         return not self._db.rows(select, [url_id, url_id])
 
-    def _enter(self, url_id: int, entry: Entry) -> None:
+    def _enter(self, url_id: int, entry: Entry) -> tuple[str, str] | None:
+        """Returns the terms that are yet to be added."""
         url, title, text, language, published, old_language, old_digest = entry
         language, published = language and language_code(language), published and f"{published[:10]}-01-01"[:10]
         digest = int.from_bytes(hashlib.sha1(f"{title}\n{text}".encode()).digest()[:7])
@@ -74,29 +79,24 @@ class WordIndex:
             self._db.execute(
                 "UPDATE search_facts SET language = ?, published = ? WHERE url_id = ?", [language, published, url_id]
             )
-            if language_mark(language) != language_mark(old_language):
-                self._terms.remove(url_id)
-                self._add(url_id, title, text, language)
-            return
+            if language_mark(language) == language_mark(old_language):
+                return None
+            self._terms.remove(url_id)
+            return _terms_of(title, text, language)
         if old_digest is None:
             self._changes.note_kept(url_id)
         else:
             self._remove(url_id)
-        length = self._add(url_id, title, text, language)
-        self._db.execute(_SAVE_FACTS, [url_id, digest, f".{host_of(url)}", language, published, length])
+        terms = _terms_of(title, text, language)
+        self._db.execute(_SAVE_FACTS, [url_id, digest, f".{host_of(url)}", language, published, terms[1].count(" ")])
+        return terms
 
     def rebuild(self) -> None:
         """Fills the table `search` anew, after a migration or a copy from another kind of database."""
         self._terms.clear()
         for url_id in self._db.column("SELECT url_id FROM search_facts WHERE digest IS NOT NULL"):
             [page] = self._db.rows("SELECT title, text, language FROM records WHERE id = ?", [url_id])
-            self._add(url_id, *page)
-
-    def _add(self, url_id: int, title: str | None, text: str | None, language: str | None) -> int:
-        """Returns the number of the text's terms."""
-        body = indexed(text or "", language)
-        self._terms.add(url_id, indexed(title or "", language), f"{language_mark(language)} {body}")
-        return body.count(" ") + 1
+            self._terms.add(url_id, *_terms_of(*page))
 
     def _remove(self, url_id: int) -> None:
         self._terms.remove(url_id)
@@ -172,6 +172,11 @@ class WordIndex:
 
     def language_counts(self) -> dict[str | None, int]:
         return dict(self._db.rows("SELECT language, count(*) FROM search_facts WHERE digest IS NOT NULL GROUP BY 1"))
+
+
+def _terms_of(title: str | None, text: str | None, language: str | None) -> tuple[str, str]:
+    """Those of the title, and those of the text after the mark of its language."""
+    return indexed(title or "", language), f"{language_mark(language)} {indexed(text or '', language)}"
 
 
 def _filters(query: Query) -> tuple[list[str], list[Any]]:
