@@ -1,6 +1,7 @@
 """Many outcomes in one transaction."""
 
 import random
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -11,7 +12,9 @@ from topicspider.items import FAILED, IRRELEVANT, REDIRECT
 from topicspider.store import open_store
 from topicspider.store.commit.outcome import Outcome
 from topicspider.store.commit.recorder import Recorder
+from topicspider.store.commit.waves import waves
 from topicspider.store.frontier.leases import Room
+from topicspider.store.watching.comparing import compare
 from topicspider.wording.reasons import Reason
 
 URLS = [f"http://h{number % 4}.test/{number}" for number in range(60)]
@@ -64,6 +67,44 @@ def test_round_trips_hardly_grow_with_the_batch(postgresql_url):
             recorder.record([fetched(lease, lease.url, [f"{lease.url}/next", *URLS[:5]]) for lease in leases])
             trips.append(store.db.round_trips - before)
         assert trips[0] <= 10 and trips[1] <= trips[0] + 5  # a few pages may be alike, and wait for each other
+
+
+def revisit(store, keys, together=True):
+    """Reads the first pages again, each with the text of its key. Returns the round trips, and those under the lock."""
+    recorder, db = Recorder(store, Scope(anywhere=True)), store.db
+    store.frontier.queue_revisits([row.id for row in store.frontier.find_all(URLS[: len(keys)]).values()])
+    leases = sorted(take(store, len(keys)), key=lambda lease: URLS.index(lease.url))
+    outcomes = [fetched(lease, key, URLS[:5]) for lease, key in zip(leases, keys, strict=True)]
+    outcomes = [replace(one, difference=compare(store, one.lease.url_id, one)) for one in outcomes]
+    before = (db.round_trips, db.locked_round_trips) if db.is_remote else None
+    for batch in waves(outcomes) if together else [[one] for one in outcomes]:
+        assert all(recorder.record(batch))
+    return before and (db.round_trips - before[0], db.locked_round_trips - before[1])
+
+
+def first_visit(store, count):
+    store.frontier.add_seeds(URLS[:count])
+    Recorder(store, Scope(anywhere=True)).record([fetched(one, URLS.index(one.url)) for one in take(store, count)])
+
+
+def test_pages_that_are_read_again_share_their_round_trips(postgresql_url):
+    with open_store(postgresql_url, create=True) as store:
+        first_visit(store, 30)
+        trips, locked = revisit(store, [number + 100 * (number % 2) for number in range(30)])
+        assert trips <= 20 and locked <= 2 and store.db.conflicts == 0
+        assert Counter(one["change"] for one in store.pages.records()) == {None: 15, "changed": 15}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pages_that_take_over_each_others_texts_are_stored_as_they_would_be_one_by_one(store, tmp_path, seed):
+    def stored(store, together):
+        first_visit(store, 12)
+        revisit(store, random.Random(seed).choices(range(16), k=12), together)
+        records = {one["url"]: (one["verdict"], one["same_as"], one["text"]) for one in store.pages.records(False)}
+        return records, sorted(lease.url for lease in take(store, 100))
+
+    with open_store(tmp_path / "singly", create=True) as singly:
+        assert stored(store, together=True) == stored(singly, together=False)
 
 
 def test_a_lapsed_lease_costs_the_others_nothing(store):

@@ -12,7 +12,7 @@ from topicspider.engine.run import Run
 from topicspider.items import PageItem, Receipt
 from topicspider.store import Store
 from topicspider.store.commit.outcome import Outcome
-from topicspider.store.watching.comparing import compare
+from topicspider.store.watching.comparing import compare, preview
 
 _ALL = 2**31 - 1
 
@@ -24,9 +24,14 @@ class RevisitPipeline(Component):
         super().__init__(run)
         self._revisit = run.plan.given.revisit
         self._tried: set[int] = set()  # URLs that this run must not queue again, although it has not read them
+        run.previews.append(self._preview)
         run.deciders.append(self._decide)
         if self._revisit is not None and run.plan.given.max_pages:
             self.crawler.signals.connect(self._queue_more, signals.spider_idle)
+
+    def _preview(self, item: PageItem) -> None:
+        if (lease := item.visit.lease) and lease.is_revisit and item.text:
+            preview(self.run.store, lease.url_id)
 
     def _decide(self, item: PageItem, outcome: Outcome) -> Outcome:
         lease = outcome.lease

@@ -44,6 +44,7 @@ class TaskPipeline(PublishPipeline):
         folder = self.settings["TOPIC_FILES_STORE"] or (crawl.folder or Path()) / "files"
         self._file_store = FileStore(Path(folder).expanduser(), self.settings["TOPIC_FILES_PREFIX"])
         self._has_begun = True
+        self.run.previews.append(lambda item: self._store.inputs.pending_at(item.url, list(self._reader.tasks)))
         self.run.deciders.append(self._read)
         with self.run.handle_store_errors(), crawl.db.transaction():
             for task in self.tasks:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from topicspider.analysis.urls import origin_of
@@ -59,10 +60,11 @@ class Recorder:
                 receipts += self._record_wave(wave, linking)
             self._save_links(linking.pages, linking.known)
         store.db.end_optimism()
-        for outcome, receipt in zip(outcomes, receipts, strict=True):
-            if receipt:
-                for write in outcome.writes:
-                    write(store, receipt)
+        stored = [(outcome, receipt) for outcome, receipt in zip(outcomes, receipts, strict=True) if receipt]
+        writes = [partial(write, store, receipt) for outcome, receipt in stored for write in outcome.writes]
+        store.db.rehearse(writes)
+        for write in writes:
+            write()
         return receipts
 
     def _record_wave(self, wave: Sequence[Outcome], linking: _Linking) -> list[Receipt | None]:
@@ -85,8 +87,13 @@ class Recorder:
             for position, url_id in new.items():
                 if position in waiting and store.articles.part_before(url_id) is None:
                     receipts[position] = self._record(waiting.pop(position), linking)
+        store.db.rehearse([partial(self._try_out, outcome, linking.known) for outcome in waiting.values()])
         receipts |= {position: self._record(outcome, linking) for position, outcome in waiting.items()}
         return [receipts.get(position) for position in range(len(wave))]
+
+    def _try_out(self, outcome: Outcome, known: Known) -> None:
+        with self._store.pages.refreshing_together():
+            self._record(outcome, _Linking(known, []))
 
     def _record(self, outcome: Outcome, linking: _Linking) -> Receipt:
         lease = outcome.lease

@@ -30,13 +30,12 @@ class Database(ABC):
     @abstractmethod
     def execute_many(self, sql: str, rows: Iterable[Values]) -> None: ...
 
-    def insert_from(self, sql: str, columns: Mapping[str, str], rows: Sequence[Values]) -> None:
-        """Runs an INSERT that selects `FROM given`, a table of `rows`. `columns` has its names and their types.
+    @abstractmethod
+    def insert_from(self, table: str, rest: str, columns: Mapping[str, str], rows: Sequence[Values]) -> None:
+        """Runs `INSERT INTO table rest`, which selects `FROM given`, a table of `rows` with these names and types.
 
-        A further column, `step`, is what to add to the table's highest id to give the row an id of its own.
+        A further column, `new_id`, gives each row an id above the table's highest.
         """
-        row = ", ".join(f"? AS {name}" for name in columns)
-        self.execute_many(sql.replace("FROM given", f"FROM (SELECT {row}, 1 AS step) given"), rows)
 
     @abstractmethod
     def stream(self, sql: str, values: Values = ()) -> Iterator[Row]:
@@ -85,6 +84,23 @@ class Database(ABC):
         """
         return nullcontext()
 
+    def rehearse(self, steps: Sequence[Callable[[], object]]) -> None:  # noqa: B027
+        """Inside `optimistically`, gets in a few round trips the answers that the steps will want when they run.
+
+        Each step is tried several times with its writes dropped, so it must change nothing in memory. An answer is
+        checked at the place where it is used, so a wrong one costs a second try and no more.
+        """
+
+    def run_together(self, steps: Sequence[Callable[[], object]]) -> None:
+        """Rehearses and runs them, in one optimistic transaction."""
+
+        def work() -> None:
+            self.rehearse(steps)
+            for step in steps:
+                step()
+
+        self.optimistically(work)
+
     def prefer_indexes(self) -> None:  # noqa: B027
         """For the rest of a transaction that touches few rows. A plan made while a table was small would scan it."""
 
@@ -100,9 +116,15 @@ class Database(ABC):
 
     def rows_of_each(self, sql: str, all_values: Sequence[Values]) -> list[list[Row]]:
         """Runs one query with several sets of values, in one round trip."""
+        return [list(cursor.fetchall()) for cursor in self._cursors((sql, values) for values in all_values)]
+
+    def dicts_of_each(self, queries: Iterable[str], values: Values) -> list[list[dict[str, Any]]]:
+        """Runs several queries with the same values, in one round trip."""
+        return [_dicts(cursor) for cursor in self._cursors((sql, values) for sql in queries)]
+
+    def _cursors(self, queries: Iterable[tuple[str, Values]]) -> list[Any]:
         with self.transaction(exclusive=False) if self.is_remote else nullcontext():
-            cursors = [self.execute(sql, values) for values in all_values]
-        return [list(cursor.fetchall()) for cursor in cursors]
+            return [self.execute(*query) for query in queries]
 
     def row(self, sql: str, values: Values = ()) -> Row | None:
         return next(iter(self.rows(sql, values)), None)
@@ -115,9 +137,7 @@ class Database(ABC):
         return [row[0] for row in self.rows(sql, values)]
 
     def dicts(self, sql: str, values: Values = ()) -> list[dict[str, Any]]:
-        cursor = self.execute(sql, values)
-        names = [column[0] for column in cursor.description]
-        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+        return _dicts(self.execute(sql, values))
 
     def upsert(self, table: str, key: str, row: dict[str, Any]) -> None:
         updates = ", ".join(f"{name} = excluded.{name}" for name in row if name != key)
@@ -130,3 +150,12 @@ class Database(ABC):
     def next_id(self, table: str) -> int:
         """A free id, which holds until the exclusive transaction around this call ends."""
         return int(self.value(f"SELECT coalesce(max(id), 0) + 1 FROM {table}"))
+
+    def take_id(self, table: str) -> int:
+        """For a row that is inserted at once, in a table that gets all ids this way. A server is asked only once."""
+        return self.next_id(table)
+
+
+def _dicts(cursor: Any) -> list[dict[str, Any]]:
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]

@@ -24,6 +24,7 @@ import psycopg
 from topicspider.errors import ConnectionLost, StoreError
 from topicspider.store.db.database import Database, Row, T, Values
 from topicspider.store.db.postgresql_guards import RUN_SCRIPT, SET_SCRIPT, Read, guards, hashed
+from topicspider.store.db.postgresql_rehearsal import Question, Rehearsal, question_of
 from topicspider.wording.messages import Message
 
 logger = logging.getLogger(__name__)
@@ -35,6 +36,7 @@ _ISOLATION = "ISOLATION LEVEL READ COMMITTED"
 _MOST_UNSENT = 5000  # rows
 _LONGEST_SCRIPT = 50_000_000  # characters
 _OPTIMISTIC_TRIES = 2
+_MOST_REHEARSALS = 10
 _PLACEHOLDER = re.compile(r"'[^']*'|NOT IN \?|IN \?|\?")
 _PLACEHOLDERS = {"NOT IN ?": "<> ALL(%s)", "IN ?": "= ANY(%s)", "?": "%s"}
 _cursor_numbers = itertools.count()
@@ -75,8 +77,13 @@ class Postgresql(Database):
         self._settings = ["idle_in_transaction_session_timeout = '60s'"]
         self._settings += [f'search_path = "{self._schema}"'] if self._schema else []
         self._in_transaction = self._has_begun = False  # the second, as the server sees it
-        self._asked: dict[tuple[str, str], Values] | None = None  # while reading ahead
-        self._answers: dict[tuple[str, str], list[Row]] = {}  # by a query and its values
+        self._asked: dict[Question, Values] | None = None  # while reading ahead
+        self._answers: dict[Question, list[Row]] = {}
+        self._may_rehearse = False
+        self._rehearsal: Rehearsal | None = None
+        self._rehearsed: dict[Question, Read] = {}
+        self._unguarded: dict[Question, Read] = {}  # those of them that were used since the last statement
+        self._last_ids: dict[str, int] = {}  # by table
         self._unsent: list[_Statement] = []
         self._held_back: list[_Statement] | None = None  # an optimistic transaction's lock, guards and writes
         self._is_optimistic = False  # whether queries overtake those
@@ -103,16 +110,23 @@ class Postgresql(Database):
             with self.transaction(exclusive=False):
                 self._add(sql, rows)
 
-    def insert_from(self, sql: str, columns: Mapping[str, str], rows: Sequence[Values]) -> None:
+    def insert_from(self, table: str, rest: str, columns: Mapping[str, str], rows: Sequence[Values]) -> None:
         if rows:
             arrays = ", ".join(f"?::{self.types.get(kind, kind)}[]" for kind in columns.values())
-            given = f"FROM unnest({arrays}) WITH ORDINALITY given ({', '.join(columns)}, step)"
-            self.execute(sql.replace("FROM given", given), [_without_nul(one) for one in zip(*rows, strict=True)])
+            numbered = f"unnest({arrays}) WITH ORDINALITY numbered ({', '.join(columns)}, step)"
+            new_id = f"(SELECT coalesce(max(id), 0) FROM {table}) + step"
+            given = f"FROM (SELECT *, {new_id} AS new_id FROM {numbered}) given"
+            sql = f"INSERT INTO {table} {rest.replace('FROM given', given)}"
+            self.execute(sql, [_without_nul(one) for one in zip(*rows, strict=True)])
 
     def rows(self, sql: str, values: Values = ()) -> list[Row]:
-        if self._answers or self._asked is not None:
-            if (key := (sql, repr(values))) in self._answers:
+        if self._rehearsal:
+            return self._rehearsal.rows(sql, values)
+        if self._answers or self._rehearsed or self._asked is not None:
+            if (key := question_of(sql, values)) in self._answers:
                 return list(self._answers[key])
+            if key in self._rehearsed:
+                return self._unguarded.setdefault(key, self._rehearsed[key]).rows
             if self._asked is not None:
                 self._asked[key] = values
                 return []
@@ -135,6 +149,23 @@ class Postgresql(Database):
             yield
         finally:
             self._asked, self._answers = None, {}
+
+    def rehearse(self, steps: Sequence[Callable[[], object]]) -> None:
+        self._rehearsed = {}
+        for _ in range(_MOST_REHEARSALS if self._may_rehearse else 0):
+            rehearsal, last_ids = Rehearsal(self._rehearsed), dict(self._last_ids)
+            self._rehearsal = rehearsal
+            try:
+                rehearsal.run(steps)
+            finally:
+                self._rehearsal, self._last_ids = None, last_ids
+            if not rehearsal.asked:
+                return
+            self._rehearsed |= zip(rehearsal.asked, self._read(list(rehearsal.asked.values())), strict=True)
+
+    def take_id(self, table: str) -> int:
+        self._last_ids[table] = self._last_ids[table] + 1 if table in self._last_ids else self.next_id(table)
+        return self._last_ids[table]
 
     def prefer_indexes(self) -> None:
         self._add("SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)", [()], True)
@@ -178,14 +209,16 @@ class Postgresql(Database):
                     self._connection.rollback()
             raise
         finally:
-            self._in_transaction = self._has_begun = self._is_optimistic = False
+            self._in_transaction = self._has_begun = self._is_optimistic = self._may_rehearse = False
             self._held_back = self._lock = None
+            self._rehearsed, self._unguarded, self._last_ids = {}, {}, {}
 
     def optimistically(self, work: Callable[[], T]) -> T:
-        for _ in range(0 if self._in_transaction else _OPTIMISTIC_TRIES):
+        for tries in range(0 if self._in_transaction else _OPTIMISTIC_TRIES):
             try:
                 with self.transaction():
                     self._held_back, self._is_optimistic = [self._unsent.pop()], True  # the lock
+                    self._may_rehearse = not tries  # the work may have needed to see its own writes
                     return work()
             except StoreError:
                 raise
@@ -195,7 +228,9 @@ class Postgresql(Database):
         return super().optimistically(work)
 
     def end_optimism(self) -> None:
-        self._is_optimistic = False
+        if self._rehearsal:
+            self._rehearsal.stop()
+        self._is_optimistic, self._rehearsed = False, {}
 
     def tables(self) -> list[str]:
         return self.column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
@@ -223,6 +258,10 @@ class Postgresql(Database):
 
     def _add(self, sql: str, rows: list[Values], overtakes: bool = False) -> _Statement:
         """One that `overtakes` goes ahead of those that are held back."""
+        if self._rehearsal:
+            self._rehearsal.count()
+            return _Statement(sql, [], self._rehearsal.stop)
+        self._guard_rehearsed()
         send = self._send_unsent if overtakes else self._send
         statement = _Statement(_translate(sql), [_without_nul(row) for row in rows], send)
         if self._held_back is not None and not overtakes:
@@ -235,11 +274,21 @@ class Postgresql(Database):
         return statement
 
     def _read_guarded(self, queries: list[tuple[str, Values]]) -> list[list[Row]]:
-        cursors = [self._add(hashed(sql), [values], overtakes=True) for sql, values in queries]
-        reads = [Read(*query, cursor.fetchall()) for query, cursor in zip(queries, cursors, strict=True)]
+        self._guard(reads := self._read(queries))
+        return [read.rows for read in reads]
+
+    def _read(self, queries: list[tuple[str, Values]]) -> list[Read]:
+        cursors = [self._add(hashed(sql), [values], overtakes=self._is_optimistic) for sql, values in queries]
+        return [Read(*query, cursor.fetchall()) for query, cursor in zip(queries, cursors, strict=True)]
+
+    def _guard(self, reads: list[Read]) -> None:
         for guard in guards(reads):
             self.execute(*guard)
-        return [read.rows for read in reads]
+
+    def _guard_rehearsed(self) -> None:
+        if self._unguarded:
+            reads, self._unguarded = list(self._unguarded.values()), {}
+            self._guard(reads)
 
     def _pack_held_back(self) -> None:
         """Makes one script of them. Their answers cannot be read."""
@@ -285,6 +334,7 @@ class Postgresql(Database):
     def _commit(self, number: _Statement | None) -> None:
         """If the answer is lost, the server is asked later whether the transaction with this number stands."""
         known = number.fetchone()[0] if number and self._has_begun else None
+        self._guard_rehearsed()
         if self._held_back:
             self._pack_held_back()
         try:

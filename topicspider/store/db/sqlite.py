@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -62,6 +62,11 @@ class Sqlite(Database):
             self._connection.executemany(sql, rows)
         except sqlite3.Error as error:
             raise self._explained(error) from None
+
+    def insert_from(self, table: str, rest: str, columns: Mapping[str, str], rows: Sequence[Values]) -> None:
+        # SQLite fills the id in. If the SELECT read it from the table, each row would go through a temporary one.
+        given = f"FROM (SELECT {', '.join(f'? AS {name}' for name in columns)}, NULL AS new_id) given"
+        self.execute_many(f"INSERT INTO {table} {rest.replace('FROM given', given)}", rows)
 
     def stream(self, sql: str, values: Values = ()) -> Iterator[Row]:
         return self.execute(sql, values)

@@ -23,7 +23,8 @@ class Hosts:
     def add(self, origins: Iterable[str]) -> None:
         """Those that are new. Needs an exclusive transaction around it."""
         self._db.insert_from(
-            "INSERT INTO hosts (id, origin) SELECT (SELECT coalesce(max(id), 0) FROM hosts) + step, origin FROM given"
+            "hosts",
+            "(id, origin) SELECT new_id, origin FROM given"
             " WHERE NOT EXISTS (SELECT 1 FROM hosts WHERE origin = given.origin)",
             {"origin": "TEXT"},
             [[origin] for origin in dict.fromkeys(origins)],

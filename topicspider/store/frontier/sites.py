@@ -14,8 +14,8 @@ class Sites:
     def add(self, urls: Iterable[str]) -> None:
         with self._db.transaction():
             self._db.insert_from(
-                "INSERT INTO sites SELECT (SELECT coalesce(max(id), 0) FROM sites) + step, site FROM given"
-                " WHERE NOT EXISTS (SELECT 1 FROM sites WHERE site = given.site)",
+                "sites",
+                "SELECT new_id, site FROM given WHERE NOT EXISTS (SELECT 1 FROM sites WHERE site = given.site)",
                 {"site": "TEXT"},
                 [[site] for site in sorted({site_of(url)[:MAX_URL_LENGTH] for url in urls})],
             )

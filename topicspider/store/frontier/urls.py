@@ -76,8 +76,8 @@ _MERGED = {"url": "TEXT", "origin": "TEXT", "state": "INTEGER", "priority": "rea
 _MERGED |= {"parent_id": "BIGINT", "suspect": "INTEGER", "anchor": "TEXT", "evidence": "bytes"}
 _IS_NEARER = f"excluded.state <> {UNFOLLOWED} AND excluded.depth < urls.depth"
 _MERGE = f"""
-INSERT INTO urls (id, url, host_id, state, priority, depth, parent_id, suspect, anchor, evidence)
-SELECT (SELECT coalesce(max(id), 0) FROM urls) + step, url, (SELECT id FROM hosts WHERE origin = given.origin),
+(id, url, host_id, state, priority, depth, parent_id, suspect, anchor, evidence)
+SELECT new_id, url, (SELECT id FROM hosts WHERE origin = given.origin),
     state, priority, depth, parent_id, suspect, anchor, evidence FROM given WHERE true
 ON CONFLICT (url) DO UPDATE SET
     state = CASE WHEN excluded.state < urls.state THEN excluded.state ELSE urls.state END,
@@ -149,7 +149,7 @@ class Frontier:
         given = [(url, origins[url], row.state, float(row.priority), *values(row)) for url, row in merged.items()]
         with self._db.transaction():
             self._hosts.add(origins[url] for url, row in merged.items() if not row.id)
-            self._db.insert_from(_MERGE, _MERGED, given)
+            self._db.insert_from("urls", _MERGE, _MERGED, given)
             self._hosts.refresh_best_of({origins[url] for url, row in merged.items() if row.state == QUEUED})
 
     def fetched_deeper(self, urls: list[str], depth: int) -> list[Row]:

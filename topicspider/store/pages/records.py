@@ -101,11 +101,11 @@ class Pages:
     def refreshing_together(self) -> Iterator[None]:
         """Puts the refreshes off until the end of the block, where they share one query."""
         entries: dict[int, Entry | None] = {}
-        self._to_refresh = entries
+        outer, self._to_refresh = self._to_refresh, entries
         try:
             yield
         finally:
-            self._to_refresh = None
+            self._to_refresh = outer
         self._index.reindex(entries)
 
     def text(self, url_id: int) -> str | None:

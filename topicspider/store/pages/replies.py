@@ -11,6 +11,7 @@ from topicspider.items import Reply
 from topicspider.store.db.database import Database, Row
 
 _OWN_TEXT = "SELECT coalesce(parts.text, contents.text) FROM contents LEFT JOIN parts USING (url_id) WHERE url_id = ?"
+_CURRENT_REPLY = "SELECT body, converted, headers FROM contents JOIN replies USING (url_id, version) WHERE url_id = ?"
 
 
 class Blob(NamedTuple):
@@ -70,23 +71,28 @@ class Replies:
         )
         return self._db.row(select, [url_id])
 
-    def is_same_page(self, version: Version, reply: PackedReply) -> bool:
-        """Whether `reply` has the very HTML that a version has or, whatever was made of it, the very document."""
-        body, converted, is_document = self._stored(version)
+    def preview(self, url_id: int) -> None:
+        """Makes the queries on a page's current version, so that they can be read ahead."""
+        self.versions(url_id)
+        for select in (_OWN_TEXT, _CURRENT_REPLY):
+            self._db.rows(select, [url_id])
+
+    def is_same_page(self, url_id: int, reply: PackedReply) -> bool:
+        """Whether `reply` has the current version's very HTML or, whatever was made of it, its very document."""
+        body, converted, is_document = self._stored(url_id)
         html = reply.converted or reply.body
         if html and html.digest == (converted or body):
             return True
         return is_document and reply.body is not None and reply.body.digest == body
 
-    def lacks_original(self, version: Version, reply: PackedReply) -> bool:
+    def lacks_original(self, url_id: int, reply: PackedReply) -> bool:
         """Format 1 kept only the HTML that was made of a PDF or of plain text, so that cannot be converted again."""
-        _, converted, is_document = self._stored(version)
+        _, converted, is_document = self._stored(url_id)
         return is_document and not converted and reply.converted is not None
 
-    def _stored(self, version: Version) -> tuple[str | None, str | None, bool]:
-        """The digests of its body and of what that was converted to, and whether it is a document and no web page."""
-        select = "SELECT body, converted, headers FROM replies WHERE url_id = ? AND version = ?"
-        [(body, converted, headers)] = self._db.rows(select, [version.url_id, version.number])
+    def _stored(self, url_id: int) -> tuple[str | None, str | None, bool]:
+        """The digests of the current body and of its conversion, and whether it is a document and no web page."""
+        [(body, converted, headers)] = self._db.rows(_CURRENT_REPLY, [url_id])
         label = next((value for name, value in json.loads(headers) if name.lower() == "content-type"), "")
         return body, converted, bool(label) and "html" not in label.lower()
 

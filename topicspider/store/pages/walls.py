@@ -63,9 +63,12 @@ class Walls:
         )
 
     def copy(self, url_id: int) -> PageCopy:
-        found = {table: self._db.dicts(f"SELECT * FROM {table} WHERE url_id = ?", [url_id]) for table in _TABLES}
-        rows = {table: rows[0] for table, rows in found.items() if rows}
-        return PageCopy(rows, self._store.links.targets(url_id), self._store.changes.latest_id())
+        def rest() -> tuple[list[int], int]:
+            return self._store.links.targets(url_id), self._store.changes.latest_id()
+
+        found = self._db.dicts_of_each((f"SELECT * FROM {table} WHERE url_id = ?" for table in _TABLES), [url_id])
+        with self._db.read_ahead(rest):
+            return PageCopy({table: rows[0] for table, rows in zip(_TABLES, found, strict=True) if rows}, *rest())
 
     def take_back(self, url_id: int, before: PageCopy | None, verdict: str, reason: Reason, is_owed: bool) -> None:
         """Undoes a fetch's verdict and text. Its reply stays. `before` is None if the URL had never given a page."""

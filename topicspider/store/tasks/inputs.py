@@ -66,7 +66,8 @@ class Input:
         return replace(following, origin=self.origin, page_number=self.page_number + 1, taken=self.taken + taken_here)
 
 
-_COLUMNS = ", ".join(column.name for column in fields(Input))
+_NAMES = [column.name for column in fields(Input)]
+_COLUMNS = ", ".join(_NAMES)
 
 
 class TaskInputs:
@@ -75,7 +76,7 @@ class TaskInputs:
 
     def save(self, one: Input) -> None:
         with self._db.transaction():
-            one.id = one.id or self._db.next_id("task_inputs")
+            one.id = one.id or self._db.take_id("task_inputs")
             stored = {"result": json.dumps(one.result, ensure_ascii=False), "problem": dump_reason(one.problem)}
             self._db.upsert("task_inputs", "id", asdict(one) | stored)
 
@@ -150,7 +151,8 @@ class TaskInputs:
         self._db.execute(failing, [dump_reason(problem), task])
 
     def _where(self, condition: str, values: Values, ending: str = "") -> list[Input]:
-        rows = self._db.dicts(f"SELECT {_COLUMNS} FROM task_inputs WHERE {condition}{ending}", values)
+        found = self._db.rows(f"SELECT {_COLUMNS} FROM task_inputs WHERE {condition}{ending}", values)
+        rows = (dict(zip(_NAMES, row, strict=True)) for row in found)
         return [
             Input(**row | {"result": json.loads(row["result"]), "problem": load_reason(row["problem"])}) for row in rows
         ]

@@ -105,7 +105,8 @@ class Record:
     id: int = 0
 
 
-_COLUMNS = ", ".join(f"r.{column.name}" for column in fields(Record))
+_NAMES = [column.name for column in fields(Record)]
+_COLUMNS = ", ".join(f"r.{name}" for name in _NAMES)
 
 
 class TaskRecords:
@@ -114,7 +115,7 @@ class TaskRecords:
 
     def save(self, record: Record) -> None:
         with self._db.transaction():
-            record.id = record.id or self._db.next_id("task_records")
+            record.id = record.id or self._db.take_id("task_records")
             record.root_id = record.root_id or record.id
             row = asdict(record) | {"problem": dump_reason(record.problem), "error": dump_message(record.error)}
             self._db.upsert(
@@ -209,6 +210,14 @@ class TaskRecords:
             "SELECT id FROM task_records WHERE task = ? AND stage < 2 AND stage = 1 ORDER BY id", [task]
         )
 
+    def by_level(self, record_ids: Sequence[int]) -> list[list[int]]:
+        """First those whose parents are not among them, then their children, and so on."""
+        levels: dict[int, int] = {}
+        select = "SELECT id, parent_id FROM task_records WHERE id IN ? ORDER BY id"
+        for record_id, parent_id in self._db.rows(select, [list(record_ids)]):
+            levels[record_id] = levels.get(parent_id, -1) + 1
+        return [[one for one in levels if levels[one] == level] for level in sorted(set(levels.values()))]
+
     def ids_in(self, task: str, states: list[str]) -> list[int]:
         # For ORDER BY, SQLite would read the whole table.
         return sorted(self._db.column("SELECT id FROM task_records WHERE state IN ? AND task = ?", [states, task]))
@@ -281,7 +290,8 @@ class TaskRecords:
             last_id = batch[-1].id
 
     def _where(self, condition: str, values: Values) -> list[Record]:
-        rows = self._db.dicts(f"SELECT {_COLUMNS} FROM task_records r WHERE {condition}", values)
+        found = self._db.rows(f"SELECT {_COLUMNS} FROM task_records r WHERE {condition}", values)
+        rows = [dict(zip(_NAMES, row, strict=True)) for row in found]
         for row in rows:
             row |= {name: json.loads(row[name]) for name in _JSON} | {"problem": load_reason(row["problem"])}
             row["error"] = load_message(row["error"])

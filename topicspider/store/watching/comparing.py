@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from topicspider.store.commit.outcome import Outcome
 
 
+def preview(store: Store, url_id: int) -> None:
+    """Makes the queries that `compare` begins with, so that they can be read ahead."""
+    store.replies.preview(url_id)
+    store.visits.streaks(url_id)
+
+
 def compare(store: Store, url_id: int, outcome: Outcome) -> Difference | None:
     """None if no text is stored. What a newer extractor or a crop rule makes of the same page is no difference."""
     versions = store.replies.versions(url_id)
@@ -22,9 +28,9 @@ def compare(store: Store, url_id: int, outcome: Outcome) -> Difference | None:
     if not current or not outcome.text:
         return None
     stored, fetched = Text(current.title, store.replies.text(current) or ""), Text(outcome.title, outcome.text)
-    if stored == fetched or (outcome.reply and store.replies.is_same_page(current, outcome.reply)):
+    if stored == fetched or (outcome.reply and store.replies.is_same_page(url_id, outcome.reply)):
         return Difference([], {})
-    if outcome.reply and store.replies.lacks_original(current, outcome.reply):
+    if outcome.reply and store.replies.lacks_original(url_id, outcome.reply):
         return Difference([], {})  # comparisons start from this reply
     streaks = store.visits.streaks(url_id)
     found = difference(stored, fetched, streaks)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from topicspider.analysis.text.words import fold
 from topicspider.store.tasks import TaskStore
@@ -168,11 +169,16 @@ class Settler:
         return any(one.stage == FOUND or self._has_unjoined_below(one) for one in children)
 
     def _each(self, record_ids: Sequence[int], handle: Callable[[Record], None]) -> None:
+        """Children wait for a later transaction, as they read what was written for their parents."""
+
+        def step(record_id: int) -> None:
+            record = self.store.records.get(record_id)
+            assert record
+            handle(record)
+
         for start in range(0, len(record_ids), _BATCH):
-            with self.store.db.transaction():
-                for record in map(self.store.records.get, record_ids[start : start + _BATCH]):
-                    assert record
-                    handle(record)
+            for level in self.store.records.by_level(record_ids[start : start + _BATCH]):
+                self.store.db.run_together([partial(step, record_id) for record_id in level])
 
 
 def _join_subtasks(reader: Filter, record: Record, inputs: list[Input]) -> None:

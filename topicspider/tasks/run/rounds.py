@@ -261,7 +261,7 @@ class _RoundWriter:
     def _queue(self, one: Input) -> None:
         priority = _CASCADE_PRIORITY if one.key else _CHILD_PRIORITY if one.record_id else _PAGING_PRIORITY
         depth, parent_id = (self.page.depth + 1, self.page.id) if self.page else (0, None)
-        self.frontier.queue(one.url, SEED_PRIORITY if one.is_start else priority, depth, parent_id, again=True)
+        self.frontier.queue_all([one.url], SEED_PRIORITY if one.is_start else priority, depth, parent_id, again=True)
 
     def _denies(self, address: str) -> bool:
         return matches(self.task.rules.deny, address, in_doubt=True)
