@@ -107,6 +107,21 @@ def test_pages_that_take_over_each_others_texts_are_stored_as_they_would_be_one_
         assert stored(store, together=True) == stored(singly, together=False)
 
 
+def test_pages_that_a_sitemaps_dates_make_due_are_queued_at_the_first_try(postgresql_url):
+    def write(store, receipt):
+        store.visits.note_dates({URLS[0]: later})
+        store.visits.queue_listed(later, 10)
+
+    with open_store(postgresql_url, create=True) as store:
+        first_visit(store, 2)
+        store.visits.candidates()
+        later = store.db.now() + 1
+        store.frontier.add_seeds(URLS[2:3])
+        [lease] = take(store, 1)
+        Recorder(store, Scope(anywhere=True)).record([fetched(lease, "sitemap").with_write(write)])
+        assert [lease.url for lease in take(store, 3)] == URLS[:1] and store.db.conflicts == 0
+
+
 def test_a_lapsed_lease_costs_the_others_nothing(store):
     store.frontier.add_seeds(URLS[:3])
     leases = take(store, 3)

@@ -120,6 +120,7 @@ class Visits:
 
     def queue_listed(self, seen_before: float, most: int) -> None:
         """Puts the pages that are due by their dates ahead of other revisits, until `most` are waiting there."""
+        self._db.end_optimism()  # the dates have just been noted
         due = self._db.rows(
             "SELECT id, host_id FROM listings JOIN pages USING (url_id) JOIN visits USING (url_id)"
             f" JOIN urls ON id = url_id WHERE is_due = 1 AND false_alarms < ? AND {_LAST_SEEN} <= ?"
