@@ -58,7 +58,10 @@ class Database(ABC):
             return work()
 
     def end_optimism(self) -> None:  # noqa: B027
-        """For queries that depend on the transaction's own writes. The next one takes the lock, until the commit."""
+        """For queries that depend on the transaction's own writes. The next one takes the lock, until the commit.
+
+        What a rehearsal has fetched is dropped, and a step that is being rehearsed ends here.
+        """
 
     @abstractmethod
     def tables(self) -> list[str]: ...

@@ -66,12 +66,11 @@ class TaskStore:
         """Counts the states in which its runs have found the site. Within one, each record has one set of values."""
         return self.db.value("SELECT generation FROM tasks WHERE id = ?", [task]) or 0
 
-    def note_new_rows(self, task: str) -> None:
-        """A start page has rows that this round has not read. After a stopped run, that begins a generation."""
-        self.db.execute(
-            "UPDATE tasks SET generation = generation + continues_generation, continues_generation = 0 WHERE id = ?",
-            [task],
-        )
+    def note_new_rows(self, task: str) -> int:
+        """A start page has rows that this round has not read. Returns their generation: after a stop, a new one."""
+        generation = self.db.value("SELECT generation + continues_generation FROM tasks WHERE id = ?", [task]) or 0
+        self.db.execute("UPDATE tasks SET generation = ?, continues_generation = 0 WHERE id = ?", [generation, task])
+        return generation
 
     def begun_at(self, task: str) -> float:
         """When its latest run began."""

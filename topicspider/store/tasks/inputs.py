@@ -123,6 +123,9 @@ class TaskInputs:
     def cascade_of(self, record_id: int) -> list[Input]:
         return self._where("record_id = ? AND key <> ''", [record_id], " ORDER BY page_number, id")
 
+    def following_pages(self, record_id: int, key: str) -> list[Input]:
+        return self._where("record_id = ? AND key = ? AND kind = ?", [record_id, key, FOLLOWING])
+
     def starts(self, task: str) -> list[Input]:
         return self._where("record_id = 0 AND page_number = 1 AND task = ?", [task], " ORDER BY id")
 

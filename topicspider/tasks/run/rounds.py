@@ -45,7 +45,7 @@ def write(store: Store, findings: Findings, url_id: int, is_kept: bool) -> None:
 
 
 class _RoundWriter:
-    """Lives for one try of one transaction."""
+    """Lives for one try of one transaction. It calls `end_optimism` before it reads what it has written."""
 
     def __init__(self, store: Store, task: Task, url_id: int | None = None) -> None:
         self.task, self.store, self.frontier = task, store.tasks, store.frontier
@@ -72,6 +72,8 @@ class _RoundWriter:
 
     def write(self, findings: Findings, pending: list[Input], feeds_filters: bool) -> None:
         self._url, self._inputs_here = findings.url, deque(pending)
+        if _has_repeats([one.filter for one in pending if one.kind == FILTER]):
+            self.store.db.end_optimism()
         if feeds_filters:
             self._store(page_record(self.task.id, findings.url))
         while self._inputs_here:
@@ -147,11 +149,14 @@ class _RoundWriter:
         if readings and self.store.has_new_rules(self.task.id):
             fill_gaps(self.task, self.store, readings, self.round)
         if one.is_start and not all(map(self._was_read, readings)):
-            self.store.note_new_rows(self.task.id)
-            self.generation = self.store.generation(self.task.id)
+            self.generation = self.store.note_new_rows(self.task.id)
+        if _has_repeats([reading.identity for reading in readings]):
+            self.store.db.end_optimism()
         for new, row in zip(readings, found, strict=True):
             if record := self._store(new):
                 for key, referred in row.cascades.items():
+                    if referred.following and record is not new:  # its earlier following pages were just forgotten
+                        self.store.db.end_optimism()
                     first = Input(one.task, self.round, FOLLOWING, reader.id, self._url, record.id, record.root_id, key)
                     self._want_referred(first, referred)
         if one.is_start and one.moved_to:
@@ -175,9 +180,7 @@ class _RoundWriter:
     def _store_following(self, one: Input, reader: Filter, extract: Extract) -> None:
         key, record = reader.key(one.key), self.store.records.get(one.record_id)
         assert record and key and key.cascade and key.cascade.pages
-        earlier = [
-            other.result.get("value") for other in self.store.inputs.cascade_of(record.id) if other.key == key.id
-        ]
+        earlier = [other.result.get("value") for other in self.store.inputs.following_pages(record.id, key.id)]
         if not extract.result or extract.result["value"] in (record.found.get(key.id), *earlier):
             return  # past the last page, sites show nothing or a page again
         one.result = dict(extract.result)
@@ -209,6 +212,7 @@ class _RoundWriter:
             address = urldefrag(record.found.get(child.source_key) or "").url
             if not address:
                 problem = record.problem or Reason("no_address", source=child.source)
+                self.store.db.end_optimism()
                 self._store_blank(child, record, record.url, problem)
             elif record.filter == KEPT or self._allows(address):
                 self._want(Input(self.task.id, self.round, FILTER, child.id, address, record.id, record.root_id))
@@ -254,6 +258,7 @@ class _RoundWriter:
             one.state, one.result = DONE, twin.result
         inputs.save(one)
         if one.state == PENDING and one.url == self._url:
+            self.store.db.end_optimism()
             self._inputs_here.append(one)
         elif one.state == PENDING:
             self._queue(one)
@@ -269,3 +274,7 @@ class _RoundWriter:
     def _allows(self, address: str) -> bool:
         allow = self.task.rules.allow
         return not allow or matches(allow, address, in_doubt=False)
+
+
+def _has_repeats(names: list[str]) -> bool:
+    return len(set(names)) < len(names)
