@@ -12,11 +12,12 @@ from topicspider.store import open_store
 from topicspider.store.commit.recorder import Recorder
 from topicspider.store.commit.waves import waves
 from topicspider.store.frontier.leases import Room
+from topicspider.store.tasks.records import WHOLE
 from topicspider.tasks.publishing.settling import Settler
 from topicspider.tasks.run import rounds
 from topicspider.tasks.run.files import FileStore
 from topicspider.tasks.run.reading import TaskReader, TaskReply
-from topicspider.tasks.spec.model import Cascade, Filter, Key, Locator, Paging, Task
+from topicspider.tasks.spec.model import Cascade, Filter, Key, Locator, Paging, Task, TaskDatabase
 
 HOME = "https://example.org"
 ROW = (Key("url", Locator(css="li a")), Key("price", Locator(css="li b")))
@@ -142,3 +143,15 @@ def test_a_filter_that_reads_kept_pages_is_written_at_the_first_try(postgresql_u
 
     stored = without_conflicts(postgresql_url, tmp_path, runs)
     assert [found["title"] for _, parent_id, found, *_ in stored if parent_id] == ["Item 0", "Item 1", "Item 2"]
+
+
+def test_kept_pages_are_settled_together(postgresql_url, tmp_path):
+    task = Task("topic", database=TaskDatabase("sqlite:///unused.db", table="pages"))
+    with open_store(postgresql_url, create=True) as store:
+        store.frontier.add_seeds([f"{HOME}/item/{number}" for number in range(30)])
+        assert [state for *_, state, _, _ in run(store, [], tmp_path, task)] == ["waiting"] * 30
+        store.db.execute("UPDATE task_records SET stage = ?", [WHOLE])
+        trips, locked = store.db.round_trips, store.db.locked_round_trips
+        Settler(task, store.tasks).settle(with_pages=False)
+        assert store.db.round_trips - trips <= 15 and store.db.locked_round_trips == locked
+        assert store.tasks.records.unsettled_ids(task.id) == []

@@ -17,7 +17,7 @@ from topicspider.store.tasks.sent import SentRecords
 from topicspider.wording.reasons import Reason
 
 _PUBLISHER_LOCK = "1, hashtext(current_schema())"
-_PAGE_FIELDS = "url, title, text, author, published, source, language, keywords, score, matched"
+_PAGE_FIELDS = ("url", "title", "text", "author", "published", "source", "language", "keywords", "score", "matched")
 # Articles whose next page is still to be fetched.
 _UNFINISHED = (
     "SELECT coalesce(p.same_as_id, p.url_id) FROM parts JOIN pages p ON p.url_id = parts.url_id"
@@ -134,7 +134,9 @@ class KeptPages:
 
     def values(self, url: str) -> dict[str, str | None] | None:
         """None unless the page is kept."""
-        for row in self._db.dicts(f"SELECT {_PAGE_FIELDS} FROM records WHERE url = ? AND verdict = 'kept'", [url]):
+        select = f"SELECT {', '.join(_PAGE_FIELDS)} FROM records WHERE url = ? AND verdict = 'kept'"
+        for found in self._db.rows(select, [url]):
+            row = dict(zip(_PAGE_FIELDS, found, strict=True))
             lists = {name: ", ".join(json.loads(row[name] or "[]")) for name in ("keywords", "matched")}
             return {name: None if value in (None, "") else str(value) for name, value in (row | lists).items()}
         return None
