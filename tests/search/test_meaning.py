@@ -252,7 +252,8 @@ def test_a_fast_crawl_leaves_vectors_to_the_command_and_a_polite_one_makes_them(
 
 @sqlite_only
 def test_indexing_can_be_stopped_and_continues(store, out):
-    for number in range(40):
+    count = 300  # so that it is still at work when a busy machine gets round to the signal
+    for number in range(count):
         put(store, f"p{number}", extract(prose(number)).text)
     with subprocess.Popen(
         scrapy_command("index", out),
@@ -261,10 +262,10 @@ def test_indexing_can_be_stopped_and_continues(store, out):
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        wait_until(lambda: store.passages.waiting_count() < 40)
+        wait_until(lambda: store.passages.waiting_count() < count)
         process.send_signal(signal.SIGINT)
         assert "the same command continues" in process.communicate()[1] and process.returncode == 130
-    assert 0 < store.passages.waiting_count() == len(index(store)) < 40
+    assert 0 < store.passages.waiting_count() == len(index(store)) < count
 
 
 def test_passages_follow_a_change_around_the_same_text_in_a_later_page_of_an_article(bench, out):
