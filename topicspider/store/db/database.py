@@ -142,6 +142,10 @@ class Database(ABC):
     def dicts(self, sql: str, values: Values = ()) -> list[dict[str, Any]]:
         return _dicts(self.execute(sql, values))
 
+    def named_rows(self, names: Sequence[str], rest: str, values: Values = ()) -> list[dict[str, Any]]:
+        """`SELECT names rest`, as `dicts` gives it. It needs no cursor, so it can be read ahead or rehearsed."""
+        return [dict(zip(names, row, strict=True)) for row in self.rows(f"SELECT {', '.join(names)} {rest}", values)]
+
     def upsert(self, table: str, key: str, row: dict[str, Any]) -> None:
         updates = ", ".join(f"{name} = excluded.{name}" for name in row if name != key)
         self.execute(

@@ -134,9 +134,7 @@ class KeptPages:
 
     def values(self, url: str) -> dict[str, str | None] | None:
         """None unless the page is kept."""
-        select = f"SELECT {', '.join(_PAGE_FIELDS)} FROM records WHERE url = ? AND verdict = 'kept'"
-        for found in self._db.rows(select, [url]):
-            row = dict(zip(_PAGE_FIELDS, found, strict=True))
+        for row in self._db.named_rows(_PAGE_FIELDS, "FROM records WHERE url = ? AND verdict = 'kept'", [url]):
             lists = {name: ", ".join(json.loads(row[name] or "[]")) for name in ("keywords", "matched")}
             return {name: None if value in (None, "") else str(value) for name, value in (row | lists).items()}
         return None

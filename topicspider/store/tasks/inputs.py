@@ -67,7 +67,6 @@ class Input:
 
 
 _NAMES = [column.name for column in fields(Input)]
-_COLUMNS = ", ".join(_NAMES)
 
 
 class TaskInputs:
@@ -154,8 +153,7 @@ class TaskInputs:
         self._db.execute(failing, [dump_reason(problem), task])
 
     def _where(self, condition: str, values: Values, ending: str = "") -> list[Input]:
-        found = self._db.rows(f"SELECT {_COLUMNS} FROM task_inputs WHERE {condition}{ending}", values)
-        rows = (dict(zip(_NAMES, row, strict=True)) for row in found)
+        rows = self._db.named_rows(_NAMES, f"FROM task_inputs WHERE {condition}{ending}", values)
         return [
             Input(**row | {"result": json.loads(row["result"]), "problem": load_reason(row["problem"])}) for row in rows
         ]

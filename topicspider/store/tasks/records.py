@@ -106,7 +106,6 @@ class Record:
 
 
 _NAMES = [column.name for column in fields(Record)]
-_COLUMNS = ", ".join(f"r.{name}" for name in _NAMES)
 
 
 class TaskRecords:
@@ -290,8 +289,7 @@ class TaskRecords:
             last_id = batch[-1].id
 
     def _where(self, condition: str, values: Values) -> list[Record]:
-        found = self._db.rows(f"SELECT {_COLUMNS} FROM task_records r WHERE {condition}", values)
-        rows = [dict(zip(_NAMES, row, strict=True)) for row in found]
+        rows = self._db.named_rows(_NAMES, f"FROM task_records r WHERE {condition}", values)
         for row in rows:
             row |= {name: json.loads(row[name]) for name in _JSON} | {"problem": load_reason(row["problem"])}
             row["error"] = load_message(row["error"])
